@@ -1,0 +1,210 @@
+#include "base/database.h"
+
+#include "base/memory.h"
+#include "base/stream.h"
+
+#include <math.h>
+#include <pthread.h>
+#include <sqlite3.h>
+#include <sys/stat.h>
+
+/* A gzipped database has to be held in memory, and SQLite allocates at most 2 GiB at once. */
+enum { LARGEST_INFLATED = 2000 << 20, HEADER_SIZE = 100, WRITE_VERSION = 18, READ_VERSION = 19 };
+
+static void configure(void)
+{
+    /* Counting memory takes a lock that every reading thread would contend for. */
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+    sqlite3_config(SQLITE_CONFIG_MULTITHREAD);
+    sqlite3_initialize();
+}
+
+static bool succeeded(rs_db *db, int code, const char *table)
+{
+    if (code != SQLITE_OK && !db->failed) {
+        db->failed = !rs_fail(db->err, RS_ERR_INPUT, "%s",
+                              db->handle ? sqlite3_errmsg(db->handle) : sqlite3_errstr(code));
+        if (table)
+            rs_error_prefix(db->err, "table %s", table);
+    }
+    return !db->failed;
+}
+
+static bool open_inflated(rs_db *db, rs_stream *stream)
+{
+    size_t size = 0, capacity = 0;
+    unsigned char *bytes = NULL;
+    while (size == capacity && capacity < LARGEST_INFLATED) {
+        capacity = (size_t)rs_min(rs_max((int64_t)capacity * 2, 1 << 16), LARGEST_INFLATED);
+        unsigned char *grown = sqlite3_realloc64(bytes, capacity);
+        if (!grown)
+            break;
+        bytes = grown;
+        size += rs_stream_read_all(stream, (char *)bytes + size, capacity - size);
+    }
+    char more;
+    const char *fault = rs_stream_read(stream, &more, 1) ? "it is too large to read gzipped: gunzip it"
+                                                         : rs_stream_fault(stream);
+    if (fault ||
+        !succeeded(db, sqlite3_open_v2(":memory:", &db->handle, SQLITE_OPEN_READWRITE, NULL), NULL)) {
+        sqlite3_free(bytes);
+        return fault ? rs_fail(db->err, RS_ERR_INPUT, "%s", fault) : false;
+    }
+    if (size >= HEADER_SIZE)
+        bytes[WRITE_VERSION] = bytes[READ_VERSION] = 1; /* a database in memory cannot be in WAL mode */
+    return succeeded(db,
+                     sqlite3_deserialize(db->handle, "main", bytes, (int64_t)size, (int64_t)size,
+                                         SQLITE_DESERIALIZE_FREEONCLOSE | SQLITE_DESERIALIZE_READONLY),
+                     NULL);
+}
+
+static bool open_in_place(rs_db *db, const char *path)
+{
+    rs_arena scratch = {0};
+    struct stat journal;
+    /* "immutable" is what keeps SQLite from making side files, but it also ignores an unmerged log. */
+    bool has_log = stat(rs_arena_format(&scratch, "%s-wal", path), &journal) == 0 && journal.st_size > 0;
+    rs_arena_free(&scratch);
+    if (has_log)
+        return rs_fail(
+            db->err, RS_ERR_INPUT,
+            "its -wal file holds changes that are not in it yet: close the program that has it open, or run "
+            "\"PRAGMA wal_checkpoint(TRUNCATE)\" on a copy");
+
+    sqlite3_str *uri = sqlite3_str_new(NULL);
+    sqlite3_str_appendall(uri, path[0] == '/' ? "file://" : "file:./");
+    for (const char *c = path; *c; c++)
+        sqlite3_str_appendf(uri, strchr("%?#", *c) ? "%%%02x" : "%c", *c);
+    sqlite3_str_appendall(uri, "?immutable=1");
+    char *text = sqlite3_str_finish(uri);
+    int code = text ? sqlite3_open_v2(text, &db->handle, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, NULL)
+                    : SQLITE_NOMEM;
+    sqlite3_free(text);
+    return succeeded(db, code, NULL);
+}
+
+bool rs_db_open(rs_db *db, const char *path, rs_error *err)
+{
+    static pthread_once_t configured = PTHREAD_ONCE_INIT;
+    pthread_once(&configured, configure);
+    *db = (rs_db){.err = err};
+    rs_stream *stream = rs_stream_open(path, NULL, err);
+    db->failed =
+        !stream || !(rs_stream_is_compressed(stream) ? open_inflated(db, stream) : open_in_place(db, path));
+    rs_stream_close(stream);
+    /* The query makes SQLite read the schema, so that a damaged file is not taken for one without tables. */
+    return !db->failed &&
+           succeeded(db, sqlite3_exec(db->handle, "SELECT 1 FROM sqlite_master LIMIT 0", NULL, NULL, NULL),
+                     NULL);
+}
+
+bool rs_db_close(rs_db *db)
+{
+    sqlite3_close(db->handle);
+    db->handle = NULL;
+    return !db->failed;
+}
+
+bool rs_db_has(rs_db *db, const char *table, const char *column)
+{
+    /* This denies views, so no SQL of the file's own is ever run. */
+    return !db->failed && sqlite3_table_column_metadata(db->handle, "main", table, column, NULL, NULL, NULL,
+                                                        NULL, NULL) == SQLITE_OK;
+}
+
+rs_str rs_db_table_names(rs_db *db, rs_arena *arena)
+{
+    const char *names = "";
+    rs_query query = rs_db_select(db, "sqlite_master", "'|' || group_concat(name, '|') || '|'", NULL);
+    while (rs_query_next(&query))
+        names = rs_arena_copy(arena, rs_query_text(&query, 0));
+    return rs_str_of(names);
+}
+
+rs_query rs_db_select(rs_db *db, const char *table, const char *columns, const char *condition)
+{
+    rs_query query = {db, table, NULL};
+    if (!rs_db_has(db, table, NULL))
+        return query;
+    rs_arena scratch = {0};
+    sqlite3_str *sql = sqlite3_str_new(db->handle);
+    sqlite3_str_appendall(sql, "SELECT ");
+    for (rs_str rest = rs_str_of(columns), column; rs_str_split(&rest, ',', &column);) {
+        column = rs_str_trim(column);
+        bool optional = rs_str_starts(column, "?");
+        const char *name = rs_arena_copy(&scratch, rs_str_after(column, optional));
+        sqlite3_str_appendf(sql, "%s%s", optional && !rs_db_has(db, table, name) ? "NULL" : name,
+                            rest.len ? ", " : "");
+    }
+    sqlite3_str_appendf(sql, " FROM %s WHERE %s", table, condition ? condition : "1");
+    char *text = sqlite3_str_finish(sql);
+    succeeded(db, text ? sqlite3_prepare_v2(db->handle, text, -1, &query.statement, NULL) : SQLITE_NOMEM,
+              table);
+    sqlite3_free(text);
+    rs_arena_free(&scratch);
+    return query;
+}
+
+static bool step(rs_query *query)
+{
+    if (!query->statement || query->db->failed)
+        return false;
+    int code = sqlite3_step(query->statement);
+    if (code != SQLITE_ROW && code != SQLITE_DONE)
+        succeeded(query->db, code, query->table);
+    return code == SQLITE_ROW;
+}
+
+bool rs_query_next(rs_query *query)
+{
+    if (step(query))
+        return true;
+    rs_query_close(query);
+    return false;
+}
+
+bool rs_query_find(rs_query *query, int64_t parameter)
+{
+    if (!query->statement)
+        return false;
+    sqlite3_reset(query->statement);
+    sqlite3_bind_int64(query->statement, 1, parameter);
+    return step(query);
+}
+
+void rs_query_close(rs_query *query)
+{
+    sqlite3_finalize(query->statement);
+    query->statement = NULL;
+}
+
+void rs_query_reject(rs_query *query, const char *problem)
+{
+    if (!query->db->failed)
+        query->db->failed = !rs_fail(query->db->err, RS_ERR_INPUT, "table %s: %s", query->table, problem);
+}
+
+int64_t rs_query_number(rs_query *query, int column, int scale)
+{
+    int64_t unit = 1, value = RS_UNKNOWN;
+    for (int i = 0; i < scale; i++)
+        unit *= 10;
+    int type = sqlite3_column_type(query->statement, column);
+    if (type == SQLITE_INTEGER) {
+        value = rs_multiply(sqlite3_column_int64(query->statement, column), unit);
+    } else if (type == SQLITE_FLOAT) {
+        /* The parts are scaled apart: an epoch time times 1000 would lose digits as a double. */
+        double whole, fraction = modf(sqlite3_column_double(query->statement, column), &whole);
+        if (fabs(whole) <= (double)RS_DECIMAL_MAX)
+            value = rs_add(rs_multiply((int64_t)whole, unit), llround(fraction * (double)unit));
+    } else if (type == SQLITE_TEXT) {
+        rs_decimal_parse(rs_query_text(query, column), scale, &value);
+    }
+    return value >= -RS_DECIMAL_MAX && value <= RS_DECIMAL_MAX ? value : RS_UNKNOWN;
+}
+
+rs_str rs_query_text(rs_query *query, int column)
+{
+    const char *text = (const char *)sqlite3_column_text(query->statement, column);
+    return text ? (rs_str){text, (size_t)sqlite3_column_bytes(query->statement, column)} : RS_STR("");
+}

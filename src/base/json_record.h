@@ -1,0 +1,26 @@
+/* json_record.h: reads a long array of small objects, and survives damaged ones.
+ * Profilers paste names into their traces without escaping them, and get killed while they write. */
+#pragma once
+#include "base/json_scan.h"
+
+typedef struct {
+    /* Reads the members of one object, whose '{' is consumed, through its '}'. It may run several times
+     * for one record, so it must start afresh and change nothing but its own notes on the record. */
+    void (*parse)(rs_json *json, void *context);
+    /* Runs once after the last `parse` of a whole record, while that record's strings are still valid. */
+    void (*take)(void *context);
+    void *context;
+} rs_record_handler;
+
+typedef struct {
+    size_t whole, mended, lost;
+    int64_t first_offset; /* of the first mended or lost record */
+} rs_record_counts;
+
+/* Reads the items of the array just entered, through its ']'. A damaged record is mended if it can be, and
+ * else skipped. The scanner is left in a fault only by a cut-off file or a limit. Adds to `counts`. */
+void rs_json_records(rs_json *json, const rs_record_handler *handler, rs_record_counts *counts);
+
+/* Skips the value of a member of the outermost object. When it is damaged, goes on at the next of `keys`
+ * (a list that ends in NULL) and gives false. */
+bool rs_json_skip_or_seek(rs_json *json, const char *const *keys);

@@ -1,0 +1,80 @@
+#include "base/str.h"
+
+rs_str rs_str_trim(rs_str str)
+{
+    while (str.len && rs_is_space(str.at[0]))
+        str = rs_str_after(str, 1);
+    while (str.len && rs_is_space(str.at[str.len - 1]))
+        str.len--;
+    return str;
+}
+
+bool rs_str_contains(rs_str str, const char *text)
+{
+    return str.len && memmem(str.at, str.len, text, strlen(text));
+}
+
+static bool same_nocase(const char *a, const char *b, size_t len)
+{
+    for (size_t i = 0; i < len; i++)
+        if (rs_lower(a[i]) != rs_lower(b[i]))
+            return false;
+    return true;
+}
+
+bool rs_str_starts_nocase(rs_str str, const char *prefix)
+{
+    size_t len = strlen(prefix);
+    return str.len >= len && same_nocase(str.at, prefix, len);
+}
+
+bool rs_str_contains_nocase(rs_str str, rs_str text)
+{
+    for (size_t i = 0; i + text.len <= str.len; i++)
+        if (same_nocase(str.at + i, text.at, text.len))
+            return true;
+    return false;
+}
+
+static bool carries_meaning(char c)
+{
+    return rs_is_letter(c) || rs_is_digit(c) || (c & 0x80);
+}
+
+bool rs_str_like(rs_str str, const char *text)
+{
+    for (size_t i = 0;; i++, text++) {
+        while (i < str.len && !carries_meaning(str.at[i]))
+            i++;
+        while (*text && !carries_meaning(*text))
+            text++;
+        if (i == str.len || !*text)
+            return i == str.len && !*text;
+        if (rs_lower(str.at[i]) != rs_lower(*text))
+            return false;
+    }
+}
+
+bool rs_str_split(rs_str *rest, char separator, rs_str *piece)
+{
+    if (!rest->len)
+        return false;
+    const char *found = memchr(rest->at, separator, rest->len);
+    *piece = (rs_str){rest->at, found ? (size_t)(found - rest->at) : rest->len};
+    *rest = rs_str_after(*rest, piece->len + (found != NULL));
+    return true;
+}
+
+rs_str rs_path_name(rs_str path)
+{
+    const char *slash = memrchr(path.at, '/', path.len);
+    return slash ? rs_str_after(path, (size_t)(slash - path.at) + 1) : path;
+}
+
+rs_str rs_path_parent(rs_str path)
+{
+    const char *slash = memrchr(path.at, '/', path.len);
+    if (!slash)
+        return RS_STR(".");
+    return (rs_str){path.at, slash == path.at ? 1 : (size_t)(slash - path.at)};
+}

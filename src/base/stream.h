@@ -1,0 +1,21 @@
+/* stream.h: the bytes of a file, with gzip undone, a byte-order mark dropped and UTF-16 turned into UTF-8.
+ * The encoding is told from the content, never from the name. */
+#pragma once
+#include "base/error.h"
+#include "base/progress.h"
+#include "base/str.h"
+
+typedef struct rs_stream rs_stream;
+
+/* NULL on failure. Bytes read from disk count as done in `progress`, which may be NULL. */
+rs_stream *rs_stream_open(const char *path, rs_progress *progress, rs_error *err);
+/* Reads `text` as it is, at most `step` bytes at a time. `text` must outlive the stream. */
+rs_stream *rs_stream_of_text(rs_str text, size_t step);
+/* Reads up to `room` bytes. 0 means the end, or a fault. */
+size_t rs_stream_read(rs_stream *stream, char *buffer, size_t room);
+/* Reads until `buffer` is full or the stream ends. */
+size_t rs_stream_read_all(rs_stream *stream, char *buffer, size_t room);
+/* Why the stream ended early, or NULL. */
+const char *rs_stream_fault(const rs_stream *stream);
+bool rs_stream_is_compressed(const rs_stream *stream);
+void rs_stream_close(rs_stream *stream);
