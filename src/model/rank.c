@@ -1,0 +1,64 @@
+#include "model/rank.h"
+
+#include "base/sort.h"
+
+rs_rank rs_rank_unknown(void)
+{
+    return (rs_rank){.id = RS_NO_RANK,
+                     .device = RS_NO_RANK,
+                     .stage = RS_NO_RANK,
+                     .host = RS_NO_RANK,
+                     .boot_ns = RS_UNKNOWN,
+                     .process_id = RS_UNKNOWN,
+                     .captured_ns = RS_UNKNOWN,
+                     .capture_length_ns = RS_UNKNOWN};
+}
+
+rs_step rs_step_unknown(int64_t id)
+{
+    return (rs_step){id,         RS_UNKNOWN, RS_UNKNOWN, RS_UNKNOWN, RS_UNKNOWN,
+                     RS_UNKNOWN, RS_UNKNOWN, RS_UNKNOWN, false};
+}
+
+int64_t rs_step_total_ns(const rs_step *step)
+{
+    return rs_add(rs_add(step->computing_ns, step->not_overlapped_ns),
+                  rs_add(step->free_ns, rs_max(step->preparing_ns, 0)));
+}
+
+rs_step *rs_rank_step(const rs_rank *rank, int64_t id)
+{
+    return RS_FIND_KEY(rank->steps, id);
+}
+
+rs_membership *rs_rank_group(const rs_rank *rank, uint64_t id)
+{
+    RS_EACH (rs_membership, group, rank->groups)
+        if (group->id == id)
+            return group;
+    return NULL;
+}
+
+rs_membership *rs_rank_join(rs_rank *rank, uint64_t id)
+{
+    rs_membership *known = rs_rank_group(rank, id);
+    if (known)
+        return known;
+    RS_PUSH(rank->groups, (rs_membership){.id = id});
+    return RS_LAST(rank->groups);
+}
+
+void rs_rank_free(rs_rank *rank)
+{
+    RS_FREE(rank->steps);
+    RS_FREE(rank->groups);
+    RS_FREE(rank->comm_ops);
+    RS_FREE(rank->links);
+    RS_FREE(rank->operators);
+}
+
+const char *rs_format_name(rs_format format)
+{
+    static const char *const names[] = {"ascend-text", "ascend-db", "kineto", "mixed"};
+    return names[format];
+}
