@@ -1,0 +1,174 @@
+/* analysis.db of a rank and cluster_analysis.db: the step table and the two communication files as tables. */
+#include "base/database.h"
+#include "read/ascend/records.h"
+#include "read/parallel_metadata.h"
+
+#define TABLE_PARTS (RS_PART_STEPS | RS_PART_PREPARING | RS_PART_RECEIVES | RS_PART_COMM_OPS | RS_PART_LINKS)
+#define FIGURES \
+    "computing, communication_not_overlapped, overlapped, free, ?stage, ?bubble, ?preparing, step, "
+#define OP "hccl_op_name, group_name, step, "
+
+/* What differs between the two databases. Each list of columns ends in the key of the row's facts. */
+typedef struct {
+    const char *steps, *step_columns, *step_condition;
+    const char *times, *time_columns;
+    const char *matrix;
+} schema;
+
+static const schema of_rank = {"StepTraceTime",
+                               FIGURES "?deviceId, NULL",
+                               NULL,
+                               "CommAnalyzerTime",
+                               OP "start_timestamp, elapse_time, NULL",
+                               "CommAnalyzerMatrix"};
+static const schema of_cluster = {"ClusterStepTraceTime",
+                                  FIGURES "[index], ?pp_index",
+                                  "type = 'rank'",
+                                  "ClusterCommunicationTime",
+                                  OP "start_timestamp, elapsed_time, rank_id",
+                                  "ClusterCommunicationMatrix"};
+
+static int32_t rank_at(rs_query *query, int column)
+{
+    return rs_as_rank(rs_query_number(query, column, 0));
+}
+
+static void read_steps(rs_reading *reading, rs_db *db, const schema *tables)
+{
+    enum { STEP = RS_ROW_FIGURES, KEY, STAGE };
+    for (rs_query row = rs_db_select(db, tables->steps, tables->step_columns, tables->step_condition);
+         rs_query_next(&row);) {
+        int64_t figures_ns[RS_ROW_FIGURES];
+        for (int i = 0; i < RS_ROW_FIGURES; i++)
+            figures_ns[i] = rs_query_number(&row, i, 3);
+        rs_facts *facts = rs_reading_facts(reading, rank_at(&row, KEY));
+        if (rs_ascend_add_step(facts, rs_ascend_step(rs_query_text(&row, STEP)), figures_ns) !=
+            RS_ROW_FIGURES)
+            rs_query_reject(&row, "a figure cannot be a time of one step");
+        /* The index is 0 too when the sizes are unknown. */
+        if (rs_reading_rank(reading)->sizes.pp)
+            facts->rank.stage = rank_at(&row, STAGE);
+    }
+    if (!db->failed)
+        db->failed = !rs_ascend_finish_steps(reading, db->err);
+}
+
+static void read_ops(rs_reading *reading, rs_db *db, const schema *tables)
+{
+    enum { NAME, GROUP, STEP, START, ELAPSED, KEY };
+    bool all = reading->wanted & RS_PART_COMM_OPS, any = false;
+    for (rs_query row = rs_db_select(db, tables->times, tables->time_columns, NULL); rs_query_next(&row);
+         any = true) {
+        rs_str name = rs_query_text(&row, NAME);
+        rs_comm_op op = rs_ascend_op(name);
+        if (rs_ascend_is_total(name) || (!all && !rs_comm_may_receive(op.kind)))
+            continue;
+        int64_t elapsed_ns = rs_query_number(&row, ELAPSED, 6);
+        op.group_id = rs_ascend_group_id(rs_query_text(&row, GROUP), op.group_id);
+        op.step = rs_ascend_step(rs_query_text(&row, STEP));
+        op.start_ns = rs_query_number(&row, START, 3);
+        op.end_ns = rs_add(op.start_ns, elapsed_ns);
+        if (!rs_known(op.end_ns) || !rs_is_duration(elapsed_ns))
+            rs_query_reject(&row, "an operation lacks its start or elapsed time");
+        rs_rank *rank = &rs_reading_facts(reading, rank_at(&row, KEY))->rank;
+        RS_PUSH(rank->comm_ops, op);
+    }
+    if (any)
+        rs_reading_provide(reading, RS_PART_RECEIVES | (reading->wanted & RS_PART_COMM_OPS));
+}
+
+static void read_links(rs_reading *reading, rs_db *db, const schema *tables)
+{
+    enum { NAME, GROUP, STEP, SRC, DST, TRANSPORT, SIZE, TIME };
+    bool any = false;
+    rs_query row = rs_db_select(db, tables->matrix,
+                                OP "src_rank, dst_rank, transport_type, transit_size, transit_time", NULL);
+    for (; rs_query_next(&row); any = true) {
+        if (!rs_ascend_counts_traffic(rs_query_text(&row, NAME)))
+            continue;
+        rs_link link = {
+            .step = rs_ascend_step(rs_query_text(&row, STEP)),
+            .group_id = rs_ascend_group_id(rs_query_text(&row, GROUP), RS_NO_GROUP),
+            .src = rank_at(&row, SRC),
+            .dst = rank_at(&row, rs_query_number(&row, DST, 0) == UINT32_MAX ? SRC : DST),
+            .transport = rs_reading_keep(reading, rs_query_text(&row, TRANSPORT)),
+            .size_bytes = rs_query_number(&row, SIZE, 6),
+            .time_ns = rs_query_number(&row, TIME, 6),
+        };
+        if (!rs_ascend_add_link(reading, link))
+            rs_query_reject(&row, "a link lacks its ranks, size or time");
+    }
+    if (any)
+        rs_reading_provide(reading, RS_PART_LINKS);
+}
+
+static void read_cluster_identity(rs_reading *reading, rs_db *db)
+{
+    /* The parallel sizes are a row of keys and values, or in old files a column. */
+    for (rs_query row = rs_db_select(db, "ClusterBaseInfo", "?key, ?value, ?distributed_args", NULL);
+         rs_query_next(&row);) {
+        bool as_column = rs_query_text(&row, 2).len;
+        rs_parse_parallel_metadata(reading, as_column ? RS_STR("distributed_args") : rs_query_text(&row, 0),
+                                   rs_query_text(&row, as_column ? 2 : 1), rs_reading_rank(reading));
+    }
+    for (rs_query row = rs_db_select(db, "RankDeviceMap", "rankId, deviceId, ?hostUid", NULL);
+         rs_query_next(&row);) {
+        rs_rank *rank = &rs_reading_facts(reading, rank_at(&row, 0))->rank;
+        rank->device = rank_at(&row, 1);
+        rank->host_id = rs_reading_keep(reading, rs_query_text(&row, 2));
+    }
+    for (rs_query row =
+             rs_db_select(db, "CommunicationGroupMapping", "rank_set, group_name, ?group_id, ?pg_name", NULL);
+         rs_query_next(&row);) {
+        rs_ranks ranks = {0};
+        rs_parse_ranks(rs_query_text(&row, 0), &ranks);
+        rs_membership group = {.id = rs_ascend_group_id(rs_query_text(&row, 1), RS_NO_GROUP),
+                               .name = rs_reading_keep(reading, rs_query_text(&row, 2)),
+                               .label = rs_reading_keep(reading, rs_query_text(&row, 3))};
+        rs_ascend_add_group(reading, group, &ranks);
+        RS_FREE(ranks);
+    }
+}
+
+static bool read_database(rs_reading *reading, rs_error *err)
+{
+    const schema *tables = reading->of_cluster ? &of_cluster : &of_rank;
+    rs_db db;
+    if (rs_db_open(&db, reading->path, err) && reading->of_cluster)
+        read_cluster_identity(reading, &db);
+    if (reading->wanted & (RS_PART_STEPS | RS_PART_PREPARING))
+        read_steps(reading, &db, tables);
+    if (reading->wanted & (RS_PART_RECEIVES | RS_PART_COMM_OPS))
+        read_ops(reading, &db, tables);
+    if (reading->wanted & RS_PART_LINKS)
+        read_links(reading, &db, tables);
+    return rs_db_close(&db);
+}
+
+static bool is_analysis_db(rs_str tables)
+{
+    return rs_str_contains(tables, "|StepTraceTime|") || rs_str_contains(tables, "|CommAnalyzerTime|");
+}
+
+static bool is_cluster_db(rs_str tables)
+{
+    return rs_str_contains(tables, "|ClusterStepTraceTime|") ||
+           rs_str_contains(tables, "|ClusterCommunicationTime|");
+}
+
+const rs_reader rs_analysis_db_reader = {
+    .provides = TABLE_PARTS,
+    .is_database = true,
+    .file_names = {"analysis.db"},
+    .matches = is_analysis_db,
+    .read = read_database,
+};
+
+const rs_reader rs_cluster_db_reader = {
+    .scope = RS_SCOPE_CLUSTER,
+    .provides = RS_PART_IDENTITY | TABLE_PARTS,
+    .is_database = true,
+    .file_names = {"cluster_analysis.db"},
+    .matches = is_cluster_db,
+    .read = read_database,
+};

@@ -1,0 +1,205 @@
+/* communication.json, communication_matrix.json and their counterparts for a whole cluster.
+ * All four nest their entries under a varying mix of rank tuples, steps and sections. */
+#include "read/ascend/records.h"
+
+typedef struct walk {
+    rs_reading *reading;
+    void (*read_entry)(struct walk *walk, rs_json *json, rs_str name);
+    int64_t step;
+    bool skips_collectives;
+    bool has_levels;
+} walk;
+
+static void visit(rs_json *json, rs_str key, void *context)
+{
+    walk *w = context;
+    bool is_step = rs_str_starts(key, "step"), is_collective = rs_str_is(key, "collective");
+    w->has_levels = true;
+    if (!is_step && !is_collective && !rs_str_is(key, "p2p") && !rs_str_starts(key, "(")) {
+        w->read_entry(w, json, key);
+        return;
+    }
+    int64_t outer = w->step;
+    if (is_step)
+        w->step = rs_ascend_step(key);
+    if (is_collective && w->skips_collectives)
+        rs_json_skip(json);
+    else if (rs_json_object(json))
+        for (rs_str inner; rs_json_key(json, &inner);)
+            visit(json, inner, w);
+    w->step = outer;
+}
+
+static bool walk_file(walk *w, rs_parts parts, rs_error *err)
+{
+    if (!rs_reading_json_object(w->reading, visit, w, err))
+        return false;
+    /* An empty object is what the profiler writes when it has nothing to go by. */
+    if (w->has_levels)
+        rs_reading_provide(w->reading, parts);
+    return true;
+}
+
+static void read_times(rs_json *json, int64_t *start_ns, int64_t *elapsed_ns)
+{
+    for (rs_str key; rs_json_key(json, &key);) {
+        if (rs_str_is(key, "Start Timestamp(us)"))
+            *start_ns = rs_json_decimal(json, 3);
+        else if (rs_str_is(key, "Elapse Time(ms)"))
+            *elapsed_ns = rs_json_decimal(json, 6);
+        else
+            rs_json_skip(json);
+        if (rs_known(*start_ns) && rs_known(*elapsed_ns)) {
+            rs_json_leave(json);
+            return;
+        }
+    }
+}
+
+static void read_op(rs_json *json, rs_comm_op op, rs_rank *rank)
+{
+    int64_t elapsed_ns = RS_UNKNOWN;
+    if (rs_json_object(json)) {
+        for (rs_str key; rs_json_key(json, &key);) {
+            if (!rs_str_is(key, "Communication Time Info"))
+                rs_json_skip(json);
+            else if (rs_json_object(json))
+                read_times(json, &op.start_ns, &elapsed_ns);
+        }
+    }
+    if (!rs_known(op.start_ns) || !rs_is_duration(elapsed_ns)) {
+        rs_json_damage(json, "an operation lacks its start or elapsed time");
+        return;
+    }
+    op.end_ns = op.start_ns + elapsed_ns;
+    RS_PUSH(rank->comm_ops, op);
+}
+
+static int32_t rank_of(rs_str text)
+{
+    int64_t number;
+    return rs_decimal_parse(text, 0, &number) ? rs_as_rank(number) : RS_NO_RANK;
+}
+
+static void read_op_entry(walk *w, rs_json *json, rs_str name)
+{
+    rs_comm_op op = rs_ascend_op(name);
+    op.step = w->step;
+    if (rs_ascend_is_total(name) || (w->skips_collectives && !rs_comm_may_receive(op.kind))) {
+        rs_json_skip(json);
+    } else if (!w->reading->of_cluster) {
+        read_op(json, op, rs_reading_rank(w->reading));
+    } else if (rs_json_object(json)) {
+        for (rs_str key; rs_json_key(json, &key);) {
+            int32_t rank = rank_of(key);
+            if (rank == RS_NO_RANK)
+                rs_json_damage(json, "expected a rank as the key");
+            read_op(json, op, &rs_reading_facts(w->reading, rank)->rank);
+        }
+    }
+}
+
+static bool read_communication(rs_reading *reading, rs_error *err)
+{
+    walk w = {reading, read_op_entry, RS_NO_STEP, .skips_collectives = !(reading->wanted & RS_PART_COMM_OPS)};
+    return walk_file(&w, RS_PART_RECEIVES | (reading->wanted & RS_PART_COMM_OPS), err);
+}
+
+static void read_link(rs_reading *reading, rs_json *json, rs_link link)
+{
+    if (rs_json_object(json)) {
+        for (rs_str key, text; rs_json_key(json, &key);) {
+            if (rs_str_is(key, "Transit Size(MB)"))
+                link.size_bytes = rs_json_decimal(json, 6);
+            else if (rs_str_is(key, "Transit Time(ms)"))
+                link.time_ns = rs_json_decimal(json, 6);
+            else if (!rs_str_is(key, "Transport Type"))
+                rs_json_skip(json);
+            else if (rs_json_string(json, &text))
+                link.transport = rs_reading_keep(reading, text);
+        }
+    }
+    if (!rs_ascend_add_link(reading, link))
+        rs_json_damage(json, "a link lacks its ranks, size or time");
+}
+
+static void read_matrix_entry(walk *w, rs_json *json, rs_str name)
+{
+    if (!rs_ascend_counts_traffic(name)) {
+        rs_json_skip(json);
+        return;
+    }
+    rs_link link = {.step = w->step,
+                    .group_id = rs_ascend_op(name).group_id,
+                    .size_bytes = RS_UNKNOWN,
+                    .time_ns = RS_UNKNOWN};
+    if (!rs_json_object(json))
+        return;
+    for (rs_str ends, src = {0}; rs_json_key(json, &ends);) {
+        link.src = rs_str_split(&ends, '-', &src) ? rank_of(src) : RS_NO_RANK;
+        link.dst = rs_str_is(ends, "4294967295") ? link.src : rank_of(ends);
+        read_link(w->reading, json, link);
+    }
+}
+
+static bool read_matrix(rs_reading *reading, rs_error *err)
+{
+    walk w = {reading, read_matrix_entry, RS_NO_STEP, false, false};
+    return walk_file(&w, RS_PART_LINKS, err);
+}
+
+static bool is_json_with(rs_str head, const char *key, bool of_cluster)
+{
+    return rs_head_start(head) == '{' && rs_str_contains(head, key) &&
+           rs_str_starts(rs_str_trim(rs_str_after(rs_str_trim(head), 1)), "\"(") == of_cluster;
+}
+
+static bool is_communication(rs_str head)
+{
+    return is_json_with(head, "\"Communication Time Info\"", false);
+}
+
+static bool is_matrix(rs_str head)
+{
+    return is_json_with(head, "\"Transport Type\"", false);
+}
+
+static bool is_cluster_communication(rs_str head)
+{
+    return is_json_with(head, "\"Communication Time Info\"", true);
+}
+
+static bool is_cluster_matrix(rs_str head)
+{
+    return is_json_with(head, "\"Transport Type\"", true);
+}
+
+const rs_reader rs_communication_reader = {
+    .provides = RS_PART_RECEIVES | RS_PART_COMM_OPS,
+    .file_names = {"communication.json"},
+    .matches = is_communication,
+    .read = read_communication,
+};
+
+const rs_reader rs_matrix_reader = {
+    .provides = RS_PART_LINKS,
+    .file_names = {"communication_matrix.json"},
+    .matches = is_matrix,
+    .read = read_matrix,
+};
+
+const rs_reader rs_cluster_communication_reader = {
+    .scope = RS_SCOPE_CLUSTER,
+    .provides = RS_PART_RECEIVES | RS_PART_COMM_OPS,
+    .file_names = {"cluster_communication.json"},
+    .matches = is_cluster_communication,
+    .read = read_communication,
+};
+
+const rs_reader rs_cluster_matrix_reader = {
+    .scope = RS_SCOPE_CLUSTER,
+    .provides = RS_PART_LINKS,
+    .file_names = {"cluster_communication_matrix.json"},
+    .matches = is_cluster_matrix,
+    .read = read_matrix,
+};

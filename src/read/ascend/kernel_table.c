@@ -1,0 +1,191 @@
+/* kernel_details.csv and msprof's op_summary: one row per kernel or whole communication operation. */
+#include "base/text.h"
+#include "read/activity.h"
+#include "read/ascend/records.h"
+
+#define KERNEL_PARTS (RS_PART_STEPS | RS_PART_RECEIVES | RS_PART_COMM_OPS | RS_PART_OPERATORS)
+
+enum {
+    START,
+    DURATION,
+    WAIT,
+    NAME,
+    TYPE,
+    CORE,
+    STEP,
+    DEVICE,
+    BLOCK_DIM,
+    IN_SHAPES,
+    IN_TYPES,
+    IN_FORMATS,
+    OUT_SHAPES,
+    OUT_TYPES,
+    OUT_FORMATS,
+    COLUMN_COUNT
+};
+
+static const rs_column columns[COLUMN_COUNT] = {
+    [START] = {{"Start Time(us)", "Task Start Time(us)"}, .required = true, .decimal = true},
+    [DURATION] = {{"Duration(us)", "Task Duration(us)"}, .required = true, .decimal = true},
+    [WAIT] = {{"Wait Time(us)", "Task Wait Time(us)"}, .decimal = true},
+    [NAME] = {{"Name", "Op Name"}, .required = true},
+    [TYPE] = {{"Type", "OP Type"}},
+    [CORE] = {{"Accelerator Core", "Task Type"}},
+    [STEP] = {{"Step Id"}},
+    [DEVICE] = {{"Device_id"}},
+    [BLOCK_DIM] = {{"Block Dim", "Block Num"}},
+    [IN_SHAPES] = {{"Input Shapes"}},
+    [IN_TYPES] = {{"Input Data Types"}},
+    [IN_FORMATS] = {{"Input Formats"}},
+    [OUT_SHAPES] = {{"Output Shapes"}},
+    [OUT_TYPES] = {{"Output Data Types"}},
+    [OUT_FORMATS] = {{"Output Formats"}},
+};
+
+typedef struct {
+    rs_reading *reading;
+    rs_activity activity;
+    size_t in_steps;    /* rows that name a step */
+    size_t fine_starts; /* starts that are no whole microsecond */
+    size_t tens_starts; /* epoch starts that are whole tens of microseconds */
+    size_t fine_durations;
+} kernel_rows;
+
+static const char *keep(rs_reading *reading, rs_table *table, size_t column)
+{
+    rs_arena scratch = {0};
+    rs_str text = rs_text_from_legacy(&scratch, rs_table_text(table, column));
+    const char *kept = rs_reading_keep(reading, rs_ascend_unquote(text));
+    rs_arena_free(&scratch);
+    return kept;
+}
+
+static rs_operator read_operator(rs_reading *reading, rs_table *table, bool communicates)
+{
+    return (rs_operator){
+        .wait_ns = rs_table_number(table, WAIT, 3),
+        .block_dim = rs_table_number(table, BLOCK_DIM, 0),
+        .name = keep(reading, table, NAME),
+        .type = keep(reading, table, TYPE),
+        .core = keep(reading, table, CORE),
+        .input_shapes = keep(reading, table, IN_SHAPES),
+        .input_types = keep(reading, table, IN_TYPES),
+        .input_formats = keep(reading, table, IN_FORMATS),
+        .output_shapes = keep(reading, table, OUT_SHAPES),
+        .output_types = keep(reading, table, OUT_TYPES),
+        .output_formats = keep(reading, table, OUT_FORMATS),
+        .communicates = communicates,
+    };
+}
+
+static void read_row(kernel_rows *rows, rs_table *table)
+{
+    int64_t start_ns = rs_table_number(table, START, 3), duration_ns = rs_table_number(table, DURATION, 3);
+    if (!rs_known(start_ns) || !rs_is_duration(duration_ns)) {
+        rs_table_reject(table, rs_known(start_ns) ? DURATION : START, "is not a time");
+        return;
+    }
+    rs_work work = {.step = rs_table_number(table, STEP, 0),
+                    .start_ns = start_ns,
+                    .end_ns = start_ns + duration_ns,
+                    .device = rs_as_rank(rs_table_number(table, DEVICE, 0))};
+    rows->in_steps += rs_known(work.step);
+    rows->fine_starts += start_ns % 1000 != 0;
+    rows->tens_starts += start_ns % 10000 == 0 && start_ns >= INT64_C(1000000000000000000);
+    rows->fine_durations += duration_ns % 1000 != 0;
+
+    rs_str core = rs_table_text(table, CORE);
+    bool on_comm_core = rs_str_like(core, "HCCL") || rs_str_like(core, "COMMUNICATION");
+    rs_str name = rs_table_text(table, NAME);
+    rs_work_kind kind = rs_ascend_kernel_kind(rows->reading, name);
+    bool is_op = kind != RS_WORK_UNCOUNTED && (on_comm_core || rs_str_starts_nocase(name, "hcom_"));
+    work.kind = (uint8_t)(is_op ? RS_WORK_COMMUNICATION : kind);
+
+    rs_comm_op op;
+    rs_operator detail;
+    bool wants_detail = rows->reading->wanted & RS_PART_OPERATORS;
+    if (is_op)
+        op = rs_ascend_op(name);
+    if (wants_detail)
+        detail = read_operator(rows->reading, table, work.kind == RS_WORK_COMMUNICATION || on_comm_core);
+    rs_activity_add(&rows->activity, work, is_op ? &op : NULL, wants_detail ? &detail : NULL);
+}
+
+static bool read_rows(kernel_rows *rows, rs_error *err)
+{
+    rs_table table;
+    if (!rs_ascend_open_table(rows->reading, &table, columns, COLUMN_COUNT, err))
+        return false;
+    while (rs_table_next(&table))
+        read_row(rows, &table);
+    if (table.failed && rs_table_is_cut_off(&table) && rows->activity.work.count) {
+        rs_warn(rows->reading->log, rows->reading->path,
+                "%s; the complete rows are kept, and figures from them may be too low. Copy the file again",
+                err->message);
+        rows->activity.partial = true;
+        table.failed = false;
+    }
+    rs_table_close(&table);
+    return !table.failed;
+}
+
+/* A spreadsheet keeps 15 digits of a number. An epoch time in microseconds has 16 before the point. */
+static bool check_precision(const kernel_rows *rows, rs_error *err)
+{
+    enum { ENOUGH_ROWS = 8 };
+    if (rows->fine_starts || rows->fine_durations < ENOUGH_ROWS)
+        return true;
+    if (rows->tens_starts == rows->activity.work.count)
+        return rs_fail(err, RS_ERR_INPUT,
+                       "every start time is a whole 10 us: a spreadsheet rounded them to 15 digits, and the "
+                       "rest are lost");
+    rs_warn(rows->reading->log, rows->reading->path,
+            "the start times were rounded to whole microseconds, so overlap and free time are approximate; "
+            "use the file as the profiler wrote it");
+    return true;
+}
+
+static bool read_kernels(rs_reading *reading, rs_error *err)
+{
+    kernel_rows rows = {reading, rs_activity_empty(), 0, 0, 0, 0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < reading->path_count; i++) {
+        reading->path = reading->paths[i];
+        ok = read_rows(&rows, err);
+    }
+    if (ok && !rows.activity.work.count)
+        ok = rs_fail(err, RS_ERR_INPUT, "no rows follow the header");
+    ok = ok && check_precision(&rows, err);
+
+    size_t outside = rows.in_steps ? rows.activity.work.count - rows.in_steps : 0;
+    RS_EACH (rs_work, work, rows.activity.work)
+        if (outside && !rs_known(work->step))
+            work->step = RS_OUTSIDE_STEPS;
+    if (ok) {
+        rs_activity_note_outside(reading, outside);
+        rs_activity_digest(&rows.activity, KERNEL_PARTS, reading);
+        RS_EACH (rs_facts *, facts, reading->sheet.all)
+            (*facts)->partial |= !rows.in_steps && reading->may_have_steps ? (*facts)->rank.parts : 0;
+    }
+    rs_activity_free(&rows.activity);
+    return ok;
+}
+
+static bool is_kernel_table(rs_str head)
+{
+    return rs_ascend_head_has(head, columns, COLUMN_COUNT, CORE);
+}
+
+const rs_reader rs_kernel_table_reader = {
+    .provides = KERNEL_PARTS,
+    .file_names = {"kernel_details.csv"},
+    .matches = is_kernel_table,
+    .read = read_kernels,
+};
+
+const rs_reader rs_op_summary_reader = {
+    .provides = KERNEL_PARTS,
+    .multiplicity = RS_NEWEST_SLICES,
+    .file_names = {"op_summary_[0-9]*.csv", "op_summary_slice_*.csv"},
+    .read = read_kernels,
+};

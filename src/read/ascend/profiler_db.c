@@ -1,0 +1,395 @@
+/* The profiler's own database, from PyTorch, MindSpore or bare msprof. Any of its tables may be missing. */
+#include "base/database.h"
+#include "base/sort.h"
+#include "read/ascend/records.h"
+#include "read/ascend/transfers.h"
+#include "read/parallel_metadata.h"
+
+#define DEVICE_PARTS (RS_PART_STEPS | RS_PART_RECEIVES | RS_PART_COMM_OPS | RS_PART_OPERATORS)
+
+typedef struct {
+    int64_t key, value;
+} pair;
+typedef RS_VEC(pair) pairs;
+
+/* A table of ids and their texts, read one id at a time: most of its strings are never needed. */
+typedef struct {
+    rs_query query;
+    rs_names ids;
+    RS_VEC(rs_str) texts;
+} dictionary;
+
+typedef struct {
+    int64_t task_id;
+    uint32_t detail; /* its index in `details`, when operators are wanted */
+    rs_work_kind kind;
+} kernel;
+
+typedef struct {
+    int64_t task_id, op_id;
+    rs_comm_task task;
+} planned_task;
+
+typedef struct {
+    rs_reading *reading;
+    rs_db db;
+    rs_arena scratch;
+    dictionary strings;
+    rs_activity activity;
+    pairs launches;     /* connection id to host time */
+    pairs op_by_id;     /* to the index of the operation, and of its work */
+    pairs op_by_launch; /* connection id to the same */
+    RS_VEC(kernel) kernels;
+    rs_operators details;
+    RS_VEC(planned_task) planned;
+    rs_comm_tasks tasks;
+} profiler_db;
+
+static dictionary open_dictionary(profiler_db *p, const char *table, const char *column)
+{
+    return (dictionary){rs_db_select(&p->db, table, column, "id = ?"), {.arena = &p->scratch}, {0}};
+}
+
+static void close_dictionary(dictionary *words)
+{
+    rs_query_close(&words->query);
+    rs_names_free(&words->ids);
+    RS_FREE(words->texts);
+}
+
+static rs_str look_up(dictionary *words, rs_query *row, int column)
+{
+    int64_t id = rs_query_number(row, column, 0);
+    uint32_t index = rs_names_add(&words->ids, RS_KEY(id));
+    if (index == words->texts.count) {
+        rs_str text = rs_query_find(&words->query, id) ? rs_query_text(&words->query, 0) : RS_STR("");
+        RS_PUSH(words->texts, (rs_str){rs_arena_copy(words->ids.arena, text), text.len});
+    }
+    return words->texts.at[index];
+}
+
+static const char *keep_string(profiler_db *p, rs_query *row, int column)
+{
+    return rs_reading_keep(p->reading, rs_ascend_unquote(look_up(&p->strings, row, column)));
+}
+
+static pair pair_at(rs_query *row)
+{
+    return (pair){rs_query_number(row, 0, 0), rs_query_number(row, 1, 0)};
+}
+
+static int64_t value_of(pairs *sorted, int64_t key)
+{
+    const pair *found = rs_known(key) ? RS_FIND_KEY(*sorted, key) : NULL;
+    return found ? found->value : RS_UNKNOWN;
+}
+
+/* Returns the rank, when the database is of one. */
+static int32_t read_identity(profiler_db *p)
+{
+    rs_rank *rank = rs_reading_rank(p->reading);
+    for (rs_query row = rs_db_select(&p->db, "META_DATA", "name, value", NULL); rs_query_next(&row);)
+        rs_parse_parallel_metadata(p->reading, rs_query_text(&row, 0), rs_query_text(&row, 1), rank);
+    if (rank->id == RS_NO_RANK)
+        rank->id = rs_rank_in_file_name(rs_str_of(p->reading->path));
+    for (rs_query row = rs_db_select(&p->db, "HOST_INFO", "hostUid, ?hostName", NULL); rs_query_next(&row);) {
+        rank->host_id = rs_reading_keep(p->reading, rs_query_text(&row, 0));
+        rank->host_name = rs_reading_keep(p->reading, rs_query_text(&row, 1));
+    }
+    for (rs_query row = rs_db_select(&p->db, "SESSION_TIME_INFO", "startTimeNs, endTimeNs", NULL);
+         rs_query_next(&row);) {
+        pair session = pair_at(&row);
+        int64_t length_ns = rs_subtract(session.value, session.key);
+        rank->captured_ns = session.value;
+        rank->capture_length_ns = rs_is_duration(length_ns) ? length_ns : RS_UNKNOWN;
+    }
+    for (rs_query row = rs_db_select(&p->db, "RANK_DEVICE_MAP", "rankId, ?deviceId", NULL);
+         rs_query_next(&row);) {
+        rs_rank *device = &rs_reading_facts(p->reading, rs_as_rank(pair_at(&row).value))->rank;
+        if (device->id == RS_NO_RANK)
+            device->id = rs_as_rank(pair_at(&row).key);
+    }
+    return rank->id;
+}
+
+static void read_launches(profiler_db *p)
+{
+    /* Operator records, as opposed to those of the queue between the two launching threads. */
+    static const char is_operator[] = "type = 50001";
+    for (rs_query row = rs_db_select(&p->db, "STEP_TIME", "startNs, endNs, id", NULL); rs_query_next(&row);) {
+        rs_step_mark mark = {pair_at(&row).key, pair_at(&row).value, rs_query_number(&row, 2, 0)};
+        if (rs_known(mark.id) && rs_known(mark.start_ns))
+            RS_PUSH(p->activity.marks, mark);
+    }
+    bool has_api = rs_db_has(&p->db, "PYTORCH_API", "type"), has_marks = p->activity.marks.count;
+    if (has_api && !has_marks) {
+        for (rs_query row = rs_db_select(&p->db, "PYTORCH_API", "startNs, endNs, name", is_operator);
+             rs_query_next(&row);) {
+            pair times = pair_at(&row);
+            if (!rs_known(times.key))
+                continue;
+            rs_activity_mark(&p->activity, look_up(&p->strings, &row, 2), times.key, times.value);
+            rs_activity_saw_host(&p->activity, times.key);
+        }
+    }
+    if (!p->activity.marks.count)
+        return;
+
+    /* CANN launches from a queue, up to milliseconds after the framework and perhaps in the next step. So the
+     * framework's time is added last, where a search finds it. */
+    for (rs_query row = rs_db_select(&p->db, "CANN_API", "connectionId, startNs", NULL); rs_query_next(&row);)
+        RS_PUSH(p->launches, pair_at(&row));
+    pairs calls = {0};
+    if (has_api)
+        for (rs_query row = rs_db_select(&p->db, "PYTORCH_API", "?connectionId, startNs", is_operator);
+             rs_query_next(&row);)
+            if (rs_known(rs_query_number(&row, 0, 0)))
+                RS_PUSH(calls, pair_at(&row));
+    RS_SORT_BY_KEY(calls);
+    for (rs_query row = rs_db_select(&p->db, "CONNECTION_IDS", "id, connectionId", NULL);
+         rs_query_next(&row);) {
+        pair connection = pair_at(&row);
+        if (rs_known(value_of(&calls, connection.key)))
+            RS_PUSH(p->launches, (pair){connection.value, value_of(&calls, connection.key)});
+    }
+    RS_FREE(calls);
+    RS_SORT_BY_KEY(p->launches);
+}
+
+/* The row's first three columns are its start, end and connection id. */
+static rs_work work_at(profiler_db *p, rs_query *row, rs_work_kind kind, int32_t device)
+{
+    pair times = pair_at(row);
+    if (!rs_is_duration(rs_subtract(times.value, times.key))) {
+        rs_query_reject(row, "a row's start and end are not times in order");
+        times = (pair){0, 0};
+    }
+    return (rs_work){.launch_ns = value_of(&p->launches, rs_query_number(row, 2, 0)),
+                     .start_ns = times.key,
+                     .end_ns = times.value,
+                     .device = device,
+                     .kind = (uint8_t)kind};
+}
+
+static void read_ops(profiler_db *p)
+{
+    enum { CONNECTION = 2, NAME, GROUP, ID, DATA_TYPE, COUNT, TYPE, DEVICE };
+    dictionary data_types = open_dictionary(p, "ENUM_HCCL_DATA_TYPE", "name");
+    rs_query row = rs_db_select(
+        &p->db, "COMMUNICATION_OP",
+        "startNs, endNs, connectionId, opName, ?groupName, ?opId, ?dataType, ?count, ?opType, ?deviceId",
+        NULL);
+    while (rs_query_next(&row)) {
+        rs_comm_op op = rs_ascend_op(look_up(&p->strings, &row, NAME));
+        rs_str group = look_up(&p->strings, &row, GROUP);
+        if (rs_reading_keep(p->reading, group)) {
+            /* Some versions store the hash in place of the name. */
+            op.group_id = rs_ascend_group_id(group, RS_NO_GROUP);
+            if (op.group_id == RS_NO_GROUP || op.group_id <= UINT32_MAX) {
+                op.group_id = rs_group_id(group);
+                rs_rank_join(rs_reading_rank(p->reading), op.group_id)->name =
+                    rs_reading_keep(p->reading, group);
+            }
+        }
+        op.size_bytes =
+            rs_ascend_bytes(rs_query_number(&row, COUNT, 0), look_up(&data_types, &row, DATA_TYPE));
+        RS_PUSH(p->op_by_id, (pair){rs_query_number(&row, ID, 0), (int64_t)p->activity.ops.count});
+        RS_PUSH(p->op_by_launch,
+                (pair){rs_query_number(&row, CONNECTION, 0), (int64_t)p->activity.ops.count});
+
+        rs_operator detail = {
+            .wait_ns = RS_UNKNOWN, .block_dim = RS_UNKNOWN, .core = "COMMUNICATION", .communicates = true};
+        bool wants_detail = p->reading->wanted & RS_PART_OPERATORS;
+        if (wants_detail) {
+            detail.name = keep_string(p, &row, NAME);
+            detail.type = keep_string(p, &row, TYPE);
+        }
+        rs_work work = work_at(p, &row, RS_WORK_COMMUNICATION, rs_as_rank(rs_query_number(&row, DEVICE, 0)));
+        rs_activity_add(&p->activity, work, &op, wants_detail ? &detail : NULL);
+    }
+    close_dictionary(&data_types);
+    RS_SORT_BY_KEY(p->op_by_id);
+    RS_SORT_BY_KEY(p->op_by_launch);
+}
+
+static void read_kernels(profiler_db *p)
+{
+    enum {
+        ID,
+        NAME,
+        TYPE,
+        CORE,
+        BLOCK_DIM,
+        BLOCK_NUM,
+        IN_SHAPES,
+        IN_TYPES,
+        IN_FORMATS,
+        OUT_SHAPES,
+        OUT_TYPES,
+        OUT_FORMATS
+    };
+    rs_query row =
+        rs_db_select(&p->db, "COMPUTE_TASK_INFO",
+                     "globalTaskId, name, ?opType, ?taskType, ?blockDim, ?blockNum, ?inputShapes, "
+                     "?inputDataTypes, ?inputFormats, ?outputShapes, ?outputDataTypes, ?outputFormats",
+                     NULL);
+    while (rs_query_next(&row)) {
+        rs_work_kind kind = rs_ascend_kernel_kind(p->reading, look_up(&p->strings, &row, NAME));
+        RS_PUSH(p->kernels, (kernel){rs_query_number(&row, ID, 0), (uint32_t)p->details.count, kind});
+        if (!(p->reading->wanted & RS_PART_OPERATORS))
+            continue;
+        RS_PUSH(p->details, (rs_operator){
+                                .wait_ns = RS_UNKNOWN,
+                                .block_dim = rs_max(rs_query_number(&row, BLOCK_DIM, 0),
+                                                    rs_query_number(&row, BLOCK_NUM, 0)),
+                                .name = keep_string(p, &row, NAME),
+                                .type = keep_string(p, &row, TYPE),
+                                .core = keep_string(p, &row, CORE),
+                                .input_shapes = keep_string(p, &row, IN_SHAPES),
+                                .input_types = keep_string(p, &row, IN_TYPES),
+                                .input_formats = keep_string(p, &row, IN_FORMATS),
+                                .output_shapes = keep_string(p, &row, OUT_SHAPES),
+                                .output_types = keep_string(p, &row, OUT_TYPES),
+                                .output_formats = keep_string(p, &row, OUT_FORMATS),
+                                .communicates = kind == RS_WORK_COMMUNICATION,
+                            });
+    }
+    RS_SORT_BY_KEY(p->kernels);
+}
+
+static void read_comm_tasks(profiler_db *p)
+{
+    enum { ID, OP, TYPE, PLANE, SRC, DST, SIZE, LINK, RDMA };
+    dictionary links = open_dictionary(p, "ENUM_HCCL_LINK_TYPE", "name"),
+               rdma_types = open_dictionary(p, "ENUM_HCCL_RDMA_TYPE", "name");
+    rs_query row = rs_db_select(
+        &p->db, "COMMUNICATION_TASK_INFO",
+        "globalTaskId, opId, taskType, planeId, srcRank, dstRank, size, linkType, ?rdmaType", NULL);
+    while (rs_query_next(&row)) {
+        rs_comm_task task = {.size_bytes = rs_query_number(&row, SIZE, 0),
+                             .plane = rs_query_number(&row, PLANE, 0),
+                             .src = rs_as_rank(rs_query_number(&row, SRC, 0)),
+                             .dst = rs_as_rank(rs_query_number(&row, DST, 0))};
+        rs_comm_task_classify(p->reading, &task, look_up(&p->strings, &row, TYPE),
+                              look_up(&links, &row, LINK), look_up(&rdma_types, &row, RDMA));
+        RS_PUSH(p->planned, (planned_task){rs_query_number(&row, ID, 0), rs_query_number(&row, OP, 0), task});
+    }
+    close_dictionary(&links);
+    close_dictionary(&rdma_types);
+    RS_SORT_BY_KEY(p->planned);
+}
+
+/* TASK has the times and devices of all that the other tables describe. */
+static void read_tasks(profiler_db *p)
+{
+    enum { CONNECTION = 2, ID, DEVICE };
+    int32_t device = RS_NO_RANK;
+    size_t op_count = p->activity.work.count;
+    rs_query row =
+        rs_db_select(&p->db, "TASK", "startNs, endNs, connectionId, globalTaskId, ?deviceId", NULL);
+    while (rs_query_next(&row)) {
+        int64_t id = rs_query_number(&row, ID, 0);
+        device = rs_as_rank(rs_query_number(&row, DEVICE, 0));
+        const kernel *computes = RS_FIND_KEY(p->kernels, id);
+        if (computes)
+            rs_activity_add(&p->activity, work_at(p, &row, computes->kind, device), NULL,
+                            p->details.count ? &p->details.at[computes->detail] : NULL);
+
+        int64_t op = value_of(&p->op_by_launch, rs_query_number(&row, CONNECTION, 0));
+        if (rs_known(op) && p->activity.work.at[op].device == RS_NO_RANK)
+            p->activity.work.at[op].device = device;
+
+        const planned_task *plan = RS_FIND_KEY(p->planned, id);
+        op = plan ? value_of(&p->op_by_id, plan->op_id) : RS_UNKNOWN;
+        if (plan && rs_known(op)) {
+            rs_work times = work_at(p, &row, RS_WORK_UNCOUNTED, device);
+            rs_comm_task task = plan->task;
+            task.start_ns = times.start_ns;
+            task.end_ns = times.end_ns;
+            task.device = device;
+            task.op = (size_t)op;
+            RS_PUSH(p->tasks, task);
+        }
+    }
+    for (size_t i = 0; i < op_count; i++)
+        if (p->activity.work.at[i].device == RS_NO_RANK)
+            p->activity.work.at[i].device = device;
+}
+
+/* Without a receive there is no bubble to place, and a summary that has its step table is done. */
+static bool answers_without_tasks(profiler_db *p)
+{
+    if ((p->reading->wanted & ~(rs_parts)RS_PART_IDENTITY) != RS_PART_RECEIVES ||
+        !rs_db_has(&p->db, "COMMUNICATION_OP", NULL))
+        return false;
+    bool receives = false;
+    for (rs_query row = rs_db_select(&p->db, "COMMUNICATION_OP", "opName", NULL); rs_query_next(&row);)
+        receives |= rs_comm_may_receive(rs_ascend_op(look_up(&p->strings, &row, 0)).kind);
+    if (!receives)
+        rs_reading_provide(p->reading, RS_PART_RECEIVES);
+    return !receives;
+}
+
+static void read_activity(profiler_db *p)
+{
+    read_launches(p);
+    read_ops(p);
+    read_kernels(p);
+    if (p->reading->wanted & RS_PART_LINKS)
+        read_comm_tasks(p);
+    read_tasks(p);
+    if (p->db.failed)
+        return;
+    /* Operations alone would make all computing look like zero. */
+    if (p->activity.ops.count &&
+        !(rs_db_has(&p->db, "COMPUTE_TASK_INFO", NULL) && rs_db_has(&p->db, "TASK", NULL)))
+        p->activity.lacks_kernels = true;
+    rs_activity_place(&p->activity, RS_BY_DEVICE_WINDOW, p->reading);
+    rs_comm_tasks_sum(p->reading, &p->tasks, &p->activity);
+    rs_activity_digest(&p->activity, DEVICE_PARTS | RS_PART_PREPARING, p->reading);
+}
+
+static bool read_database(rs_reading *reading, rs_error *err)
+{
+    profiler_db p = {.reading = reading, .activity = rs_activity_empty()};
+    rs_db_open(&p.db, reading->path, err);
+    if (!rs_request_skips(reading->request, read_identity(&p)) &&
+        reading->wanted & ~(rs_parts)RS_PART_IDENTITY) {
+        p.strings = open_dictionary(&p, "STRING_IDS", "value");
+        if (!answers_without_tasks(&p))
+            read_activity(&p);
+        close_dictionary(&p.strings);
+    }
+    rs_activity_free(&p.activity);
+    RS_FREE(p.launches);
+    RS_FREE(p.op_by_id);
+    RS_FREE(p.op_by_launch);
+    RS_FREE(p.kernels);
+    RS_FREE(p.details);
+    RS_FREE(p.planned);
+    RS_FREE(p.tasks);
+    rs_arena_free(&p.scratch);
+    return rs_db_close(&p.db);
+}
+
+static bool is_profiler_db(rs_str tables)
+{
+    return rs_str_contains(tables, "|STRING_IDS|") &&
+           (rs_str_contains(tables, "|TASK|") || rs_str_contains(tables, "|COMMUNICATION_OP|"));
+}
+
+const rs_reader rs_profiler_db_reader = {
+    .provides = RS_PART_IDENTITY | DEVICE_PARTS | RS_PART_PREPARING | RS_PART_LINKS,
+    .is_database = true,
+    .file_names = {"ascend_pytorch_profiler*.db", "ascend_mindspore_profiler*.db"},
+    .matches = is_profiler_db,
+    .read = read_database,
+};
+
+const rs_reader rs_msprof_db_reader = {
+    .provides = RS_PART_IDENTITY | DEVICE_PARTS | RS_PART_LINKS,
+    .multiplicity = RS_NEWEST_SLICES,
+    .is_database = true,
+    .file_names = {"msprof_[0-9]*.db"},
+    .read = read_database,
+};

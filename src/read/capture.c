@@ -1,0 +1,120 @@
+#include "read/capture.h"
+
+#include "read/merge/settle.h"
+
+typedef struct {
+    const rs_capture *capture;
+    const rs_request *request;
+    rs_parts parts;
+    rs_names names;
+    rs_fact_sheet best;
+    rs_log *log;
+} capture_reading;
+
+static bool is_skipped(capture_reading *c)
+{
+    return rs_request_skips(c->request, rs_sheet_facts(&c->best, RS_NO_RANK)->rank.id);
+}
+
+static rs_parts still_wanted(capture_reading *c)
+{
+    rs_parts whole = 0;
+    RS_EACH (rs_facts *, facts, c->best.all)
+        whole |= rs_facts_whole(*facts);
+    return RS_PART_IDENTITY | (is_skipped(c) ? 0 : c->parts & ~whole);
+}
+
+static bool may_have_steps(const capture_reading *c, const rs_reader *reader)
+{
+    RS_EACH (rs_facts *const, facts, c->best.all)
+        if ((*facts)->rank.steps.count == 1 && rs_facts_whole(*facts) & RS_PART_STEPS)
+            return false;
+    return reader == &rs_kernel_table_reader && (rs_capture_has(c->capture, &rs_profiler_db_reader) ||
+                                                 rs_capture_has(c->capture, &rs_ascend_trace_reader));
+}
+
+static void read_source(capture_reading *c, const rs_file *const *files, size_t count)
+{
+    const rs_reader *reader = files[0]->reader;
+    rs_strings paths = {0};
+    int64_t size = 0;
+    for (size_t i = 0; i < count; i++) {
+        RS_PUSH(paths, files[i]->path);
+        size += files[i]->size;
+    }
+    rs_arena scratch = {0};
+    rs_reading reading = {c->request,
+                          paths.at,
+                          count,
+                          files[0]->path,
+                          still_wanted(c) & reader->provides,
+                          reader->scope == RS_SCOPE_CLUSTER,
+                          may_have_steps(c, reader),
+                          &c->names,
+                          c->log,
+                          {.keys.arena = &scratch}};
+    rs_error err;
+    if (!reading.wanted) {
+        rs_progress_add(c->request->progress, 0, -size);
+    } else if (reader->read(&reading, &err)) {
+        RS_EACH (rs_facts *, facts, reading.sheet.all)
+            rs_facts_merge(rs_sheet_facts(&c->best, (*facts)->key), *facts);
+    } else {
+        rs_warn(c->log, reading.path,
+                "%s; the file is not used. Restore it as the profiler wrote it, or export it again",
+                err.message);
+    }
+    if (reading.wanted && reader->is_database)
+        rs_progress_add(c->request->progress, size, 0);
+    rs_sheet_free(&reading.sheet);
+    rs_arena_free(&scratch);
+    RS_FREE(paths);
+}
+
+static rs_format format_of(const rs_capture *capture)
+{
+    if (capture->scope == RS_SCOPE_FILE)
+        return RS_FORMAT_KINETO;
+    /* A text export may come with databases too. */
+    RS_EACH (const rs_file *const, file, capture->files)
+        if (!(*file)->reader->is_database && (*file)->reader->provides != RS_PART_IDENTITY)
+            return RS_FORMAT_ASCEND_TEXT;
+    return RS_FORMAT_ASCEND_DB;
+}
+
+void rs_capture_read(const rs_capture *capture, const rs_request *request, rs_parts parts,
+                     rs_capture_result *result)
+{
+    capture_reading c = {capture,
+                         request,
+                         parts | RS_PART_STEPS,
+                         {.arena = &result->arena},
+                         {.keys.arena = &result->arena},
+                         &result->log};
+    if (c.parts & RS_PART_COMM_OPS)
+        c.parts |= RS_PART_RECEIVES;
+    for (size_t first = 0, last = 0; first < capture->files.count; first = last) {
+        while (last < capture->files.count &&
+               capture->files.at[last]->reader == capture->files.at[first]->reader)
+            last++;
+        read_source(&c, capture->files.at + first, last - first);
+    }
+
+    rs_settle_capture(capture, &c.best, is_skipped(&c), result);
+    const char *path = rs_arena_copy(&result->arena, rs_str_of(capture->path));
+    RS_EACH (rs_rank, rank, result->ranks) {
+        rank->path = path;
+        rank->format = format_of(capture);
+    }
+    rs_sheet_free(&c.best);
+    rs_names_free(&c.names);
+}
+
+void rs_capture_result_free(rs_capture_result *result)
+{
+    RS_EACH (rs_rank, rank, result->ranks)
+        rs_rank_free(rank);
+    RS_FREE(result->ranks);
+    rs_arena_free(&result->arena);
+    rs_log_free(&result->log);
+}

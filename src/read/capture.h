@@ -1,0 +1,14 @@
+/* capture.h: reads the files of one capture that a question needs, and no others. */
+#pragma once
+#include "read/discover/discover.h"
+
+typedef struct {
+    RS_VEC(rs_rank) ranks; /* whose ids may be unknown yet */
+    rs_arena arena;        /* their strings */
+    rs_log log;
+} rs_capture_result;
+
+/* `parts` replaces those of the request. A file that fails is a warning, and the next best is tried. */
+void rs_capture_read(const rs_capture *capture, const rs_request *request, rs_parts parts,
+                     rs_capture_result *result);
+void rs_capture_result_free(rs_capture_result *result);

@@ -1,0 +1,40 @@
+/* event.h: one event of a PyTorch trace, read no further than its kind requires. */
+#pragma once
+#include "base/json_scan.h"
+
+typedef enum {
+    RS_EVENT_IGNORED,
+    RS_EVENT_KERNEL,
+    RS_EVENT_LAUNCH,
+    RS_EVENT_STEP,
+    RS_EVENT_COMM_CALL, /* the host's record of a communication call */
+    RS_EVENT_OPERATOR   /* any other operator on the host */
+} rs_event_kind;
+
+/* The arguments of communication, which kernels and calls share. Absent numbers are RS_UNKNOWN. */
+typedef struct {
+    rs_str collective, dtype, group_name, group_label, group_ranks;
+    int64_t in_elements, group_size, first_rank, rank_stride, peer;
+} rs_comm_args;
+
+/* Its strings last until the next event is read. */
+typedef struct {
+    rs_event_kind kind;
+    rs_str name;
+    int64_t process, thread, start_ns, duration_ns;
+    int64_t correlation, device, grid_blocks;
+    bool has_comm_args;
+    rs_comm_args comm;
+    /* Recorded inputs, as the JSON text of their lists. */
+    rs_str input_dims, input_types, input_values;
+} rs_kineto_event;
+
+typedef struct {
+    bool operator_times; /* report RS_EVENT_OPERATOR */
+    bool details;        /* and their inputs, and the grids of kernels */
+} rs_event_needs;
+
+/* Reads the members of an event through its '}'. */
+void rs_kineto_parse_event(rs_json *json, rs_event_needs needs, rs_kineto_event *event);
+/* The item at `index` of a list's JSON text, without quotes; empty when there is none. */
+rs_str rs_kineto_list_item(rs_str list, size_t index);

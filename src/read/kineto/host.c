@@ -1,0 +1,286 @@
+#include "read/kineto/host.h"
+
+#include "base/sort.h"
+#include "read/kineto/groups.h"
+
+static int64_t element_size(rs_str type)
+{
+    /* As NCCL's arguments and as recorded inputs spell them. */
+    static const struct {
+        int64_t bytes;
+        const char *names[8];
+    } sizes[] = {
+        {1, {"Byte", "Char", "Bool", "unsigned char", "signed char"}},
+        {2, {"Half", "BFloat16", "Short", "short int", "UInt16"}},
+        {4, {"Float", "Int", "UInt32"}},
+        {8, {"Double", "Long", "long int", "UInt64", "ComplexFloat"}},
+    };
+    type = rs_str_after(type, rs_str_starts(type, "c10::") ? strlen("c10::") : 0);
+    for (size_t s = 0; s < RS_COUNT(sizes); s++)
+        for (const char *const *name = sizes[s].names; *name; name++)
+            if (rs_str_like(type, *name))
+                return sizes[s].bytes;
+    return rs_str_starts(type, "Float8") ? 1 : RS_UNKNOWN;
+}
+
+static int64_t first_input_bytes(const rs_kineto_event *event)
+{
+    rs_str dims = rs_kineto_list_item(event->input_dims, 0), dim;
+    int64_t bytes = dims.len ? element_size(rs_kineto_list_item(event->input_types, 0)) : RS_UNKNOWN, length;
+    for (size_t i = 0; rs_known(bytes) && (dim = rs_kineto_list_item(dims, i)).len; i++)
+        bytes = rs_decimal_parse(dim, 0, &length) && length >= 0 ? rs_multiply(bytes, length) : RS_UNKNOWN;
+    return bytes;
+}
+
+rs_comm_op rs_kineto_op(rs_reading *reading, const rs_kineto_event *event, rs_str operation)
+{
+    rs_comm_op op = {RS_UNKNOWN,
+                     RS_UNKNOWN,
+                     RS_NO_STEP,
+                     first_input_bytes(event),
+                     RS_NO_GROUP,
+                     RS_NO_RANK,
+                     rs_comm_kind_of(operation)};
+    if (!event->has_comm_args)
+        return op;
+    const rs_comm_args *args = &event->comm;
+    if (args->collective.len)
+        op.kind = rs_comm_kind_of(args->collective);
+    if (args->in_elements >= 0)
+        op.size_bytes = rs_multiply(args->in_elements, element_size(args->dtype));
+    op.group_id = rs_kineto_note_group(reading, args);
+    op.peer = rs_as_rank(args->peer);
+    return op;
+}
+
+static void add_call(rs_host *host, rs_reading *reading, const rs_kineto_event *event, rs_host_span span)
+{
+    enum { PEER_INPUT = 2 };
+    rs_str name = event->name;
+    rs_call_layer layer = rs_str_starts(name, "c10d::")  ? RS_CALL_DISPATCH
+                          : rs_str_starts(name, "gloo:") ? RS_CALL_GLOO
+                                                         : RS_CALL_NCCL;
+    rs_str operation = rs_str_is(name, "record_param_comms")
+                           ? RS_STR("")
+                           : rs_str_after(name, strlen(layer == RS_CALL_DISPATCH ? "c10d::" : "nccl:"));
+    rs_comm_call call = {span, rs_kineto_op(reading, event, operation), layer, false};
+    int64_t peer;
+    if (layer == RS_CALL_DISPATCH &&
+        rs_decimal_parse(rs_kineto_list_item(event->input_values, PEER_INPUT), 0, &peer))
+        call.op.peer = rs_as_rank(peer);
+    host->has_gloo |= layer == RS_CALL_GLOO;
+    host->has_nccl |= rs_str_starts(name, "nccl:");
+    RS_PUSH(host->calls, call);
+}
+
+/* "[[2, 3], [], [4]]" becomes "2,3;;4", as Ascend's profiler writes shapes. */
+static const char *keep_inputs(rs_reading *reading, rs_str list)
+{
+    char *text = rs_alloc(list.len, 1);
+    size_t len = 0;
+    int depth = 0;
+    bool quoted = false;
+    for (size_t i = 0; i < list.len; i++) {
+        char c = list.at[i];
+        quoted ^= c == '"';
+        depth += quoted ? 0 : (c == '[') - (c == ']');
+        if (c != '"' && (quoted || (!rs_is_space(c) && ((c != '[' && c != ']') || depth + (c == ']') > 2))))
+            text[len++] = c == ',' && depth == 1 && !quoted ? ';' : c;
+    }
+    const char *kept = rs_reading_keep(reading, (rs_str){text, len});
+    free(text);
+    return kept;
+}
+
+void rs_host_add(rs_host *host, rs_reading *reading, const rs_kineto_event *event)
+{
+    if (event->kind == RS_EVENT_LAUNCH) {
+        if (rs_known(event->correlation))
+            RS_PUSH(host->launches, (rs_launch){event->correlation, event->start_ns, event->thread});
+        return;
+    }
+    bool named = reading->wanted & RS_PART_OPERATORS;
+    rs_host_span span = {event->start_ns, event->start_ns + event->duration_ns, event->thread,
+                         named ? rs_reading_keep(reading, event->name) : NULL};
+    if (event->kind == RS_EVENT_COMM_CALL)
+        add_call(host, reading, event, span);
+    else
+        RS_PUSH(host->operators,
+                (rs_host_operator){span, named ? keep_inputs(reading, event->input_dims) : NULL,
+                                   named ? keep_inputs(reading, event->input_types) : NULL, 0});
+}
+
+/* By thread, then start, with the outer of two nested spans first. */
+static int in_nesting_order(const void *a, const void *b, const void *unused)
+{
+    (void)unused;
+    const rs_host_span *x = a, *y = b;
+    return x->thread != y->thread       ? RS_ORDER(x->thread, y->thread)
+           : x->start_ns != y->start_ns ? RS_ORDER(x->start_ns, y->start_ns)
+                                        : RS_ORDER(y->end_ns, x->end_ns);
+}
+
+#define STARTED_BY(vec, thread, time_ns)                     \
+    rs_count_before((vec).at, (vec).count, sizeof *(vec).at, \
+                    &(rs_host_span){time_ns, INT64_MIN, thread, NULL}, in_nesting_order)
+
+static bool holds(const rs_host_span *span, int64_t thread, int64_t time_ns)
+{
+    return span->thread == thread && span->start_ns <= time_ns && time_ns <= span->end_ns;
+}
+
+/* The innermost operator around a moment, searching from the one before `number`; as one more than its index.
+ */
+static size_t enclosing(const rs_host *host, size_t number, int64_t thread, int64_t time_ns)
+{
+    while (number && !holds(&host->operators.at[number - 1].span, thread, time_ns))
+        number = host->operators.at[number - 1].parent;
+    return number;
+}
+
+static void put_in_order(rs_host *host)
+{
+    RS_SORT(host->calls, in_nesting_order, NULL);
+    RS_SORT(host->operators, in_nesting_order, NULL);
+    for (size_t i = 0; i < host->operators.count; i++) {
+        rs_host_operator *inner = &host->operators.at[i];
+        inner->parent = enclosing(host, i, inner->span.thread, inner->span.end_ns);
+    }
+}
+
+static void complete_op(rs_comm_op *op, const rs_comm_op *call)
+{
+    if ((op->kind == RS_COMM_UNTOLD || op->kind == RS_COMM_OTHER) && call->kind != RS_COMM_OTHER)
+        op->kind = call->kind;
+    op->group_id = op->group_id == RS_NO_GROUP ? call->group_id : op->group_id;
+    op->size_bytes = rs_known(op->size_bytes) ? op->size_bytes : call->size_bytes;
+    op->peer = op->peer == RS_NO_RANK ? call->peer : op->peer;
+}
+
+/* A collective is launched inside its calls. A batch of sends and receives is launched after them. */
+static void explain_op(rs_host *host, const rs_launch *launch, rs_comm_op *op)
+{
+    enum { MOST_CALLS = 4096 };
+    bool sends = false, receives = false;
+    uint64_t batch_group = RS_NO_GROUP;
+    size_t next = STARTED_BY(host->calls, launch->thread, launch->time_ns);
+    for (size_t seen = 0; next && seen < MOST_CALLS; seen++) {
+        rs_comm_call *call = &host->calls.at[--next];
+        bool around = holds(&call->span, launch->thread, launch->time_ns);
+        if (call->span.thread != launch->thread || (call->used && !around))
+            break;
+        call->used = true;
+        if (call->layer != RS_CALL_NCCL)
+            continue;
+        if (around) {
+            complete_op(op, &call->op);
+        } else if (rs_comm_is_point_to_point(call->op.kind)) {
+            sends |= call->op.kind == RS_COMM_SEND;
+            receives |= call->op.kind == RS_COMM_RECEIVE;
+            batch_group = batch_group == RS_NO_GROUP ? call->op.group_id : batch_group;
+        }
+    }
+    if (op->kind == RS_COMM_UNTOLD && (sends || receives)) {
+        op->kind = !receives ? RS_COMM_SEND : sends ? RS_COMM_BATCH : RS_COMM_RECEIVE;
+        op->group_id = op->group_id == RS_NO_GROUP ? batch_group : op->group_id;
+        op->size_bytes = RS_UNKNOWN;
+    }
+}
+
+static void explain_operator(const rs_host *host, const rs_launch *launch, rs_operator *detail)
+{
+    size_t number = enclosing(host, STARTED_BY(host->operators, launch->thread, launch->time_ns),
+                              launch->thread, launch->time_ns);
+    if (!number || detail->communicates)
+        return;
+    const rs_host_operator *caller = &host->operators.at[number - 1];
+    detail->type = caller->span.name;
+    detail->input_shapes = caller->input_shapes;
+    detail->input_types = caller->input_types;
+}
+
+typedef struct {
+    int64_t time_ns;
+    const rs_launch *launch;
+    rs_comm_op *op;
+} launched_op;
+
+void rs_host_explain_kernels(rs_host *host, rs_activity *activity)
+{
+    RS_VEC(launched_op) launched = {0};
+    RS_SORT_BY_KEY(host->launches);
+    put_in_order(host);
+    size_t op = 0, detail = 0;
+    RS_EACH (rs_work, work, activity->work) {
+        const rs_launch *launch = RS_FIND_KEY(host->launches, work->launch_ns);
+        work->launch_ns = launch ? launch->time_ns : RS_UNKNOWN;
+        if (launch && work->has_op && host->calls.count)
+            RS_PUSH(launched, (launched_op){launch->time_ns, launch, &activity->ops.at[op]});
+        if (launch && work->has_operator)
+            explain_operator(host, launch, &activity->operators.at[detail]);
+        op += work->has_op;
+        detail += work->has_operator;
+    }
+    RS_SORT_BY_KEY(launched);
+    RS_EACH (launched_op, entry, launched)
+        explain_op(host, entry->launch, entry->op);
+    RS_FREE(launched);
+    RS_FREE(host->launches);
+}
+
+static void add_span(rs_reading *reading, const rs_host_span *span, const rs_comm_op *op, rs_operator detail,
+                     rs_activity *activity)
+{
+    rs_work work = {.launch_ns = span->start_ns,
+                    .start_ns = span->start_ns,
+                    .end_ns = span->end_ns,
+                    .device = RS_NO_RANK,
+                    .kind = op ? RS_WORK_COMMUNICATION : RS_WORK_COMPUTING};
+    detail.wait_ns = detail.block_dim = RS_UNKNOWN;
+    detail.name = span->name;
+    detail.core = "CPU";
+    detail.communicates = op != NULL;
+    rs_activity_add(activity, work, op, reading->wanted & RS_PART_OPERATORS ? &detail : NULL);
+}
+
+static bool is_inside_call(const rs_host *host, const rs_host_span *span)
+{
+    enum { DEEPEST_CALLS = 3 };
+    size_t next = STARTED_BY(host->calls, span->thread, span->start_ns);
+    for (int i = 0; next && i < DEEPEST_CALLS; i++) {
+        const rs_host_span *call = &host->calls.at[--next].span;
+        if (holds(call, span->thread, span->start_ns) && span->end_ns <= call->end_ns)
+            return true;
+    }
+    return false;
+}
+
+void rs_host_add_as_work(rs_host *host, rs_reading *reading, bool with_computing, rs_activity *activity)
+{
+    put_in_order(host);
+    for (size_t i = 0; i < host->calls.count; i++) {
+        rs_comm_call *call = &host->calls.at[i];
+        if (call->layer != RS_CALL_GLOO)
+            continue;
+        /* Sends and receives run on the caller's thread, so their dispatch call comes just before them. */
+        const rs_comm_call *dispatch = i ? call - 1 : NULL;
+        if (dispatch && dispatch->layer == RS_CALL_DISPATCH && dispatch->span.thread == call->span.thread &&
+            dispatch->op.kind == call->op.kind && rs_comm_is_point_to_point(call->op.kind))
+            call->op.peer = rs_kineto_peer_at(rs_reading_rank(reading), dispatch->op.peer);
+        add_span(reading, &call->span, &call->op, (rs_operator){0}, activity);
+    }
+    RS_EACH (const rs_host_operator, found, host->operators)
+        if (with_computing && !found->parent && !is_inside_call(host, &found->span))
+            add_span(reading, &found->span, NULL,
+                     (rs_operator){.type = found->span.name,
+                                   .input_shapes = found->input_shapes,
+                                   .input_types = found->input_types},
+                     activity);
+}
+
+void rs_host_free(rs_host *host)
+{
+    RS_FREE(host->launches);
+    RS_FREE(host->calls);
+    RS_FREE(host->operators);
+}

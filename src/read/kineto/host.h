@@ -1,0 +1,50 @@
+/* host.h: the host's side of a PyTorch trace, and what it tells about the kernels that it launched. */
+#pragma once
+#include "read/activity.h"
+#include "read/kineto/event.h"
+
+typedef struct {
+    int64_t correlation, time_ns, thread;
+} rs_launch;
+
+typedef struct {
+    int64_t start_ns, end_ns, thread;
+    const char *name; /* kept when operators are wanted */
+} rs_host_span;
+
+typedef enum {
+    RS_CALL_NCCL,    /* times only the enqueueing */
+    RS_CALL_GLOO,    /* is the communication itself */
+    RS_CALL_DISPATCH /* c10d's entry point, around or before either */
+} rs_call_layer;
+
+typedef struct {
+    rs_host_span span;
+    rs_comm_op op; /* a dispatch call's peer is a position in its group */
+    rs_call_layer layer;
+    bool used; /* a kernel has been traced to it */
+} rs_comm_call;
+
+typedef struct {
+    rs_host_span span;
+    const char *input_shapes, *input_types;
+    size_t parent; /* one more than the index of the operator around it, or 0 */
+} rs_host_operator;
+
+typedef struct {
+    RS_VEC(rs_launch) launches;
+    RS_VEC(rs_comm_call) calls;
+    RS_VEC(rs_host_operator) operators;
+    bool has_gloo, has_nccl;
+} rs_host;
+
+/* What an event's name and arguments say of a communication operation. */
+rs_comm_op rs_kineto_op(rs_reading *reading, const rs_kineto_event *event, rs_str operation);
+/* Keeps a launch, a communication call or an operator. */
+void rs_host_add(rs_host *host, rs_reading *reading, const rs_kineto_event *event);
+/* Turns each kernel's correlation id, held in `launch_ns`, into its launch time, and completes the kernel's
+ * operation and operator from the calls around that launch. */
+void rs_host_explain_kernels(rs_host *host, rs_activity *activity);
+/* Adds gloo's calls as communication and, `with_computing`, the operators outside any call as computing. */
+void rs_host_add_as_work(rs_host *host, rs_reading *reading, bool with_computing, rs_activity *activity);
+void rs_host_free(rs_host *host);

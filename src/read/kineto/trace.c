@@ -1,0 +1,277 @@
+/* A torch.profiler trace from NVIDIA, AMD or the CPU: one process, one profiling window. */
+#include "read/kineto/groups.h"
+#include "read/kineto/host.h"
+#include "read/parallel_metadata.h"
+
+#define KINETO_PARTS \
+    (RS_PART_STEPS | RS_PART_PREPARING | RS_PART_RECEIVES | RS_PART_COMM_OPS | RS_PART_OPERATORS)
+
+typedef struct {
+    rs_reading *reading;
+    rs_event_needs needs;
+    rs_kineto_event event;
+    rs_activity activity;
+    rs_host host;
+    rs_backends backends;
+    rs_record_counts counts;
+    size_t lost_kernels;
+    bool has_gpus, has_several_devices, skipped;
+    rs_log damage; /* kept apart, since a trace may be read twice */
+} kineto_trace;
+
+/* The operation that a kernel's name tells, or false when no communication library is named.
+ * Only the start counts: "__amd_rocclr_fillBuffer" holds "ccl" too. */
+static bool library_operation(rs_str name, rs_str *operation)
+{
+    static const char *const libraries[] = {"nccl", "rccl", "msccl"}, *const fillers[] = {"Dev", "Sym",
+                                                                                          "Kernel"};
+    name = rs_str_after(name, rs_str_starts(name, "void ") ? strlen("void ") : 0);
+    for (size_t i = 0; i < RS_COUNT(libraries); i++) {
+        if (!rs_str_starts_nocase(name, libraries[i]))
+            continue;
+        *operation = rs_str_after(name, strlen(libraries[i]));
+        for (size_t f = 0; f < RS_COUNT(fillers); f++)
+            *operation =
+                rs_str_after(*operation, rs_str_starts(*operation, fillers[f]) ? strlen(fillers[f]) : 0);
+        return true;
+    }
+    return false;
+}
+
+static void take_kernel(kineto_trace *trace, const rs_kineto_event *event)
+{
+    rs_reading *reading = trace->reading;
+    rs_rank *rank = rs_reading_rank(reading);
+    int32_t device = rs_as_rank(rs_known(event->device) ? event->device : event->process);
+    trace->has_several_devices |= trace->activity.work.count && device != rank->device;
+    rank->device = device;
+
+    rs_str operation = RS_STR("");
+    bool communicates = library_operation(event->name, &operation) ||
+                        (event->has_comm_args && event->comm.collective.len) ||
+                        rs_request_names_communication(reading->request, event->name);
+    rs_work work = {.launch_ns = event->correlation,
+                    .start_ns = event->start_ns,
+                    .end_ns = event->start_ns + event->duration_ns,
+                    .device = RS_NO_RANK,
+                    .kind = communicates ? RS_WORK_COMMUNICATION : RS_WORK_COMPUTING};
+    rs_comm_op op;
+    rs_operator detail;
+    if (communicates)
+        op = rs_kineto_op(reading, event, operation);
+    if (trace->needs.details)
+        detail = (rs_operator){.wait_ns = RS_UNKNOWN,
+                               .block_dim = event->grid_blocks,
+                               .name = rs_reading_keep(reading, event->name),
+                               .core = communicates ? "COMMUNICATION" : "GPU",
+                               .communicates = communicates};
+    rs_activity_add(&trace->activity, work, communicates ? &op : NULL, trace->needs.details ? &detail : NULL);
+}
+
+static void parse_event(rs_json *json, void *context)
+{
+    kineto_trace *trace = context;
+    rs_kineto_parse_event(json, trace->needs, &trace->event);
+}
+
+static void take_event(void *context)
+{
+    kineto_trace *trace = context;
+    const rs_kineto_event *event = &trace->event;
+    if (event->kind == RS_EVENT_IGNORED)
+        return;
+    bool timed = rs_known(event->start_ns) && rs_is_duration(event->duration_ns);
+    if (event->kind == RS_EVENT_KERNEL) {
+        /* A time before the trace's base is written as 0. */
+        if (!timed || (!event->start_ns &&
+                       (!event->duration_ns || trace->activity.first_host_ns > INT64_C(1000000000))))
+            trace->lost_kernels++;
+        else
+            take_kernel(trace, event);
+    } else if (timed) {
+        rs_activity_saw_host(&trace->activity, event->start_ns);
+        if (event->kind != RS_EVENT_STEP)
+            rs_host_add(&trace->host, trace->reading, event);
+        else if (rs_activity_mark(&trace->activity, event->name, event->start_ns,
+                                  event->start_ns + event->duration_ns))
+            rs_reading_rank(trace->reading)->process_id = event->process;
+    }
+}
+
+static void read_events(kineto_trace *trace, rs_json *json)
+{
+    rs_record_handler handler = {parse_event, take_event, trace};
+    trace->needs.operator_times |=
+        trace->needs.details || (trace->backends.gloo && !trace->backends.nccl && !trace->has_gpus);
+    trace->skipped = rs_request_skips(trace->reading->request, rs_reading_rank(trace->reading)->id);
+    if (!trace->skipped && rs_json_array(json))
+        rs_json_records(json, &handler, &trace->counts);
+}
+
+static void read_member(kineto_trace *trace, rs_json *json, rs_str key)
+{
+    static const char *const known_keys[] = {"traceEvents", "distributedInfo", "baseTimeNanoseconds",
+                                             "host_name",   "traceName",       "displayTimeUnit",
+                                             NULL};
+    rs_reading *reading = trace->reading;
+    rs_rank *rank = rs_reading_rank(reading);
+    rs_str text;
+    if (rs_str_is(key, "traceEvents")) {
+        read_events(trace, json);
+    } else if (rs_str_is(key, "distributedInfo")) {
+        rs_kineto_read_distributed(reading, json, &trace->backends);
+    } else if (rs_str_is(key, "baseTimeNanoseconds")) {
+        trace->activity.base_ns = rs_max(rs_json_decimal(json, 0), 0);
+    } else if (rs_str_is(key, "host_name")) {
+        rank->host_id = rank->host_name = rs_json_string(json, &text) ? rs_reading_keep(reading, text) : NULL;
+    } else if (rs_str_is(key, "deviceProperties")) {
+        if (rs_json_array(json)) {
+            trace->has_gpus = rs_json_peek(json) != ']';
+            rs_json_leave(json);
+        }
+    } else if (!rs_read_parallel_metadata(reading, json, key, rank)) {
+        /* Log lines with bare quotes are common here, and nothing in them is needed. */
+        rs_json_skip_or_seek(json, known_keys);
+    }
+}
+
+static bool scan(kineto_trace *trace, rs_error *err)
+{
+    rs_json json;
+    if (!rs_reading_open_json(trace->reading, &json, err))
+        return false;
+    if (rs_json_peek(&json) == '[')
+        read_events(trace, &json);
+    else if (rs_json_peek(&json) != '{')
+        rs_json_damage(&json, "expected a JSON object with traceEvents");
+    else if (rs_json_object(&json))
+        for (rs_str key; !trace->skipped && rs_json_key(&json, &key);)
+            read_member(trace, &json, key);
+
+    bool sound = trace->skipped || rs_json_finish(&json, err);
+    bool usable = trace->activity.work.count || trace->activity.marks.count || trace->host.calls.count ||
+                  trace->host.operators.count;
+    if (usable)
+        trace->activity.partial =
+            rs_report_trace_damage(&trace->damage, trace->reading->path, &json, &trace->counts);
+    rs_json_close(&json);
+    return sound || usable;
+}
+
+/* With no kernels, the CPU did the computing, unless there are signs of a GPU that went unrecorded. */
+static bool ran_on_cpu(const kineto_trace *trace)
+{
+    if (trace->activity.work.count || trace->lost_kernels || trace->host.has_nccl ||
+        trace->host.launches.count)
+        return false;
+    return trace->host.has_gloo || (!trace->backends.nccl && !trace->has_gpus);
+}
+
+/* Only a send tells both ends. The time of its kernel includes waiting for the receiver. */
+static void add_links(rs_facts *facts)
+{
+    rs_rank *rank = &facts->rank;
+    RS_EACH (const rs_comm_op, op, rank->comm_ops)
+        if (op->kind == RS_COMM_SEND && op->peer != RS_NO_RANK)
+            RS_PUSH(rank->links, (rs_link){op->step, op->group_id, RS_NO_RANK, op->peer, false, NULL,
+                                           op->size_bytes, op->end_ns - op->start_ns});
+    rank->parts |= rank->links.count ? RS_PART_LINKS : 0;
+}
+
+static void name_operations(rs_activity *activity)
+{
+    size_t op = 0, detail = 0;
+    RS_EACH (const rs_work, work, activity->work) {
+        if (work->has_op && work->has_operator)
+            activity->operators.at[detail].type = rs_comm_kind_name(activity->ops.at[op].kind);
+        op += work->has_op;
+        detail += work->has_operator;
+    }
+}
+
+static bool digest(kineto_trace *trace, rs_error *err)
+{
+    rs_reading *reading = trace->reading;
+    rs_activity *activity = &trace->activity;
+    activity->on_host = ran_on_cpu(trace);
+    rs_host_explain_kernels(&trace->host, activity);
+    /* Beside NCCL, gloo only keeps house. */
+    if (activity->on_host || (activity->work.count && !activity->ops.count))
+        rs_host_add_as_work(&trace->host, reading, activity->on_host, activity);
+    rs_host_free(&trace->host);
+    name_operations(activity);
+
+    rs_facts *facts = rs_reading_facts(reading, RS_NO_RANK);
+    if (!activity->work.count && !activity->marks.count && facts->rank.id == RS_NO_RANK &&
+        !rs_known(activity->first_host_ns))
+        return rs_fail(err, RS_ERR_INPUT, "it holds no kernels, operators or steps of PyTorch's profiler");
+    rs_log_adopt(reading->log, &trace->damage);
+    if (!activity->work.count && !activity->partial)
+        rs_warn(reading->log, reading->path,
+                "no GPU activity was recorded, so its times are unknown; add ProfilerActivity.CUDA to the "
+                "profiler's activities");
+    if (trace->lost_kernels)
+        rs_warn(reading->log, reading->path,
+                "%zu kernel record%s lost their times and are left out, so figures may be too low; capture "
+                "fewer steps at once",
+                trace->lost_kernels, rs_plural(trace->lost_kernels));
+    if (trace->has_several_devices)
+        rs_warn(reading->log, reading->path,
+                "its kernels ran on several GPUs, whose times are merged; profile one process per GPU to "
+                "tell them apart");
+
+    rs_activity_place(activity, RS_BY_HOST_INTERVAL, reading);
+    rs_activity_digest(activity, KINETO_PARTS, reading);
+    if (!facts->rank.steps.count) {
+        RS_PUSH(facts->rank.steps, rs_step_unknown(RS_NO_STEP));
+        facts->rank.parts |= RS_PART_STEPS;
+    }
+    if (reading->wanted & RS_PART_LINKS)
+        add_links(facts);
+    return true;
+}
+
+static void free_trace(kineto_trace *trace)
+{
+    rs_activity_free(&trace->activity);
+    rs_host_free(&trace->host);
+    rs_log_free(&trace->damage);
+}
+
+static bool read_trace(rs_reading *reading, rs_error *err)
+{
+    kineto_trace fresh = {.reading = reading,
+                          .needs.details = reading->wanted & RS_PART_OPERATORS,
+                          .activity = rs_activity_empty()};
+    kineto_trace trace = fresh;
+    bool ok = scan(&trace, err);
+    /* Host operators are most of a trace and matter only without a GPU, which may show only at its end. */
+    if (ok && !trace.skipped && !trace.needs.operator_times && ran_on_cpu(&trace)) {
+        free_trace(&trace);
+        trace = fresh;
+        trace.needs.operator_times = true;
+        ok = scan(&trace, err);
+    }
+    ok = ok && (trace.skipped || digest(&trace, err));
+    free_trace(&trace);
+    return ok;
+}
+
+static bool is_trace(rs_str head)
+{
+    if (rs_head_start(head) == '[')
+        return rs_str_contains(head, "\"ph\"") &&
+               (rs_str_contains(head, "\"cpu_op\"") || rs_str_contains(head, "\"kernel\"") ||
+                rs_str_contains(head, "\"ProfilerStep#"));
+    return rs_head_start(head) == '{' &&
+           (rs_str_contains(head, "\"traceEvents\"") || rs_str_contains(head, "\"distributedInfo\"") ||
+            (rs_str_contains(head, "\"schemaVersion\"") && rs_str_contains(head, "\"deviceProperties\"")));
+}
+
+const rs_reader rs_kineto_reader = {
+    .scope = RS_SCOPE_FILE,
+    .provides = RS_PART_IDENTITY | KINETO_PARTS | RS_PART_LINKS,
+    .file_names = {"*.pt.trace.json"},
+    .matches = is_trace,
+    .read = read_trace,
+};

@@ -1,0 +1,141 @@
+#include "read/load.h"
+
+#include "base/parallel.h"
+#include "base/sort.h"
+#include "read/capture.h"
+#include "read/merge/placement.h"
+#include "read/merge/reconcile.h"
+
+typedef struct {
+    int64_t negative_size; /* the largest start first, so that no core is left alone with one at the end */
+    size_t index;
+} job;
+
+typedef struct {
+    const rs_request *request;
+    const rs_capture *captures;
+    rs_capture_result *results;
+    RS_VEC(job) jobs;
+} batch;
+
+static void read_job(void *context, size_t number)
+{
+    batch *b = context;
+    size_t index = b->jobs.at[number].index;
+    rs_capture_read(&b->captures[index], b->request, b->request->parts, &b->results[index]);
+}
+
+static int64_t expect_reading(const rs_request *request, const rs_capture *capture)
+{
+    int64_t size = 0;
+    RS_EACH (const rs_file *const, file, capture->files)
+        size += (*file)->size;
+    rs_progress_add(request->progress, 0, size);
+    return size;
+}
+
+static void adopt(rs_cluster *cluster, const rs_capture *capture, rs_capture_result *result, rs_log *log)
+{
+    RS_EACH (rs_rank, rank, result->ranks) {
+        rank->data_bytes = rank == result->ranks.at ? capture->data_bytes : 0;
+        RS_PUSH(cluster->ranks, *rank);
+    }
+    RS_FREE(result->ranks);
+    rs_arena_adopt(&cluster->arena, &result->arena);
+    rs_log_adopt(log, &result->log);
+}
+
+static void read_ranks(const rs_request *request, const rs_discovery *found, rs_cluster *cluster, rs_log *log)
+{
+    batch b = {request, found->captures.at, rs_alloc(found->captures.count, sizeof *b.results), {0}};
+    for (size_t i = 0; i < found->captures.count; i++)
+        if (b.captures[i].scope != RS_SCOPE_CLUSTER)
+            RS_PUSH(b.jobs, (job){-expect_reading(request, &b.captures[i]), i});
+    RS_SORT_BY_KEY(b.jobs);
+    rs_parallel_for(request->threads, b.jobs.count, read_job, &b);
+    for (size_t i = 0; i < found->captures.count; i++)
+        adopt(cluster, &b.captures[i], &b.results[i], log);
+    RS_FREE(b.jobs);
+    free(b.results);
+    rs_reconcile_ranks(cluster, log);
+}
+
+static bool is_same_capture(const rs_rank *own, const rs_rank *summarised)
+{
+    enum { ROUNDING_NS = 1000 };
+    RS_EACH (const rs_step, theirs, summarised->steps) {
+        const rs_step *ours = rs_rank_step(own, theirs->id);
+        int64_t difference = ours ? rs_subtract(ours->computing_ns, theirs->computing_ns) : 0;
+        if (own->steps.count && (!ours || (rs_known(difference) && llabs(difference) > ROUNDING_NS)))
+            return false;
+    }
+    return true;
+}
+
+/* A cluster's output repeats its ranks' figures, so it only supplies ranks that are not here themselves. Its
+ * large files stay unread unless there are such ranks. */
+static void add_cluster_output(const rs_request *request, const rs_capture *capture, rs_cluster *cluster,
+                               rs_log *log)
+{
+    rs_capture_result result = {0};
+    size_t absent = 0, disagreeing = 0;
+    if (cluster->ranks.count) {
+        expect_reading(request, capture);
+        rs_capture_read(capture, request, RS_PART_STEPS, &result);
+        RS_EACH (const rs_rank, rank, result.ranks) {
+            const rs_rank *own = rs_cluster_rank(cluster, rank->id);
+            absent += !own;
+            disagreeing += own && !is_same_capture(own, rank);
+        }
+        rs_capture_result_free(&result);
+        if (disagreeing && absent)
+            rs_warn(log, capture->path,
+                    "it is left out: its figures are of another capture than the ranks found so far. To see "
+                    "them, give its path alone");
+        else if (disagreeing)
+            rs_note(log, "stale_cluster_output", capture->path,
+                    "its figures differ from those of the ranks found so far, which are used; give its path "
+                    "alone to see them");
+        if (disagreeing || !absent)
+            return;
+    }
+    expect_reading(request, capture);
+    rs_capture_read(capture, request, request->parts, &result);
+    size_t kept = 0;
+    RS_EACH (rs_rank, rank, result.ranks) {
+        if (rs_cluster_rank(cluster, rank->id))
+            rs_rank_free(rank);
+        else
+            result.ranks.at[kept++] = *rank;
+    }
+    result.ranks.count = kept;
+    if (kept && (absent || request->parts & RS_PART_LINKS))
+        rs_note(log, "cluster_output", capture->path,
+                "%zu rank%s known only from this summary, which has no operators and no links to uncaptured "
+                "ranks",
+                kept, kept == 1 ? " is" : "s are");
+    adopt(cluster, capture, &result, log);
+    rs_reconcile_ranks(cluster, log);
+}
+
+bool rs_load(const rs_request *request, rs_cluster *cluster, rs_log *log, rs_error *err)
+{
+    *cluster = (rs_cluster){0};
+    rs_discovery found;
+    bool ok = rs_discover(request, &found, log, err);
+    if (ok)
+        read_ranks(request, &found, cluster, log);
+    RS_EACH (const rs_capture, capture, found.captures)
+        if (capture->scope == RS_SCOPE_CLUSTER)
+            add_cluster_output(request, capture, cluster, log);
+    rs_discovery_free(&found);
+    if (!cluster->ranks.count)
+        return ok && rs_fail(err, RS_ERR_INPUT, "no rank could be read from %s; the warnings say why",
+                             request->paths.at[0]);
+
+    rs_describe_cluster(cluster, log);
+    rs_place_on_hosts(cluster);
+    rs_place_in_groups(cluster, log);
+    rs_place_in_stages(cluster);
+    return true;
+}

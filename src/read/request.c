@@ -1,0 +1,24 @@
+#include "read/request.h"
+
+static bool holds_in_order(rs_str name, rs_str pattern)
+{
+    for (rs_str piece; rs_str_split(&pattern, '*', &piece);) {
+        /* People used to regular expressions write ".*". */
+        piece.len -= rs_str_ends(piece, ".");
+        while (name.len >= piece.len && !rs_str_contains_nocase((rs_str){name.at, piece.len}, piece))
+            name = rs_str_after(name, 1);
+        if (name.len < piece.len)
+            return false;
+        name = rs_str_after(name, piece.len);
+    }
+    return true;
+}
+
+bool rs_request_names_communication(const rs_request *request, rs_str kernel)
+{
+    RS_EACH (const char *const, pattern, request->comm_patterns)
+        for (rs_str choices = rs_str_of(*pattern), choice; rs_str_split(&choices, '|', &choice);)
+            if (choice.len && holds_in_order(kernel, choice))
+                return true;
+    return false;
+}

@@ -1,0 +1,26 @@
+/* request.h: what a question needs to have read. */
+#pragma once
+#include "base/progress.h"
+#include "model/rank.h"
+
+typedef RS_VEC(const char *) rs_strings;
+
+/* Values of `only_rank` beside a rank's id. */
+enum { RS_EVERY_RANK = -1, RS_IDENTITIES_ONLY = -2 };
+
+typedef struct {
+    rs_strings paths;
+    rs_strings comm_patterns; /* kernels whose names hold one of these count as communication */
+    rs_parts parts;           /* beyond the identity and the steps, which are always read */
+    int32_t only_rank;        /* the other ranks get no more than their identity */
+    int threads;
+    rs_progress *progress; /* may be NULL */
+} rs_request;
+
+/* A pattern is plain text in any letter case, in which '*' stands for anything and '|' separates choices. */
+bool rs_request_names_communication(const rs_request *request, rs_str kernel);
+
+static inline bool rs_request_skips(const rs_request *request, int32_t rank)
+{
+    return request->only_rank != RS_EVERY_RANK && rank != RS_NO_RANK && rank != request->only_rank;
+}
