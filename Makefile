@@ -1,0 +1,96 @@
+# `make` builds bin/ringside and installs nothing. demo, test, lint and bench first install what they lack.
+
+BUILD ?= build/release
+BINARY ?= bin/ringside
+CFLAGS ?= -O2 -g
+WERROR ?= -Werror
+PROFILE ?= examples/four-ranks
+VENV := build/venv
+
+# Whether the compiler links a program with these includes ($1) and flags ($2).
+links = $(shell echo 'int main(void) { return 0; }' | $(CC) -x c $1 - $2 -o /dev/null >/dev/null 2>&1 && echo yes)
+ISAL ?= $(call links,-include isa-l/igzip_lib.h,-lisal)
+ISAL := $(ISAL)
+# Link-time optimisation inlines the scanners into the readers.
+LTO ?= $(if $(call links,,-flto=auto),-flto=auto)
+LTO := $(LTO)
+
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla $(WERROR)
+LANGUAGE := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Isrc $(if $(ISAL),-DRS_HAVE_ISAL)
+COMPILE := $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(LTO) -pthread
+LIBRARIES := -lsqlite3 $(if $(ISAL),-lisal,-lz) -lm
+
+SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+UNIT_SOURCES := $(sort $(wildcard tests/*/*.c))
+UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/%.o)
+C_FILES := $(SOURCES) $(UNIT_SOURCES) $(wildcard src/*/*.h src/*/*/*.h tests/*/*.h)
+JOBS := $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+SUBMAKE := $(MAKE) --no-print-directory $(JOBS)
+
+.PHONY: all demo test sanitized lint format bench clean FORCE
+all: $(BINARY)
+
+$(BINARY): $(OBJECTS)
+	@mkdir -p $(@D)
+	@echo "link $@"
+	@$(COMPILE) $(LDFLAGS) $^ $(LIBRARIES) -o $@
+
+$(BUILD)/unit-tests: $(UNIT_OBJECTS) $(filter $(BUILD)/src/base/% $(BUILD)/src/model/%,$(OBJECTS))
+	@echo "link $@"
+	@$(COMPILE) $(LDFLAGS) $^ $(LIBRARIES) -lcmocka -o $@
+
+$(BUILD)/%.o: %.c $(BUILD)/flags
+	@mkdir -p $(@D)
+	@$(COMPILE) -Itests -MMD -MP -c $< -o $@
+
+# Rewritten only when the flags change, so that such a change rebuilds everything.
+$(BUILD)/flags: FORCE
+	@mkdir -p $(@D)
+	@$(if $(call links,-include sqlite3.h $(if $(ISAL),,-include zlib.h),$(LIBRARIES)),true,\
+		echo "A C compiler, SQLite or zlib is missing: run 'make demo', or see README.md." >&2; false)
+	@echo '$(COMPILE) $(LDFLAGS)' | cmp -s - $@ || { echo '$(COMPILE) $(LDFLAGS)' >$@; echo "compile into $(BUILD)"; }
+
+demo:
+	@scripts/install-packages build
+	@$(SUBMAKE) all
+	$(BINARY) analyze "$(PROFILE)"
+
+# It also takes the other branch of each choice that the build makes, so that the tests run both.
+sanitized:
+	@$(SUBMAKE) BUILD=build/sanitized BINARY=build/sanitized/ringside ISAL= LTO= CPPFLAGS=-DRS_PORTABLE \
+		CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all' all build/sanitized/unit-tests
+
+test:
+	@scripts/install-packages build test
+	@scripts/install-python $(VENV) tests/requirements.txt
+	@$(SUBMAKE) all $(BUILD)/unit-tests
+	@$(SUBMAKE) sanitized
+	@$(VENV)/bin/pytest $(TESTS)
+
+lint:
+	@scripts/install-packages build test lint
+	@scripts/install-python $(VENV) tests/requirements.txt
+	@echo clang-format
+	@clang-format --dry-run --Werror $(C_FILES)
+	@echo clang-tidy
+	@printf '%s\n' $(SOURCES) $(UNIT_SOURCES) | xargs -P $$(nproc) -I {} clang-tidy --quiet {} -- $(LANGUAGE) -Itests -fno-caret-diagnostics
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/mypy
+	scripts/check-layers
+
+format:
+	@clang-format -i $(C_FILES)
+	@$(VENV)/bin/ruff format
+
+bench:
+	@scripts/install-packages build test bench
+	@scripts/install-python build/peers bench/requirements.txt
+	@$(SUBMAKE) all
+	build/peers/bin/python -m bench.run $(CASES)
+
+clean:
+	rm -rf bin build
+
+-include $(OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d)

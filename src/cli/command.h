@@ -1,0 +1,46 @@
+/* command.h: the commands, and what each is given. */
+#pragma once
+#include "cli/terminal.h"
+#include "read/request.h"
+#include "view/document.h"
+
+/* One bit each, so that an option can name the commands that take it. */
+enum { RS_FOR_SUMMARY = 1, RS_FOR_OPS = 2, RS_FOR_GROUPS = 4, RS_FOR_COMM = 8, RS_FOR_ALL = 15 };
+
+/* A value of an option. Its first name is the documented one. */
+typedef struct {
+    int value;
+    const char *names[4];
+} rs_choice;
+
+typedef struct rs_options rs_options;
+
+typedef struct {
+    const char *name, *synopsis, *purpose;
+    unsigned bit;
+    rs_parts parts;
+    const rs_choice *orders; /* of --order-by, the default first; ends in an entry without names */
+    const char *examples[4];
+    /* Writes the answer as text or JSON. When it fails, it has written nothing. */
+    bool (*run)(const rs_options *options, const rs_question *question, const rs_terminal *term,
+                rs_error *err);
+} rs_command;
+
+typedef enum { RS_STEPS_UNSET, RS_STEPS_MEAN, RS_STEPS_EACH } rs_step_display;
+
+struct rs_options {
+    const rs_command *command; /* NULL for the general help */
+    rs_request request;
+    rs_question question;
+    bool help, version, json, strict, wide, matrix;
+    rs_step_display steps;
+    int32_t rank;
+    bool has_order;
+    int order, kinds, grouping;
+    const char *filter, *core, *group;
+};
+
+extern const rs_command rs_analyze_command, rs_summary_command, rs_ops_command, rs_groups_command,
+    rs_comm_command;
+/* Ends in NULL. */
+extern const rs_command *const rs_commands[];

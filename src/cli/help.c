@@ -1,0 +1,65 @@
+#include "cli/help.h"
+
+#include "cli/options.h"
+
+static void print_entry(const rs_terminal *term, int name_width, const char *name, const char *text)
+{
+    rs_print_paragraph(term, RS_PLAIN, rs_arena_format(term->arena, "  %-*s", name_width, name), RS_PLAIN,
+                       text);
+}
+
+static void print_options(const rs_terminal *term, const rs_command *command)
+{
+    enum { NAME_WIDTH = 22 };
+    rs_print_heading(term, command ? "Options" : "Options of every command");
+    for (const rs_option *option = rs_option_table; option->name; option++) {
+        if (command ? !(option->commands & command->bit) : option->commands != RS_FOR_ALL)
+            continue;
+        const char *help = option->help;
+        if (command && strcmp(option->name, "--order-by") == 0)
+            help = rs_arena_format(term->arena, "%s %s; the first is the default", help,
+                                   rs_choices_text(term->arena, command->orders));
+        print_entry(
+            term, NAME_WIDTH,
+            rs_arena_format(term->arena, "%s %s", option->name, option->value_name ? option->value_name : ""),
+            help);
+    }
+}
+
+static void print_examples(const rs_terminal *term, const rs_command *command, size_t most)
+{
+    for (size_t i = 0; i < most && i < RS_COUNT(command->examples) && command->examples[i]; i++)
+        fprintf(term->file, "  ringside %s\n", command->examples[i]);
+}
+
+void rs_print_help(const rs_terminal *term, const rs_command *command)
+{
+    enum { NAME_WIDTH = 10 };
+    rs_print_paragraph(term, RS_PLAIN, "", RS_PLAIN,
+                       command ? command->purpose
+                               : "ringside shows where the time goes in distributed training and inference "
+                                 "on Ascend NPUs and GPUs.");
+    rs_print_heading(term, "Usage");
+    fprintf(term->file, "  ringside %s %s [OPTIONS]\n\n", command ? command->name : "[COMMAND]",
+            command ? command->synopsis : "PATH...");
+    rs_print_paragraph(term, RS_PLAIN, "  ", RS_PLAIN,
+                       "A PATH is a folder, searched to any depth, or a file: Ascend profiler output (TEXT "
+                       "or DB), cluster_analysis_output, or PyTorch traces, gzipped or not.");
+    if (!command) {
+        rs_print_heading(term, "Commands");
+        for (const rs_command *const *each = rs_commands; *each; each++)
+            print_entry(term, NAME_WIDTH, (*each)->name, (*each)->purpose);
+    }
+    print_options(term, command);
+    rs_print_heading(term, "Examples");
+    if (command) {
+        print_examples(term, command, SIZE_MAX);
+        return;
+    }
+    for (const rs_command *const *each = rs_commands; *each; each++)
+        print_examples(term, *each, 1);
+    fputc('\n', term->file);
+    rs_print_paragraph(term, RS_PLAIN, "", RS_PLAIN,
+                       "`ringside COMMAND --help` has each command's own options. The exit code is 0 when "
+                       "done, 1 when the input or the run failed, and 2 on wrong usage.");
+}

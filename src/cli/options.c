@@ -1,0 +1,283 @@
+#include "cli/options.h"
+
+#include "base/parallel.h"
+#include "view/ops.h"
+
+#include <unistd.h>
+
+enum { MOST_THREADS = 1024 };
+
+const rs_command *const rs_commands[] = {&rs_analyze_command, &rs_summary_command, &rs_ops_command,
+                                         &rs_groups_command,  &rs_comm_command,    NULL};
+
+const char *rs_choices_text(rs_arena *arena, const rs_choice *choices)
+{
+    const char *text = choices->names[0];
+    while ((++choices)->names[0])
+        text = rs_arena_format(arena, "%s, %s", text, choices->names[0]);
+    return text;
+}
+
+static bool choose(const rs_choice *choices, const char *name, int *value, rs_error *err)
+{
+    /* The names of JSON fields serve too. */
+    rs_str wanted = rs_str_of(name);
+    wanted.len -= rs_str_ends(wanted, "_us") ? strlen("_us") : 0;
+    for (const rs_choice *choice = choices; choice->names[0]; choice++) {
+        for (size_t i = 0; i < RS_COUNT(choice->names) && choice->names[i]; i++) {
+            if (rs_str_like(wanted, choice->names[i])) {
+                *value = choice->value;
+                return true;
+            }
+        }
+    }
+    rs_arena scratch = {0};
+    rs_error_set(err, RS_ERR_USAGE, "\"%s\" is not one of %s", name, rs_choices_text(&scratch, choices));
+    rs_arena_free(&scratch);
+    return false;
+}
+
+static bool parse_count(rs_str text, uint64_t least, uint64_t most, uint64_t *count)
+{
+    return rs_unsigned_parse(rs_str_trim(text), count) && *count >= least && *count <= most;
+}
+
+static bool set_step(rs_options *options, const char *value, rs_error *err)
+{
+    uint64_t step = 0;
+    options->steps = strcmp(value, "all") == 0    ? RS_STEPS_MEAN
+                     : strcmp(value, "each") == 0 ? RS_STEPS_EACH
+                                                  : RS_STEPS_UNSET;
+    if (options->steps == RS_STEPS_UNSET && !parse_count(rs_str_of(value), 0, RS_DECIMAL_MAX, &step))
+        return rs_fail(err, RS_ERR_USAGE, "\"%s\" is not a step's number, all or each", value);
+    options->question.selection.one_step = options->steps == RS_STEPS_UNSET;
+    options->question.selection.step = (int64_t)step;
+    return true;
+}
+
+static bool set_ranks(rs_options *options, const char *value, rs_error *err)
+{
+    rs_ranks *ranks = &options->question.selection.ranks;
+    if (strcmp(value, "all") == 0)
+        return true;
+    for (rs_str rest = rs_str_of(*value ? value : ","), range, low = {0}; rs_str_split(&rest, ',', &range);) {
+        uint64_t first, last;
+        bool is_range = rs_str_contains(range, "-");
+        if (!rs_str_split(&range, '-', &low) || !parse_count(low, 0, RS_MOST_RANKS - 1, &first) ||
+            !parse_count(is_range ? range : low, first, RS_MOST_RANKS - 1, &last))
+            return rs_fail(err, RS_ERR_USAGE, "\"%s\" is not a list such as 0-7,12 of ranks below 1048576",
+                           value);
+        for (; first <= last; first++)
+            RS_PUSH(*ranks, (int32_t)first);
+        rs_ranks_make_set(ranks);
+    }
+    return true;
+}
+
+static bool set_rank(rs_options *options, const char *value, rs_error *err)
+{
+    uint64_t rank;
+    if (!parse_count(rs_str_of(value), 0, RS_MOST_RANKS - 1, &rank))
+        return rs_fail(err, RS_ERR_USAGE, "\"%s\" is not one rank below 1048576", value);
+    options->rank = (int32_t)rank;
+    return true;
+}
+
+static bool set_top(rs_options *options, const char *value, rs_error *err)
+{
+    uint64_t top = RS_TOP_ALL;
+    if (strcmp(value, "all") != 0 && !parse_count(rs_str_of(value), 1, SIZE_MAX, &top))
+        return rs_fail(err, RS_ERR_USAGE, "\"%s\" is not a count from 1, or all", value);
+    options->question.top = (size_t)top;
+    return true;
+}
+
+static bool set_threads(rs_options *options, const char *value, rs_error *err)
+{
+    uint64_t threads;
+    if (!parse_count(rs_str_of(value), 1, MOST_THREADS, &threads))
+        return rs_fail(err, RS_ERR_USAGE, "\"%s\" is not a count from 1 to %d", value, MOST_THREADS);
+    options->request.threads = (int)threads;
+    return true;
+}
+
+static bool set_order(rs_options *options, const char *value, rs_error *err)
+{
+    options->has_order = true;
+    return choose(options->command->orders, value, &options->order, err);
+}
+
+static bool set_kinds(rs_options *options, const char *value, rs_error *err)
+{
+    static const rs_choice kinds[] = {{RS_COMPUTING_ONLY, {"computing", "compute"}},
+                                      {RS_COMMUNICATION_ONLY, {"communication", "comm"}},
+                                      {0}};
+    return choose(kinds, value, &options->kinds, err);
+}
+
+static bool set_grouping(rs_options *options, const char *value, rs_error *err)
+{
+    static const rs_choice groupings[] = {{RS_BY_NAME, {"name"}},
+                                          {RS_BY_TYPE, {"type"}},
+                                          {RS_BY_CORE, {"core"}},
+                                          {RS_BY_SHAPE, {"shape", "shapes"}},
+                                          {0}};
+    return choose(groupings, value, &options->grouping, err);
+}
+
+static bool set_language(rs_options *options, const char *value, rs_error *err)
+{
+    static const rs_choice languages[] = {{RS_ENGLISH, {"en"}}, {RS_CHINESE, {"zh", "zh-CN"}}, {0}};
+    int language = RS_ENGLISH;
+    bool known = choose(languages, value, &language, err);
+    options->question.language = (rs_language)language;
+    return known;
+}
+
+static bool add_pattern(rs_options *options, const char *value, rs_error *err)
+{
+    if (!value[strspn(value, "*.|")] || strpbrk(value, "^$\\"))
+        return rs_fail(err, RS_ERR_USAGE,
+                       "\"%s\" is not part of a kernel's name; only * and | are special in it", value);
+    RS_PUSH(options->request.comm_patterns, value);
+    return true;
+}
+
+#define FIELD(name) .field = offsetof(rs_options, name)
+
+const rs_option rs_option_table[] = {
+    {"--matrix", NULL, RS_FOR_COMM, "Show the links from rank to rank", FIELD(matrix)},
+    {"--rank", "N", RS_FOR_OPS, "The rank to show; needed when there are several", .set = set_rank},
+    {"--step", "N|all|each", RS_FOR_SUMMARY, "One step, the mean per step, or a row for each step",
+     .set = set_step},
+    {"--step", "N|all", RS_FOR_ALL & ~RS_FOR_SUMMARY, "One step, or the sum over all", .set = set_step},
+    {"--ranks", "LIST", RS_FOR_SUMMARY, "Show and compare only these ranks, such as 0-7,12",
+     .set = set_ranks},
+    {"--ranks", "LIST", RS_FOR_GROUPS | RS_FOR_COMM, "Only what involves one of these ranks, such as 0-7,12",
+     .set = set_ranks},
+    {"--group", "GROUP", RS_FOR_GROUPS | RS_FOR_COMM, "Only the groups of this kind (such as dp), name or id",
+     FIELD(group)},
+    {"--kind", "KIND", RS_FOR_OPS, "Only computing or communication operators", .set = set_kinds},
+    {"--core", "CORE", RS_FOR_OPS, "Only operators on this accelerator core, such as AI_CORE", FIELD(core)},
+    {"--filter", "TEXT", RS_FOR_OPS, "Only operators whose name or type holds this text", FIELD(filter)},
+    {"--group-by", "KEY", RS_FOR_OPS, "Add operators up by name, type, core or shape", .set = set_grouping},
+    {"--order-by", "KEY", RS_FOR_ALL & ~RS_FOR_GROUPS, "Sort by", .set = set_order},
+    {"--reverse", NULL, RS_FOR_ALL & ~RS_FOR_GROUPS, "Sort the other way", FIELD(question.reverse)},
+    {"--top", "N|all", RS_FOR_ALL, "Show the first N of that order, or all however many", .set = set_top},
+    {"--comm-pattern", "TEXT", RS_FOR_ALL,
+     "Count kernels whose name holds this text as communication; * stands for anything and | separates "
+     "choices. May be repeated",
+     .set = add_pattern},
+    {"--json", NULL, RS_FOR_ALL, "Write JSON, with every row", FIELD(json)},
+    {"--wide", NULL, RS_FOR_ALL, "Never shorten or wrap to fit the terminal", FIELD(wide)},
+    {"--lang", "en|zh", RS_FOR_ALL, "The language of labels and advice", .set = set_language},
+    {"--strict", NULL, RS_FOR_ALL, "Exit with 1 when there is a warning", FIELD(strict)},
+    {"--threads", "N", RS_FOR_ALL, "Read with N threads instead of one per core", .set = set_threads},
+    {"--help", NULL, RS_FOR_ALL, "Show this help", FIELD(help)},
+    {"--version", NULL, RS_FOR_ALL, "Show the version", FIELD(version)},
+    {0},
+};
+
+static const rs_option *find_option(const char *argument, unsigned commands)
+{
+    rs_str name = strcmp(argument, "-h") == 0 ? RS_STR("--help") : (rs_str){argument, strcspn(argument, "=")};
+    for (const rs_option *option = rs_option_table; option->name; option++)
+        if (option->commands & commands && rs_str_is(name, option->name))
+            return option;
+    return NULL;
+}
+
+static const rs_command *find_command(const char *name)
+{
+    name = strcmp(name, "analyse") == 0 ? "analyze" : name;
+    for (const rs_command *const *command = rs_commands; *command; command++)
+        if (strcmp((*command)->name, name) == 0)
+            return *command;
+    return NULL;
+}
+
+static bool is_option(const char *argument)
+{
+    return argument[0] == '-' && argument[1];
+}
+
+/* The first argument that is neither an option nor an option's value. */
+static int first_word(int argc, char **argv)
+{
+    int i = 1;
+    for (; i < argc && is_option(argv[i]) && strcmp(argv[i], "--") != 0; i++) {
+        const rs_option *option = find_option(argv[i], RS_FOR_ALL);
+        i += option && option->value_name && !strchr(argv[i], '=');
+    }
+    return i;
+}
+
+/* Moves `*index` to the option's value, when that is the next argument. */
+static bool take_option(int argc, char **argv, int *index, rs_options *options, rs_error *err)
+{
+    const char *argument = argv[*index], *equals = strchr(argument, '=');
+    const rs_option *option = find_option(argument, options->command->bit);
+    if (!option)
+        return rs_fail(err, RS_ERR_USAGE, "%s has no option %.*s; see `ringside %s --help`",
+                       options->command->name, (int)strcspn(argument, "="), argument, options->command->name);
+    if (!option->value_name) {
+        *(bool *)((char *)options + option->field) = true;
+        return !equals || rs_fail(err, RS_ERR_USAGE, "%s takes no value", option->name);
+    }
+    if (!equals && *index + 1 == argc)
+        return rs_fail(err, RS_ERR_USAGE, "%s needs a value: %s", option->name, option->value_name);
+    const char *value = equals ? equals + 1 : argv[++*index];
+    if (option->set)
+        return option->set(options, value, err) || rs_wrap(err, "%s", option->name);
+    memcpy((char *)options + option->field, &value, sizeof value);
+    return true;
+}
+
+bool rs_options_parse(int argc, char **argv, rs_options *options, rs_error *err)
+{
+    *options =
+        (rs_options){.request = {.only_rank = RS_EVERY_RANK, .threads = rs_core_count()}, .rank = RS_NO_RANK};
+    int word = first_word(argc, argv);
+    if (word < argc && strcmp(argv[word], "help") == 0) {
+        options->help = true;
+        options->command = word + 1 < argc ? find_command(argv[word + 1]) : NULL;
+        return true;
+    }
+    const rs_command *named = word < argc ? find_command(argv[word]) : NULL;
+    if (!named && word < argc && !is_option(argv[word]) && !strpbrk(argv[word], "/.") &&
+        access(argv[word], F_OK) != 0)
+        return rs_fail(err, RS_ERR_USAGE,
+                       "\"%s\" is neither a command nor a path that exists; see `ringside --help`",
+                       argv[word]);
+    options->command = named ? named : &rs_analyze_command;
+    options->order = options->command->orders ? options->command->orders[0].value : 0;
+
+    bool options_ended = false;
+    for (int i = 1; i < argc; i++) {
+        if (!options_ended && strcmp(argv[i], "--") == 0)
+            options_ended = true;
+        else if (!options_ended && is_option(argv[i])) {
+            if (!take_option(argc, argv, &i, options, err))
+                return false;
+        } else if (!named || i != word)
+            RS_PUSH(options->request.paths, argv[i]);
+    }
+    if (options->help || options->version) {
+        options->command = named;
+        return true;
+    }
+    if (!options->request.paths.count)
+        return rs_fail(err, RS_ERR_USAGE,
+                       "give a profile's folder or files, as in `ringside %s`; see `ringside --help`",
+                       options->command->examples[0]);
+    if (options->command == &rs_comm_command && !options->matrix)
+        return rs_fail(err, RS_ERR_USAGE, "comm needs --matrix, which shows the links from rank to rank");
+    return true;
+}
+
+void rs_options_free(rs_options *options)
+{
+    RS_FREE(options->request.paths);
+    RS_FREE(options->request.comm_patterns);
+    RS_FREE(options->question.selection.ranks);
+}

@@ -1,0 +1,45 @@
+/* document.h: what the answers to all questions share. */
+#pragma once
+#include "analyze/selection.h"
+#include "base/error.h"
+#include "base/json_write.h"
+#include "base/log.h"
+#include "view/language.h"
+
+/* Values of `top` beside a count. */
+#define RS_TOP_UNSET 0
+#define RS_TOP_ALL SIZE_MAX
+
+/* What every view is given. Its result lasts as long as the cluster and the arena. */
+typedef struct {
+    const rs_cluster *cluster;
+    rs_selection selection;
+    size_t top;
+    bool reverse;
+    rs_language language;
+    rs_arena *arena;
+    rs_log *log; /* takes the view's notes */
+} rs_question;
+
+/* These fail, saying what there is to choose from, when the selected step or all selected ranks are absent.
+ */
+bool rs_question_check_step(const rs_question *question, rs_error *err);
+bool rs_question_check_ranks(const rs_question *question, rs_error *err);
+
+static inline size_t rs_question_limit(const rs_question *question, size_t count)
+{
+    return question->top != RS_TOP_UNSET && question->top < count ? question->top : count;
+}
+
+/* The captured ranks, or the steps, as short text. */
+const char *rs_ranks_text(const rs_cluster *cluster, rs_arena *arena);
+const char *rs_steps_text(const rs_cluster *cluster, rs_arena *arena);
+/* A group's name, or its id when the name was not recorded. */
+const char *rs_group_title(const rs_group *group, rs_arena *arena);
+
+/* A document's members go between these two. */
+void rs_document_begin(rs_json_writer *out, FILE *file);
+void rs_document_end(rs_json_writer *out, const rs_log *log);
+/* A rank, device or stage; null for RS_NO_RANK. */
+void rs_put_index(rs_json_writer *out, const char *key, int32_t index);
+void rs_put_ranks(rs_json_writer *out, const char *key, const rs_rank_list *ranks);

@@ -1,0 +1,34 @@
+/* summary.h: base info, the breakdown of each rank and step, and the 5% advice. */
+#pragma once
+#include "analyze/breakdown/advice.h"
+#include "view/document.h"
+
+#define RS_SUMMARY_PARTS (RS_PART_PREPARING | RS_PART_RECEIVES)
+/* In place of a figure to order by. */
+#define RS_BY_RANK RS_FIGURE_COUNT
+
+typedef struct {
+    rs_breakdown mean;
+    size_t first_row, row_count; /* in the summary's `rows` */
+} rs_rank_summary;
+
+typedef struct {
+    rs_rank_list ranks;
+    rs_breakdown mean;
+} rs_stage_summary;
+
+typedef struct {
+    int64_t duration_ns;
+    const char *order;             /* of the parallel axes; NULL when the profile records no sizes */
+    rs_breakdowns rows;            /* of the selected steps */
+    RS_VEC(rs_rank_summary) ranks; /* in the order asked for, and cut to the top */
+    size_t selected_ranks;         /* before that cut; the rest below is of them all */
+    rs_distribution distribution[RS_FIGURE_COUNT];
+    RS_VEC(rs_stage_summary) stages; /* empty without a pipeline */
+    rs_advice_list advice;
+} rs_summary;
+
+void rs_view_summary(const rs_question *question, rs_figure order_by, rs_summary *summary);
+const char *rs_advice_message(const rs_question *question, const rs_advice *advice);
+void rs_summary_json(const rs_question *question, const rs_summary *summary, FILE *file);
+void rs_summary_free(rs_summary *summary);
