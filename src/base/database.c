@@ -73,8 +73,12 @@ static bool open_in_place(rs_db *db, const char *path)
 
     sqlite3_str *uri = sqlite3_str_new(NULL);
     sqlite3_str_appendall(uri, path[0] == '/' ? "file://" : "file:./");
-    for (const char *c = path; *c; c++)
-        sqlite3_str_appendf(uri, strchr("%?#", *c) ? "%%%02x" : "%c", *c);
+    for (const char *c = path; *c; c++) {
+        if (strchr("%?#", *c))
+            sqlite3_str_appendf(uri, "%%%02x", *c);
+        else
+            sqlite3_str_appendchar(uri, 1, *c);
+    }
     sqlite3_str_appendall(uri, "?immutable=1");
     char *text = sqlite3_str_finish(uri);
     int code = text ? sqlite3_open_v2(text, &db->handle, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, NULL)

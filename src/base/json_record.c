@@ -26,6 +26,10 @@ static bool parse_record(rs_json *json, const rs_record_handler *handler, int de
         *is_object = rs_json_object(json);
         if (*is_object)
             handler->parse(json, handler->context);
+        /* A quote or bracket inside a name can make a record seem to end early. */
+        char next = rs_json_peek(json);
+        if (next && next != ',' && next != ']' && next != '{')
+            rs_json_damage(json, "expected ',' or ']'");
         if (json->state != RS_JSON_OK)
             return false;
         if (json->refills == refills)
@@ -108,20 +112,12 @@ static void count_fault(rs_record_counts *counts, size_t *count, int64_t offset)
     ++*count;
 }
 
-/* A quote or bracket inside a name can make a record seem to end early. */
-static bool ends_soundly(const rs_json *json)
-{
-    char next = *past_space(json->in.at);
-    return next == ',' || next == ']' || !next;
-}
-
 static void read_record(rs_json *json, const rs_record_handler *handler, int depth, rs_record_counts *counts)
 {
     size_t missing_values = json->missing_values;
-    bool is_object, parsed = parse_record(json, handler, depth, &is_object);
+    bool is_object, whole = parse_record(json, handler, depth, &is_object);
     if (json->state == RS_JSON_OVER_LIMIT)
         return;
-    bool whole = parsed && ends_soundly(json);
     if (whole || mend_record(json, handler, depth, &is_object)) {
         if (!whole || json->missing_values != missing_values)
             count_fault(counts, &counts->mended, json->held_from);
@@ -150,9 +146,13 @@ void rs_json_records(rs_json *json, const rs_record_handler *handler, rs_record_
             hold_here(json);
             read_record(json, handler, depth, counts);
         } else if (json->state == RS_JSON_DAMAGED) {
-            count_fault(counts, &counts->lost, json->fault_offset);
+            /* Only the comma before the next record is missing, or the rest of the file is zeros. */
             rewind_to_held(json, depth);
-            seek_next_record(json);
+            json->at_first = rs_json_peek(json) == '{';
+            if (!json->at_first)
+                seek_next_record(json);
+            if (json->state == RS_JSON_OK)
+                count_fault(counts, json->at_first ? &counts->mended : &counts->lost, json->fault_offset);
         } else {
             break;
         }

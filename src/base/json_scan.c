@@ -215,7 +215,7 @@ static inline bool read_string(rs_json *json, bool mend, rs_str *text)
 
 static inline bool is_word_byte(char c)
 {
-    return rs_is_digit(c) || rs_is_letter(c) || c == '.' || c == '-' || c == '+';
+    return rs_is_digit(c) || (c != ',' && (rs_is_letter(c) || c == '.' || c == '-' || c == '+'));
 }
 
 /* A number, true, false or null. Empty where a key has no value. */
@@ -301,7 +301,7 @@ RARE static bool find_colon(rs_json *json, rs_str *key)
     return false;
 }
 
-bool rs_json_key(rs_json *json, rs_str *key)
+static __attribute__((noinline)) bool read_any_key(rs_json *json, rs_str *key)
 {
     if (!has_next(json, '}'))
         return false;
@@ -316,6 +316,23 @@ bool rs_json_key(rs_json *json, rs_str *key)
         return false;
     json->in.at++;
     return true;
+}
+
+bool rs_json_key(rs_json *json, rs_str *key)
+{
+    /* Nearly every key is `, "plain": `. The zeros behind the window fail these tests too. */
+    const char *p = json->in.at;
+    if (json->at_first || *p++ == ',') {
+        p = past_space(p + (*p == ' '));
+        const char *last = *p == '"' ? string_stop(p + 1) : p;
+        if (last[0] == '"' && last[1] == ':') {
+            *key = (rs_str){p + 1, (size_t)(last - p - 1)};
+            json->in.at = last + 2 + (last[2] == ' ');
+            json->at_first = false;
+            return true;
+        }
+    }
+    return read_any_key(json, key);
 }
 
 bool rs_json_string(rs_json *json, rs_str *text)

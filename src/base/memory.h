@@ -31,7 +31,9 @@ void *rs_vec_grow(void *items, size_t *capacity, size_t item_size) __attribute__
         (vec).count++;                                                           \
     } while (0)
 
+// NOLINTBEGIN(bugprone-macro-parentheses): a declaration cannot take them
 #define RS_EACH(type, item, vec) for (type *item = (vec).at; item && item < (vec).at + (vec).count; item++)
+// NOLINTEND(bugprone-macro-parentheses)
 #define RS_LAST(vec) (&(vec).at[(vec).count - 1])
 #define RS_FREE(vec) (free((vec).at), (vec).at = NULL, (vec).count = (vec).capacity = 0)
 /* Frees `to` and hands it the items of `from`, which becomes empty. */

@@ -182,7 +182,7 @@ static void print_extremes(const page *p)
 static void print_stages(const page *p)
 {
     static const rs_figure figures[] = {RS_COMPUTING, RS_NOT_OVERLAPPED, RS_FREE_TIME, RS_STAGE, RS_BUBBLE};
-    rs_print_heading(p->term, title(p, "Mean of each pipeline stage", false));
+    rs_print_heading(p->term, title(p, "Pipeline stages", false));
     rs_grid grid = {.term = p->term, .key_count = 1};
     rs_grid_add_column(&grid, RS_NUMBER, "Stage");
     rs_grid_add_column(&grid, RS_NAME, "Ranks");

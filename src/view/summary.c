@@ -130,7 +130,7 @@ const char *rs_advice_message(const rs_question *question, const rs_advice *advi
     const char *among =
         advice->stage == RS_NO_RANK
             ? rs_arena_format(arena, rs_translate(language, "ranks %s"), ranks)
-            : rs_arena_format(arena, rs_translate(language, "stage %d (ranks %s)"), advice->stage, ranks);
+            : rs_arena_format(arena, rs_translate(language, "ranks %s of stage %d"), ranks, advice->stage);
     const char *subject = "Free time", *hint = "Look for a slow host or data loader on rank %d.";
     if (advice->figure == RS_COMPUTING) {
         subject = "Computing";

@@ -73,7 +73,7 @@ void rs_comm_tasks_sum(rs_reading *reading, rs_comm_tasks *tasks, const rs_activ
         int64_t key[] = {task.device, op->step, (int64_t)op->group_id,
                          task.src,    task.dst, (intptr_t)task.transport};
         uint32_t cell = rs_names_add(&cells, RS_KEY(key));
-        if (cell == places.count) {
+        if (cell >= places.count) {
             RS_PUSH(places, facts->rank.links.count);
             RS_PUSH(facts->rank.links,
                     (rs_link){op->step, op->group_id, task.src, task.dst, true, task.transport, 0, 0});

@@ -57,17 +57,16 @@ static void add_best_files(rs_discovery *found, rs_capture *capture, rs_log *log
     size_t kept = 0;
     RS_EACH (const rs_file *, next, capture->files) {
         const rs_file *file = *next, *chosen = kept ? capture->files.at[kept - 1] : NULL;
-        if (!chosen || chosen->reader != file->reader)
-            capture->files.at[kept++] = file;
-        else if (is_twin(file, chosen))
+        bool is_first = !chosen || chosen->reader != file->reader;
+        if (!is_first && is_twin(file, chosen))
             continue;
+        if (is_first || (file->reader->multiplicity != RS_ONE_FILE && preference(file) == preference(chosen)))
+            capture->files.at[kept++] = file;
         else if (file->reader->multiplicity == RS_ONE_FILE)
             rs_warn(log, file->path,
                     "it is left out: %s is the same kind of file, and is used. To use this one, give it a "
                     "folder of its own",
                     chosen->path);
-        else if (preference(file) == preference(chosen))
-            capture->files.at[kept++] = file;
     }
     capture->files.count = kept;
     RS_PUSH(found->captures, *capture);

@@ -60,7 +60,8 @@ static void assign_roles(const layout *l, const rs_folder *folder)
         return;
     role *above = role_of(l, parent);
     above->of_msprof |= own->of_msprof_device;
-    above->of_framework |= rs_folder_is(folder, "ASCEND_PROFILER_OUTPUT");
+    above->of_framework |=
+        rs_folder_is(folder, "ASCEND_PROFILER_OUTPUT") || rs_folder_is(folder, "FRAMEWORK");
     above->children_with_data += own->has_data && !own->of_msprof && !own->of_framework;
 }
 
@@ -127,14 +128,26 @@ static void inherit_identity(const layout *l, const rs_folder *folder)
             RS_PUSH(own->capture.files, file);
 }
 
+/* The command is meant to be pasted, so nothing in the path may mean anything to the shell. */
+static const char *shell_word(rs_arena *arena, const char *path)
+{
+    char *word = rs_arena_alloc(arena, strlen(path) * 4 + 3, 1), *out = word;
+    *out++ = '\'';
+    for (; *path; path++)
+        out = *path == '\'' ? mempcpy(out, "'\\''", 4) : mempcpy(out, path, 1);
+    *out = '\'';
+    return word;
+}
+
 static const char *parse_command(rs_arena *arena, const rs_folder *folder, const role *own)
 {
+    const char *path = shell_word(arena, folder->path);
     if (!own->of_framework)
-        return rs_arena_format(arena, "msprof --export=on --output='%s'", folder->path);
-    return rs_arena_format(arena, "python -c \"from %s.profiler.profiler import analyse; analyse('%s')\"",
-                           rs_str_contains(rs_path_name(rs_str_of(folder->path)), "ascend_ms") ? "mindspore"
-                                                                                               : "torch_npu",
-                           folder->path);
+        return rs_arena_format(arena, "msprof --export=on --output=%s", path);
+    bool is_mindspore = rs_str_contains(rs_path_name(rs_str_of(folder->path)), "ascend_ms");
+    return rs_arena_format(
+        arena, "python -c 'import sys; from %s.profiler.profiler import analyse; analyse(sys.argv[1])' %s",
+        is_mindspore ? "mindspore" : "torch_npu", path);
 }
 
 static void add_rank_folder(const layout *l, const rs_folder *folder)
@@ -149,8 +162,8 @@ static void add_rank_folder(const layout *l, const rs_folder *folder)
         rs_add_captures(l->found, &own->capture, l->log);
         return;
     }
-    bool is_raw =
-        own->capture.files.count || (own->of_msprof && !(parent && role_of(l, parent)->of_framework));
+    bool is_raw = own->capture.files.count || own->of_framework ||
+                  (own->of_msprof && !(parent && role_of(l, parent)->of_framework));
     if (is_raw && !own->children_with_data)
         rs_warn(l->log, folder->path,
                 "it holds no parsed profile data, and is left out. Parse the raw data where CANN is "

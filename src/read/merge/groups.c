@@ -18,8 +18,8 @@ typedef struct {
 typedef struct {
     rs_cluster *cluster;
     rs_names keys, ids;
-    RS_VEC(evidence) evidence;
-    RS_VEC(uint32_t) last_with_id;
+    evidence *evidence;     /* of each group */
+    uint32_t *last_with_id; /* by the number of the id */
 } group_index;
 
 /* One id can name several groups, as when every pipeline calls its own "3"; their members tell them apart. */
@@ -27,13 +27,12 @@ static uint32_t find_or_add(group_index *index, const rs_membership *membership)
 {
     int64_t key[] = {(int64_t)membership->id, membership->members.first, membership->members.count};
     uint32_t number = rs_names_add(&index->keys, RS_KEY(key));
-    if (number < index->evidence.count)
+    if (number < index->cluster->groups.count)
         return number;
+    size_t known_ids = index->ids.texts.count;
     uint32_t id = rs_names_add(&index->ids, RS_KEY(membership->id));
-    if (id == index->last_with_id.count)
-        RS_PUSH(index->last_with_id, RS_NO_NAME);
-    RS_PUSH(index->evidence, (evidence){.same_id = index->last_with_id.at[id]});
-    index->last_with_id.at[id] = number;
+    index->evidence[number].same_id = id < known_ids ? index->last_with_id[id] : RS_NO_NAME;
+    index->last_with_id[id] = number;
     RS_PUSH(index->cluster->groups,
             (rs_group){.id = membership->id,
                        .members = membership->members,
@@ -45,8 +44,8 @@ static uint32_t find_or_add(group_index *index, const rs_membership *membership)
 static uint32_t group_of(group_index *index, const rs_rank *rank, const rs_membership *membership)
 {
     uint32_t id = membership->members.count ? RS_NO_NAME : rs_names_find(&index->ids, RS_KEY(membership->id));
-    for (uint32_t g = id == RS_NO_NAME ? id : index->last_with_id.at[id]; g != RS_NO_NAME;
-         g = index->evidence.at[g].same_id)
+    for (uint32_t g = id == RS_NO_NAME ? id : index->last_with_id[id]; g != RS_NO_NAME;
+         g = index->evidence[g].same_id)
         if (rs_rank_list_find(&index->cluster->groups.at[g].members, rank->id) != RS_NO_RANK)
             return g;
     return find_or_add(index, membership);
@@ -62,7 +61,7 @@ static void add_memberships(group_index *index, bool recorded)
             rs_group *group = &index->cluster->groups.at[membership->group];
             group->name = group->name ? group->name : membership->name;
             group->label = group->label ? group->label : membership->label;
-            RS_PUSH(index->evidence.at[membership->group].users, rank->id);
+            RS_PUSH(index->evidence[membership->group].users, rank->id);
         }
     }
 }
@@ -74,7 +73,7 @@ static void note_links(group_index *index, const rs_rank *rank)
         if (!membership)
             continue;
         rs_group *group = &index->cluster->groups.at[membership->group];
-        evidence *seen = &index->evidence.at[membership->group];
+        evidence *seen = &index->evidence[membership->group];
         seen->uses_rdma |= link->transport && strcmp(link->transport, "RDMA") == 0;
         if (!link->in_group || group->source == RS_MEMBERS_RECORDED)
             continue;
@@ -175,7 +174,7 @@ static void make_links_global(group_index *index, rs_rank *rank)
             continue;
         const rs_membership *membership = link->in_group ? rs_rank_group(rank, link->group_id) : NULL;
         int32_t dst = membership ? rank_at(&index->cluster->groups.at[membership->group],
-                                           &index->evidence.at[membership->group], link->dst)
+                                           &index->evidence[membership->group], link->dst)
                                  : RS_NO_RANK;
         link->src = rank->id;
         link->dst = dst == RS_NO_RANK ? link->dst : dst;
@@ -201,26 +200,30 @@ void rs_place_in_groups(rs_cluster *cluster, rs_log *log)
 {
     rs_arena scratch = {0};
     group_index index = {.cluster = cluster, .keys.arena = &scratch, .ids.arena = &scratch};
+    size_t most_groups = 0;
+    RS_EACH (const rs_rank, rank, cluster->ranks)
+        most_groups += rank->groups.count;
+    index.evidence = rs_alloc(most_groups, sizeof *index.evidence);
+    index.last_with_id = rs_alloc(most_groups, sizeof *index.last_with_id);
     add_memberships(&index, true);
     add_memberships(&index, false);
     RS_EACH (const rs_rank, rank, cluster->ranks) {
         check_membership(rank, log);
         note_links(&index, rank);
     }
-    for (size_t g = 0; g < index.evidence.count; g++) {
-        settle_members(cluster, &cluster->groups.at[g], &index.evidence.at[g]);
-        cluster->groups.at[g].cross_host =
-            crosses_hosts(cluster, &cluster->groups.at[g], &index.evidence.at[g]);
+    for (size_t g = 0; g < cluster->groups.count; g++) {
+        settle_members(cluster, &cluster->groups.at[g], &index.evidence[g]);
+        cluster->groups.at[g].cross_host = crosses_hosts(cluster, &cluster->groups.at[g], &index.evidence[g]);
     }
     RS_EACH (rs_rank, rank, cluster->ranks)
         make_links_global(&index, rank);
 
-    RS_EACH (evidence, seen, index.evidence) {
-        RS_FREE(seen->users);
-        RS_FREE(seen->seats);
+    for (size_t g = 0; g < cluster->groups.count; g++) {
+        RS_FREE(index.evidence[g].users);
+        RS_FREE(index.evidence[g].seats);
     }
-    RS_FREE(index.evidence);
-    RS_FREE(index.last_with_id);
+    free(index.evidence);
+    free(index.last_with_id);
     rs_names_free(&index.keys);
     rs_names_free(&index.ids);
     rs_arena_free(&scratch);

@@ -232,6 +232,12 @@ static void list_steps(rs_cluster *cluster)
     rs_arena_free(&scratch);
 }
 
+static bool sizes_differ(const rs_sizes *a, const rs_sizes *b)
+{
+    return differ(a->tp, b->tp, 0, 0) || differ(a->pp, b->pp, 0, 0) || differ(a->dp, b->dp, 0, 0) ||
+           differ(a->cp, b->cp, 0, 0) || differ(a->ep, b->ep, 0, 0);
+}
+
 void rs_describe_cluster(rs_cluster *cluster, rs_log *log)
 {
     const rs_rank *stranger = NULL;
@@ -239,12 +245,13 @@ void rs_describe_cluster(rs_cluster *cluster, rs_log *log)
     RS_EACH (const rs_rank, rank, cluster->ranks) {
         cluster->format = rank->format == cluster->format ? cluster->format : RS_FORMAT_MIXED;
         cluster->data_bytes += rank->data_bytes;
-        if (!cluster->sizes.tp)
+        if (!cluster->sizes.tp ||
+            (!cluster->sizes.ep && rank->sizes.ep && !sizes_differ(&rank->sizes, &cluster->sizes)))
             cluster->sizes = rank->sizes;
         if (!cluster->world_size)
             cluster->world_size = rank->world_size;
         if (differ(rank->world_size, cluster->world_size, 0, 0) ||
-            (rank->sizes.tp && memcmp(&rank->sizes, &cluster->sizes, sizeof rank->sizes) != 0))
+            sizes_differ(&rank->sizes, &cluster->sizes))
             stranger = stranger ? stranger : rank;
     }
     if (stranger)
