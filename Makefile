@@ -22,13 +22,14 @@ LIBRARIES := -lsqlite3 $(if $(ISAL),-lisal,-lz) -lm
 
 SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
-UNIT_SOURCES := $(sort $(wildcard tests/*/*.c))
-UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/%.o)
-C_FILES := $(SOURCES) $(UNIT_SOURCES) $(wildcard src/*/*.h src/*/*/*.h tests/*/*.h)
+TEST_SOURCES := $(sort $(wildcard tests/*/*.c))
+TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/%.o)
+TESTED_OBJECTS := $(filter $(BUILD)/src/base/% $(BUILD)/src/model/%,$(OBJECTS))
+C_FILES := $(SOURCES) $(TEST_SOURCES) $(wildcard src/*/*.h src/*/*/*.h tests/*/*.h)
 JOBS := $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 SUBMAKE := $(MAKE) --no-print-directory $(JOBS)
 
-.PHONY: all demo test sanitized lint format bench clean FORCE
+.PHONY: all demo test test-programs sanitized lint format bench clean FORCE
 all: $(BINARY)
 
 $(BINARY): $(OBJECTS)
@@ -36,7 +37,10 @@ $(BINARY): $(OBJECTS)
 	@echo "link $@"
 	@$(COMPILE) $(LDFLAGS) $^ $(LIBRARIES) -o $@
 
-$(BUILD)/unit-tests: $(UNIT_OBJECTS) $(filter $(BUILD)/src/base/% $(BUILD)/src/model/%,$(OBJECTS))
+test-programs: $(BINARY) $(BUILD)/unit-tests $(BUILD)/scan-probe
+$(BUILD)/unit-tests: $(filter-out %/scan_probe.o,$(TEST_OBJECTS)) $(TESTED_OBJECTS)
+$(BUILD)/scan-probe: $(filter %/scan_probe.o,$(TEST_OBJECTS)) $(TESTED_OBJECTS)
+$(BUILD)/unit-tests $(BUILD)/scan-probe:
 	@echo "link $@"
 	@$(COMPILE) $(LDFLAGS) $^ $(LIBRARIES) -lcmocka -o $@
 
@@ -59,13 +63,13 @@ demo:
 # It also takes the other branch of each choice that the build makes, so that the tests run both.
 sanitized:
 	@$(SUBMAKE) BUILD=build/sanitized BINARY=build/sanitized/ringside ISAL= LTO= CPPFLAGS=-DRS_PORTABLE \
-		CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all' all build/sanitized/unit-tests
+		CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all' test-programs
 
 test:
 	@scripts/install-packages build test
 	@scripts/install-python $(VENV) tests/requirements.txt
-	@$(SUBMAKE) all $(BUILD)/unit-tests
-	@$(SUBMAKE) sanitized
+	@$(SUBMAKE) test-programs
+	@$(MAKE) --no-print-directory sanitized
 	@$(VENV)/bin/pytest $(TESTS)
 
 lint:
@@ -74,7 +78,7 @@ lint:
 	@echo clang-format
 	@clang-format --dry-run --Werror $(C_FILES)
 	@echo clang-tidy
-	@printf '%s\n' $(SOURCES) $(UNIT_SOURCES) | xargs -P $$(nproc) -I {} clang-tidy --quiet {} -- $(LANGUAGE) -Itests -fno-caret-diagnostics
+	@printf '%s\n' $(SOURCES) $(TEST_SOURCES) | xargs -P $$(nproc) -I {} clang-tidy --quiet {} -- $(LANGUAGE) -Itests -fno-caret-diagnostics
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/mypy
@@ -93,4 +97,4 @@ bench:
 clean:
 	rm -rf bin build
 
--include $(OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d)
+-include $(OBJECTS:.o=.d) $(TEST_OBJECTS:.o=.d)

@@ -1,0 +1,58 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.programs import BUILDS, ROOT, Ringside
+
+# A sanitizer's report must not pass for one of the program's own exit codes.
+os.environ["ASAN_OPTIONS"] = os.environ["UBSAN_OPTIONS"] = "exitcode=99"
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", params=list(BUILDS))
+def build(request):
+    return BUILDS[request.param]
+
+
+@pytest.fixture(scope="session")
+def ringside(build):
+    return Ringside(build.ringside)
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The real profiles, which are not part of the repository."""
+    folder = Path(os.environ.get("RINGSIDE_DATA", ROOT.parent / "shared" / "data"))
+    if not folder.is_dir():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"the real profiles are not in {folder}")
+    return folder
+
+
+@pytest.fixture
+def copy(data, tmp_path):
+    """Makes a writable copy of a real profile, less the files that match `without`."""
+
+    def make(name, to="profile", without=()):
+        target = tmp_path / to
+        ignore = shutil.ignore_patterns(*without)
+        shutil.copytree(data / name, target, ignore=ignore, copy_function=shutil.copyfile)
+        for folder, _, _ in os.walk(target):
+            os.chmod(folder, 0o755)
+        return target
+
+    return make
+
+
+def pytest_unconfigure(config):
+    stats = config.pluginmanager.get_plugin("terminalreporter").stats
+    passed, failed, errors, skipped = (
+        len(stats.get(key, ())) for key in ("passed", "failed", "error", "skipped")
+    )
+    print(f"{passed} passed, {failed + errors} failed" + (f", {skipped} skipped" if skipped else ""))
