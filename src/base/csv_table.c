@@ -123,11 +123,23 @@ static char mark_shown_by(rs_str number)
     return like_thousands && !mixed ? 0 : mark;
 }
 
-static void learn_decimal_mark(rs_table *table)
+static bool fail_on_guess(rs_table *table)
 {
-    for (size_t c = 0; c < table->column_count && !table->decimal_mark; c++)
-        if (table->columns[c].decimal)
+    table->failed = true;
+    return rs_fail(table->err, RS_ERR_INPUT,
+                   "line %" PRId64
+                   ": the '%c' in a number such as 1%c234 may be a decimal mark or a thousands separator",
+                   table->guess_line, table->guessed_mark, table->guessed_mark);
+}
+
+static bool learn_decimal_mark(rs_table *table)
+{
+    for (size_t c = 0; c < table->column_count && !table->decimal_mark; c++) {
+        if (table->columns[c].decimal && !table->columns[c].own_mark)
             table->decimal_mark = mark_shown_by(rs_table_text(table, c));
+    }
+    return !table->decimal_mark || !table->guessed_mark || table->guessed_mark == table->decimal_mark ||
+           fail_on_guess(table);
 }
 
 static bool stop_reading(rs_table *table)
@@ -137,6 +149,8 @@ static bool stop_reading(rs_table *table)
     if (fault)
         table->failed =
             !rs_fail(table->err, RS_ERR_INPUT, "line %" PRId64 ": %s", table->csv.next_line, fault);
+    else if (table->guessed_mark == ',' && !table->decimal_mark && table->csv.separator != ';')
+        fail_on_guess(table);
     return false;
 }
 
@@ -162,9 +176,7 @@ bool rs_table_next(rs_table *table)
                      csv->line, width, table->header_width, cause);
         return false;
     }
-    if (!table->decimal_mark)
-        learn_decimal_mark(table);
-    return true;
+    return table->decimal_mark || learn_decimal_mark(table);
 }
 
 bool rs_table_is_cut_off(const rs_table *table)
@@ -227,26 +239,34 @@ static bool is_missing(rs_str text)
     return false;
 }
 
+/* The decimal mark to read a value by. A guess is checked against the rows that follow. */
+static char mark_for(rs_table *table, const rs_column *column, rs_str text)
+{
+    char shown = mark_shown_by(text), present = rs_str_contains(text, ",")   ? ','
+                                                : rs_str_contains(text, ".") ? '.'
+                                                                             : 0;
+    if (!column->decimal)
+        return shown ? shown : present == '.' ? ',' : '.';
+    if (column->own_mark && shown)
+        return shown;
+    if (table->decimal_mark || !present)
+        return table->decimal_mark ? table->decimal_mark : '.';
+    if (!table->guessed_mark) {
+        table->guessed_mark = present;
+        table->guess_line = table->csv.line;
+    }
+    return table->guessed_mark;
+}
+
 static int64_t read_unusual_number(rs_table *table, size_t column, rs_str text, int scale)
 {
-    char plain[LONGEST_NUMBER], mark = table->decimal_mark;
+    char plain[LONGEST_NUMBER];
     rs_str number = {plain, 0};
     int64_t value = RS_UNKNOWN;
     if (is_missing(text))
         return RS_UNKNOWN;
-    if (!mark || !table->columns[column].decimal)
-        mark = mark_shown_by(text);
-    if (!mark && !table->columns[column].decimal)
-        mark = rs_str_contains(text, ".") ? ',' : '.';
-
-    if (!mark && rs_str_contains(text, ",") && table->csv.separator != ';')
-        rs_table_reject(table, column, "may hold a decimal comma or a thousands separator");
-    else if (!normalise(text,
-                        mark                         ? mark
-                        : rs_str_contains(text, ",") ? ','
-                                                     : '.',
-                        plain, &number.len) ||
-             !rs_decimal_parse(number, scale, &value))
+    if (!normalise(text, mark_for(table, &table->columns[column], text), plain, &number.len) ||
+        !rs_decimal_parse(number, scale, &value))
         rs_table_reject(table, column, "is not a number in the notation of this file");
     else if (table->columns[column].decimal && lost_digits(number))
         rs_table_reject(table, column, "was rounded by a spreadsheet, and its digits are lost");
@@ -261,7 +281,7 @@ int64_t rs_table_number(rs_table *table, size_t column, int scale)
         return RS_UNKNOWN;
     /* An unquoted field lies in the padded window and is followed by a byte that ends a number. */
     bool in_window = text.at >= table->csv.row && text.at < table->csv.in.end;
-    if (in_window && table->decimal_mark != ',' &&
+    if (in_window && table->decimal_mark == '.' &&
         rs_decimal_scan(text.at, scale, &value) == text.at + text.len && !memchr(text.at, 'E', text.len) &&
         !memchr(text.at, 'e', text.len))
         return value;

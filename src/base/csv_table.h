@@ -8,7 +8,8 @@
 typedef struct {
     const char *names[3]; /* the spellings of its heading, compared as rs_str_like does */
     bool required;
-    bool decimal; /* holds fractions, and so tells which decimal mark the file uses */
+    bool decimal;  /* holds fractions, and so tells which decimal mark the file uses */
+    bool own_mark; /* an epoch time: a spreadsheet may keep it as text, with the mark that it came with */
 } rs_column;
 
 enum { RS_MOST_COLUMNS = 24 };
@@ -19,6 +20,8 @@ typedef struct {
     size_t column_count, header_width;
     int place[RS_MOST_COLUMNS]; /* of each column in a row, or -1 */
     char decimal_mark;          /* 0 until a value shows it */
+    char guessed_mark;          /* taken for it before that, first on `guess_line` */
+    int64_t guess_line;
     bool failed;
     rs_error *err;
 } rs_table;

@@ -36,21 +36,26 @@ bool rs_str_contains_nocase(rs_str str, rs_str text)
     return false;
 }
 
-static bool carries_meaning(char c)
+/* Drops leading spaces and punctuation, with the full-width brackets of a Chinese keyboard. */
+static rs_str from_next_letter(rs_str str)
 {
-    return rs_is_letter(c) || rs_is_digit(c) || (c & 0x80);
+    while (str.len && !rs_is_letter(str.at[0]) && !rs_is_digit(str.at[0])) {
+        bool is_wide = str.at[0] & 0x80;
+        if (is_wide && !rs_str_starts(str, "（") && !rs_str_starts(str, "）"))
+            break;
+        str = rs_str_after(str, is_wide ? strlen("（") : 1);
+    }
+    return str;
 }
 
 bool rs_str_like(rs_str str, const char *text)
 {
-    for (size_t i = 0;; i++, text++) {
-        while (i < str.len && !carries_meaning(str.at[i]))
-            i++;
-        while (*text && !carries_meaning(*text))
-            text++;
-        if (i == str.len || !*text)
-            return i == str.len && !*text;
-        if (rs_lower(str.at[i]) != rs_lower(*text))
+    for (rs_str other = rs_str_of(text);; str = rs_str_after(str, 1), other = rs_str_after(other, 1)) {
+        str = from_next_letter(str);
+        other = from_next_letter(other);
+        if (!str.len || !other.len)
+            return str.len == other.len;
+        if (rs_lower(str.at[0]) != rs_lower(other.at[0]))
             return false;
     }
 }

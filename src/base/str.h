@@ -38,7 +38,7 @@ static inline bool rs_str_ends(rs_str str, const char *suffix)
 /* What follows the first `count` bytes, which must exist. */
 static inline rs_str rs_str_after(rs_str str, size_t count)
 {
-    return (rs_str){str.at + count, str.len - count};
+    return count ? (rs_str){str.at + count, str.len - count} : str;
 }
 
 static inline bool rs_is_digit(char c)

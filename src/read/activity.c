@@ -138,46 +138,40 @@ static void derive_waits(rs_operators *operators)
                 i ? rs_max(operators->at[i].start_ns - operators->at[i - 1].end_ns, 0) : 0;
 }
 
-/* `work` is that of one step on one device; `mark` may be NULL. */
+/* `work` is that of one step on one device, by start; `mark` may be NULL. */
 static rs_step measure(const rs_activity *activity, const rs_work *work, size_t count, int64_t id,
                        const rs_step_mark *mark)
 {
-    rs_intervals sets[RS_WORK_UNCOUNTED] = {0};
-    rs_intervals *computing = &sets[RS_WORK_COMPUTING], *communication = &sets[RS_WORK_COMMUNICATION];
-    rs_interval span = {INT64_MAX, INT64_MIN};
+    rs_union computing = {0}, communication = {0}, busy = {0};
     for (size_t i = 0; i < count; i++) {
         if (work[i].kind == RS_WORK_UNCOUNTED)
             continue;
-        RS_PUSH(sets[work[i].kind], (rs_interval){work[i].start_ns, work[i].end_ns});
-        span = (rs_interval){rs_min(span.start_ns, work[i].start_ns), rs_max(span.end_ns, work[i].end_ns)};
+        rs_union_add(work[i].kind == RS_WORK_COMPUTING ? &computing : &communication, work[i].start_ns,
+                     work[i].end_ns);
+        rs_union_add(&busy, work[i].start_ns, work[i].end_ns);
     }
     rs_step step = rs_step_unknown(id);
-    step.empty = !computing->count && !communication->count;
+    step.empty = !busy.count;
+    step.span_ns = busy.last_ns - busy.first_ns;
     if (activity->on_host && mark)
-        span = (rs_interval){rs_min(span.start_ns, mark->start_ns), rs_max(span.end_ns, mark->end_ns)};
-    else if (step.empty)
-        span = (rs_interval){0, 0};
-    else if (!activity->on_host)
-        step.preparing_ns = rs_subtract(span.start_ns, mark ? mark->start_ns : activity->first_host_ns);
-
-    rs_intervals_unite(computing);
-    rs_intervals_unite(communication);
-    step.computing_ns = rs_intervals_length(computing);
-    step.overlapped_ns = rs_intervals_overlap(computing, communication);
-    step.not_overlapped_ns = rs_intervals_length(communication) - step.overlapped_ns;
-    step.span_ns = span.end_ns - span.start_ns;
-    step.free_ns = step.span_ns - step.computing_ns - step.not_overlapped_ns;
-    RS_FREE(*computing);
-    RS_FREE(*communication);
+        step.span_ns = (step.empty ? mark->end_ns : rs_max(busy.last_ns, mark->end_ns)) - mark->start_ns;
+    else if (!activity->on_host && !step.empty)
+        step.preparing_ns = rs_subtract(busy.first_ns, mark ? mark->start_ns : activity->first_host_ns);
+    step.computing_ns = computing.length_ns;
+    step.not_overlapped_ns = busy.length_ns - computing.length_ns;
+    step.overlapped_ns = communication.length_ns - step.not_overlapped_ns;
+    step.free_ns = step.span_ns - busy.length_ns;
     /* In a damaged file, a step without work may only have lost it. */
     return activity->lacks_kernels || (step.empty && activity->partial) ? rs_step_unknown(id) : step;
 }
 
-static int by_device_and_step(const void *a, const void *b, const void *unused)
+static int by_device_step_and_start(const void *a, const void *b, const void *unused)
 {
     (void)unused;
     const rs_work *x = a, *y = b;
-    return x->device != y->device ? RS_ORDER(x->device, y->device) : RS_ORDER(x->step, y->step);
+    return x->device != y->device ? RS_ORDER(x->device, y->device)
+           : x->step != y->step   ? RS_ORDER(x->step, y->step)
+                                  : RS_ORDER(x->start_ns, y->start_ns);
 }
 
 static int by_mark_id(const void *a, const void *b, const void *unused)
@@ -207,7 +201,7 @@ void rs_activity_digest(rs_activity *activity, rs_parts parts, rs_reading *readi
 {
     parts &= reading->wanted | RS_PART_STEPS | RS_PART_PREPARING;
     hand_over_details(activity, reading);
-    RS_SORT(activity->work, by_device_and_step, NULL);
+    RS_SORT(activity->work, by_device_step_and_start, NULL);
     RS_SORT(activity->marks, by_mark_id, NULL);
     for (size_t first = 0, last = 0; first < activity->work.count; first = last) {
         const rs_work *work = &activity->work.at[first];

@@ -118,9 +118,12 @@ static void add_cluster_output(const rs_request *request, const rs_capture *capt
     rs_reconcile_ranks(cluster, log);
 }
 
-bool rs_load(const rs_request *request, rs_cluster *cluster, rs_log *log, rs_error *err)
+bool rs_load(const rs_request *asked, rs_cluster *cluster, rs_log *log, rs_error *err)
 {
     *cluster = (rs_cluster){0};
+    rs_request own = *asked, *request = &own;
+    own.patterns_matched =
+        rs_arena_alloc(&cluster->arena, own.comm_patterns.count, sizeof *own.patterns_matched);
     rs_discovery found;
     bool ok = rs_discover(request, &found, log, err);
     if (ok)
@@ -133,6 +136,11 @@ bool rs_load(const rs_request *request, rs_cluster *cluster, rs_log *log, rs_err
         return ok && rs_fail(err, RS_ERR_INPUT, "no rank could be read from %s; the warnings say why",
                              request->paths.at[0]);
 
+    for (size_t i = 0; i < own.comm_patterns.count; i++)
+        if (!own.patterns_matched[i])
+            rs_note(log, "unmatched_pattern", NULL,
+                    "--comm-pattern \"%s\" matched no kernel that was read; `ringside ops` lists their names",
+                    own.comm_patterns.at[i]);
     rs_describe_cluster(cluster, log);
     rs_place_on_hosts(cluster);
     rs_place_in_groups(cluster, log);

@@ -7,4 +7,4 @@
 
 /* Damaged and missing ranks are warnings in `log`; it fails only when no rank can be read. The result is the
  * same for any number of threads. Free the cluster either way. */
-bool rs_load(const rs_request *request, rs_cluster *cluster, rs_log *log, rs_error *err);
+bool rs_load(const rs_request *asked, rs_cluster *cluster, rs_log *log, rs_error *err);

@@ -55,6 +55,15 @@ bool rs_report_trace_damage(rs_log *log, const char *path, const rs_json *json,
     return !sound || counts->lost;
 }
 
+void rs_report_untimed_events(rs_reading *reading, size_t count)
+{
+    if (count)
+        rs_warn(reading->log, reading->path,
+                "%zu event%s with no usable ts or dur %s left out, so figures may be wrong; export the trace "
+                "again",
+                count, rs_plural(count), count == 1 ? "is" : "are");
+}
+
 char rs_head_start(rs_str head)
 {
     head = rs_str_trim(head);

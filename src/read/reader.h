@@ -79,6 +79,8 @@ bool rs_reading_json_object(rs_reading *reading, rs_member_fn *visit, void *cont
 bool rs_report_trace_damage(rs_log *log, const char *path, const rs_json *json,
                             const rs_record_counts *counts);
 
+void rs_report_untimed_events(rs_reading *reading, size_t count);
+
 /* The first byte that is not space, or 0. */
 char rs_head_start(rs_str head);
 

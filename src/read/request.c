@@ -16,9 +16,16 @@ static bool holds_in_order(rs_str name, rs_str pattern)
 
 bool rs_request_names_communication(const rs_request *request, rs_str kernel)
 {
-    RS_EACH (const char *const, pattern, request->comm_patterns)
-        for (rs_str choices = rs_str_of(*pattern), choice; rs_str_split(&choices, '|', &choice);)
-            if (choice.len && holds_in_order(kernel, choice))
-                return true;
-    return false;
+    bool matched = false;
+    for (size_t i = 0; i < request->comm_patterns.count; i++) {
+        for (rs_str choices = rs_str_of(request->comm_patterns.at[i]), choice;
+             rs_str_split(&choices, '|', &choice);) {
+            if (!choice.len || !holds_in_order(kernel, choice))
+                continue;
+            matched = true;
+            if (!request->patterns_matched[i])
+                request->patterns_matched[i] = true;
+        }
+    }
+    return matched;
 }

@@ -14,7 +14,8 @@ typedef struct {
     rs_parts parts;           /* beyond the identity and the steps, which are always read */
     int32_t only_rank;        /* the other ranks get no more than their identity */
     int threads;
-    rs_progress *progress; /* may be NULL */
+    atomic_bool *patterns_matched; /* one for each pattern; rs_load provides them */
+    rs_progress *progress;         /* may be NULL */
 } rs_request;
 
 /* A pattern is plain text in any letter case, in which '*' stands for anything and '|' separates choices. */

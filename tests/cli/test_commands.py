@@ -1,4 +1,5 @@
 import filecmp
+import gzip
 import os
 import pty
 import re
@@ -271,5 +272,18 @@ def test_colour_only_on_a_terminal(ringside, no_color, coloured):
     environment = {**os.environ, "NO_COLOR": no_color, "TERM": "xterm"}
     subprocess.run([ringside.path, "groups", EXAMPLE], stdout=theirs, env=environment, check=True)
     assert (b"\x1b[" in os.read(ours, 9999)) == coloured
+    os.close(ours)
+    os.close(theirs)
+
+
+def test_a_long_read_shows_progress(ringside, tmp_path):
+    spaces = gzip.compress(b" " * 2**24)
+    record = gzip.compress(b'{"ph": "M"},') + spaces
+    (tmp_path / "a.json.gz").write_bytes(gzip.compress(b'{"traceEvents": [') + record * 2000)
+    ours, theirs = pty.openpty()
+    with subprocess.Popen([ringside.path, tmp_path], stdout=subprocess.DEVNULL, stderr=theirs) as process:
+        shown = os.read(ours, 9999)
+        process.kill()
+    assert re.search(rb"\rReading \[[# ]+\] +\d+%", shown)
     os.close(ours)
     os.close(theirs)

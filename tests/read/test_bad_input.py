@@ -19,8 +19,8 @@ def respelled(rows, spell):
     return [[spell(cell.strip()) if NUMBER.fullmatch(cell) else cell for cell in row] for row in rows]
 
 
-def commas(rows):
-    return respelled(rows, lambda number: number.replace(".", ","))
+def commas(rows, longest=99):
+    return respelled(rows, lambda number: number.replace(".", ",") if len(number) <= longest else number)
 
 
 def grouped(rows, thousands, decimal):
@@ -35,6 +35,7 @@ SAVED_AS = {
     "gbk": lambda path, rows: write_csv(path, [["性能数据"], *([*row, "备注"] for row in rows)], "gbk"),
     "semicolons": lambda path, rows: write_csv(path, rows, delimiter=";"),
     "decimal commas": lambda path, rows: write_csv(path, commas(rows), delimiter=";"),
+    "start kept as text": lambda path, rows: write_csv(path, commas(rows, 18), delimiter="\t"),
     "quoted decimal commas": lambda path, rows: write_csv(path, commas(rows)),
     "thousands": lambda path, rows: write_csv(path, grouped(rows, ",", ".")),
     "german thousands": lambda path, rows: write_csv(path, grouped(rows, ".", ","), delimiter=";"),
@@ -44,6 +45,7 @@ SAVED_AS = {
     "title and case": lambda path, rows: write_csv(
         path, [["sep=,"], [c.upper() for c in rows[0]], *rows[1:]]
     ),
+    "wide brackets": lambda path, rows: write_csv(path, [[c.replace("(", "（") for c in rows[0]], *rows[1:]]),
     "all quoted": lambda path, rows: write_csv(path, rows, quoting=1),
 }
 
@@ -97,9 +99,11 @@ HEADER = "Step,Computing,Communication(Not Overlapped),Overlapped,Free\n"
         (HEADER.replace("\n", ",Free\n") + "1,1,1,1,1,2\n", 'two columns are named "Free"'),
         (HEADER + "10,1,5,2,5,0,3,5\n", "line 2: 8 fields where the header has 5 (are there decimal commas"),
         (HEADER + "10,1,2", "line 2: 3 fields where the header has 5 (the file is cut off)"),
-        (HEADER + '10,"1,234",2,0,3\n', 'line 2: "1,234" in column "Computing" may hold a decimal comma or'),
+        (HEADER + '10,"1,234",2,0,3\n', "line 2: the ',' in a number such as 1,234 may be"),
+        (HEADER + '10,"1,234",2,0,3\n11,1.5,2,0,3\n', "line 2: the ',' in a number such as 1,234 may be"),
         (HEADER + '10,1.25,"2,5",0,3\n', 'line 2: "2,5" in column'),
         (HEADER + "10,2.31E+05,2,0,3\n", "rounded by a spreadsheet"),
+        (HEADER + "10,N/A,2,0,3\n", "figure is empty"),
         (HEADER + "10,-500,2,0,3\n", "cannot be a time"),
         (HEADER + "10,#VALUE!,2,0,3\n", '"#VALUE!"'),
         (HEADER + "10,1,2,0,3\n10,1,2,0,3\n", "step 10 has two rows"),
@@ -278,3 +282,13 @@ def test_random_damage_never_crashes(ringside, tmp_path, source):
             if done.returncode
             else json.loads(done.stdout)["schema"] == 1
         )
+
+
+def test_a_later_row_settles_the_decimal_mark(ringside, tmp_path):
+    rows = [
+        ["Name", "Start Time(us)", "Duration(us)"],
+        ["a", "1760000000000000.125\t", "53,741"],
+        ["b", "1760000000000100.125\t", "6,5"],
+    ]
+    write_csv(tmp_path / "kernel_details.csv", rows)
+    assert ringside.rows(tmp_path)[0, None]["computing_us"] == 60.241

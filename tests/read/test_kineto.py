@@ -328,3 +328,27 @@ def test_a_cut_off_trace_gives_its_complete_events(ringside, tmp_path, compress)
     summary = ringside.json("summary", tmp_path)
     assert [pick(row, *MAIN) for row in summary["breakdown"]] == [(300, 200), (None, None)]
     assert re.search(r"a.json: byte \d+: the (file ends early|gzip data is cut off)", warnings_of(summary))
+
+
+def test_a_pattern_that_matches_nothing_is_pointed_out(ringside, tmp_path):
+    path = plain().write(tmp_path / "a.json")
+    notes = ringside.json("summary", path, "--comm-pattern", "gemm", "--comm-pattern", "deep_ep")["notes"]
+    assert [note["message"].split()[1] for note in notes] == ['"deep_ep"']
+
+
+def test_without_steps_preparing_counts_from_the_first_operator(ringside, tmp_path):
+    trace = Trace(deviceProperties=[{"id": 0}]).kernel("gemm", 100, 5).add("cpu_op", "aten::mm", 30, 70)
+    assert ringside.rows(trace.write(tmp_path / "a.json"))[0, None]["preparing_us"] == 70
+
+
+def test_a_step_without_a_time_is_not_dropped_silently(ringside, tmp_path):
+    trace = plain().step(2, 2000, None)
+    assert "1 event with no usable ts" in warnings_of(
+        ringside.json("summary", trace.write(tmp_path / "a.json"))
+    )
+
+
+def test_waiting_for_a_functional_collective_is_no_computing(ringside, tmp_path):
+    trace = Trace(backend="gloo").step(1, 0).add("user_annotation", "gloo:all_reduce", 10, 500, tid=2)
+    trace.add("cpu_op", "_c10d_functional::wait_tensor", 20, 500).add("cpu_op", "aten::mm", 600, 40)
+    assert pick(ringside.rows(trace.write(tmp_path / "a.json"))[0, 1], *MAIN) == (40, 500)

@@ -25,7 +25,7 @@ static int by_step(const void *a, const void *b, const void *unused)
 static int64_t measured_bubble(const rs_cluster *cluster, const rs_rank *rank, int64_t step)
 {
     const rs_comm_op *ops = rank->comm_ops.at;
-    rs_intervals receives = {0};
+    rs_union receives = {0};
     bool certain = true;
     size_t end =
                rs_count_before(ops, rank->comm_ops.count, sizeof *ops, &(rs_comm_op){.step = step}, by_step),
@@ -36,12 +36,9 @@ static int64_t measured_bubble(const rs_cluster *cluster, const rs_rank *rank, i
         rs_answer counts = is_pipeline_receive(cluster, rank, &ops[i]);
         certain = counts != RS_UNCERTAIN;
         if (counts == RS_YES)
-            RS_PUSH(receives, (rs_interval){ops[i].start_ns, ops[i].end_ns});
+            rs_union_add(&receives, ops[i].start_ns, ops[i].end_ns);
     }
-    rs_intervals_unite(&receives);
-    int64_t length = rs_intervals_length(&receives);
-    RS_FREE(receives);
-    return certain ? length : RS_UNKNOWN;
+    return certain ? receives.length_ns : RS_UNKNOWN;
 }
 
 static int64_t bubble_of(const rs_cluster *cluster, const rs_rank *rank, const rs_step *step,

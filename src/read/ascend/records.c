@@ -112,6 +112,10 @@ bool rs_ascend_finish_steps(rs_reading *reading, rs_error *err)
                                  steps->at[i].id)
                        : rs_fail(err, RS_ERR_INPUT, "two rows for one device name no step");
         }
+        if ((*facts)->partial & RS_PART_STEPS)
+            rs_warn(
+                reading->log, reading->path,
+                "a step's figure is empty, and stays unknown unless kernels give it; export the table again");
         if (steps->count)
             (*facts)->rank.parts |= RS_PART_STEPS | RS_PART_PREPARING;
     }

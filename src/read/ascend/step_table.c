@@ -4,20 +4,20 @@
 enum { STEP = RS_ROW_FIGURES, DEVICE, TYPE, INDEX, DP_INDEX, PP_INDEX, TP_INDEX, COLUMN_COUNT };
 
 static const rs_column columns[COLUMN_COUNT] = {
-    [RS_ROW_COMPUTING] = {{"Computing"}, .required = true, .decimal = true},
-    [RS_ROW_NOT_OVERLAPPED] = {{"Communication(Not Overlapped)"}, .required = true, .decimal = true},
-    [RS_ROW_OVERLAPPED] = {{"Overlapped"}, .required = true, .decimal = true},
-    [RS_ROW_FREE] = {{"Free"}, .required = true, .decimal = true},
-    [RS_ROW_STAGE] = {{"Stage"}, .decimal = true},
-    [RS_ROW_BUBBLE] = {{"Bubble"}, .decimal = true},
-    [RS_ROW_PREPARING] = {{"Preparing"}, .decimal = true},
-    [STEP] = {{"Step", "Step Id"}, .required = true},
-    [DEVICE] = {{"Device_id"}},
-    [TYPE] = {{"Type"}},
-    [INDEX] = {{"Index"}},
-    [DP_INDEX] = {{"DP Index"}},
-    [PP_INDEX] = {{"PP Index"}},
-    [TP_INDEX] = {{"TP Index"}},
+    [RS_ROW_COMPUTING] = {.names = {"Computing"}, .required = true, .decimal = true},
+    [RS_ROW_NOT_OVERLAPPED] = {.names = {"Communication(Not Overlapped)"}, .required = true, .decimal = true},
+    [RS_ROW_OVERLAPPED] = {.names = {"Overlapped"}, .required = true, .decimal = true},
+    [RS_ROW_FREE] = {.names = {"Free"}, .required = true, .decimal = true},
+    [RS_ROW_STAGE] = {.names = {"Stage"}, .decimal = true},
+    [RS_ROW_BUBBLE] = {.names = {"Bubble"}, .decimal = true},
+    [RS_ROW_PREPARING] = {.names = {"Preparing"}, .decimal = true},
+    [STEP] = {.names = {"Step", "Step Id"}, .required = true},
+    [DEVICE] = {.names = {"Device_id"}},
+    [TYPE] = {.names = {"Type"}},
+    [INDEX] = {.names = {"Index"}},
+    [DP_INDEX] = {.names = {"DP Index"}},
+    [PP_INDEX] = {.names = {"PP Index"}},
+    [TP_INDEX] = {.names = {"TP Index"}},
 };
 
 static void read_row(rs_table *table, rs_facts *facts)

@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
     rs_trace_events *trace;
     event event;
+    size_t untimed;
 } parser;
 
 static void parse_args(rs_json *json, event *e, bool wants_tasks)
@@ -183,6 +184,8 @@ static void take_event(void *context)
     const event *e = &((parser *)context)->event;
     if (rs_str_is(e->phase, "M"))
         take_name(trace, e);
+    if (rs_str_is(e->phase, "X") && !(rs_known(e->start_ns) && rs_is_duration(e->duration_ns)))
+        ((parser *)context)->untimed += !e->category.len || rs_str_starts(e->name, "ProfilerStep#");
     if (!rs_known(e->start_ns))
         return;
     if (rs_str_is(e->phase, "s") || rs_str_is(e->phase, "f"))
@@ -223,6 +226,7 @@ bool rs_trace_events_read(rs_trace_events *trace, rs_error *err)
     if (counts.whole)
         trace->activity.partial |=
             rs_report_trace_damage(trace->reading->log, trace->reading->path, &json, &counts);
+    rs_report_untimed_events(trace->reading, p.untimed);
     trace->cut_off |= !sound;
     rs_json_close(&json);
     return counts.whole || (sound && rs_fail(err, RS_ERR_INPUT, "it holds no trace events"));

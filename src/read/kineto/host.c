@@ -57,7 +57,7 @@ static void add_call(rs_host *host, rs_reading *reading, const rs_kineto_event *
 {
     enum { PEER_INPUT = 2 };
     rs_str name = event->name;
-    rs_call_layer layer = rs_str_starts(name, "c10d::")  ? RS_CALL_DISPATCH
+    rs_call_layer layer = rs_str_contains(name, "c10d")  ? RS_CALL_DISPATCH
                           : rs_str_starts(name, "gloo:") ? RS_CALL_GLOO
                                                          : RS_CALL_NCCL;
     rs_str operation = rs_str_is(name, "record_param_comms")

@@ -14,7 +14,8 @@ typedef struct {
     rs_host host;
     rs_backends backends;
     rs_record_counts counts;
-    size_t lost_kernels;
+    size_t lost_kernels, untimed;
+    bool keeps_operators;
     bool has_gpus, has_several_devices, skipped;
     rs_log damage; /* kept apart, since a trace may be read twice */
 } kineto_trace;
@@ -47,9 +48,9 @@ static void take_kernel(kineto_trace *trace, const rs_kineto_event *event)
     rank->device = device;
 
     rs_str operation = RS_STR("");
-    bool communicates = library_operation(event->name, &operation) ||
-                        (event->has_comm_args && event->comm.collective.len) ||
-                        rs_request_names_communication(reading->request, event->name);
+    bool communicates = rs_request_names_communication(reading->request, event->name);
+    communicates |=
+        library_operation(event->name, &operation) || (event->has_comm_args && event->comm.collective.len);
     rs_work work = {.launch_ns = event->correlation,
                     .start_ns = event->start_ns,
                     .end_ns = event->start_ns + event->duration_ns,
@@ -71,6 +72,8 @@ static void take_kernel(kineto_trace *trace, const rs_kineto_event *event)
 static void parse_event(rs_json *json, void *context)
 {
     kineto_trace *trace = context;
+    /* Until a step is marked, preparing may have to count from the first operator. */
+    trace->needs.operator_times = trace->keeps_operators || !trace->activity.marks.count;
     rs_kineto_parse_event(json, trace->needs, &trace->event);
 }
 
@@ -88,20 +91,24 @@ static void take_event(void *context)
             trace->lost_kernels++;
         else
             take_kernel(trace, event);
-    } else if (timed) {
-        rs_activity_saw_host(&trace->activity, event->start_ns);
-        if (event->kind != RS_EVENT_STEP)
-            rs_host_add(&trace->host, trace->reading, event);
-        else if (rs_activity_mark(&trace->activity, event->name, event->start_ns,
-                                  event->start_ns + event->duration_ns))
-            rs_reading_rank(trace->reading)->process_id = event->process;
+        return;
     }
+    if (!timed) {
+        trace->untimed += event->kind != RS_EVENT_OPERATOR;
+        return;
+    }
+    rs_activity_saw_host(&trace->activity, event->start_ns);
+    if (rs_activity_mark(&trace->activity, event->name, event->start_ns,
+                         event->start_ns + event->duration_ns))
+        rs_reading_rank(trace->reading)->process_id = event->process;
+    else if (event->kind != RS_EVENT_OPERATOR || trace->keeps_operators)
+        rs_host_add(&trace->host, trace->reading, event);
 }
 
 static void read_events(kineto_trace *trace, rs_json *json)
 {
     rs_record_handler handler = {parse_event, take_event, trace};
-    trace->needs.operator_times |=
+    trace->keeps_operators |=
         trace->needs.details || (trace->backends.gloo && !trace->backends.nccl && !trace->has_gpus);
     trace->skipped = rs_request_skips(trace->reading->request, rs_reading_rank(trace->reading)->id);
     if (!trace->skipped && rs_json_array(json))
@@ -149,8 +156,8 @@ static bool scan(kineto_trace *trace, rs_error *err)
             read_member(trace, &json, key);
 
     bool sound = trace->skipped || rs_json_finish(&json, err);
-    bool usable = trace->activity.work.count || trace->activity.marks.count || trace->host.calls.count ||
-                  trace->host.operators.count;
+    bool usable =
+        trace->activity.work.count || trace->activity.marks.count || rs_known(trace->activity.first_host_ns);
     if (usable)
         trace->activity.partial =
             rs_report_trace_damage(&trace->damage, trace->reading->path, &json, &trace->counts);
@@ -215,6 +222,7 @@ static bool digest(kineto_trace *trace, rs_error *err)
                 "%zu kernel record%s lost their times and are left out, so figures may be too low; capture "
                 "fewer steps at once",
                 trace->lost_kernels, rs_plural(trace->lost_kernels));
+    rs_report_untimed_events(reading, trace->untimed);
     if (trace->has_several_devices)
         rs_warn(reading->log, reading->path,
                 "its kernels ran on several GPUs, whose times are merged; profile one process per GPU to "
@@ -246,10 +254,10 @@ static bool read_trace(rs_reading *reading, rs_error *err)
     kineto_trace trace = fresh;
     bool ok = scan(&trace, err);
     /* Host operators are most of a trace and matter only without a GPU, which may show only at its end. */
-    if (ok && !trace.skipped && !trace.needs.operator_times && ran_on_cpu(&trace)) {
+    if (ok && !trace.skipped && !trace.keeps_operators && ran_on_cpu(&trace)) {
         free_trace(&trace);
         trace = fresh;
-        trace.needs.operator_times = true;
+        trace.keeps_operators = true;
         ok = scan(&trace, err);
     }
     ok = ok && (trace.skipped || digest(&trace, err));
