@@ -70,6 +70,7 @@ bool rs_table_open(rs_table *table, rs_stream *stream, const rs_column *columns,
     *table = (rs_table){.columns = columns, .column_count = count, .err = err};
     rs_csv_open(&table->csv, stream, ',');
     table->failed = !find_header(table);
+    table->likely_mark = table->csv.separator == ',' ? '.' : '\0';
     return !table->failed;
 }
 
@@ -149,7 +150,7 @@ static bool stop_reading(rs_table *table)
     if (fault)
         table->failed =
             !rs_fail(table->err, RS_ERR_INPUT, "line %" PRId64 ": %s", table->csv.next_line, fault);
-    else if (table->guessed_mark == ',' && !table->decimal_mark && table->csv.separator != ';')
+    else if (table->guessed_mark && !table->decimal_mark && table->guessed_mark != table->likely_mark)
         fail_on_guess(table);
     return false;
 }
@@ -232,11 +233,11 @@ static bool lost_digits(rs_str number)
 
 static bool is_missing(rs_str text)
 {
-    static const char *const spellings[] = {"", "N/A", "nan", "null", "none"};
+    static const char *const spellings[] = {"N/A", "nan", "null", "none"};
     for (size_t i = 0; i < RS_COUNT(spellings); i++)
         if (rs_str_like(text, spellings[i]))
             return true;
-    return false;
+    return rs_str_is(text, "-");
 }
 
 /* The decimal mark to read a value by. A guess is checked against the rows that follow. */
@@ -248,7 +249,7 @@ static char mark_for(rs_table *table, const rs_column *column, rs_str text)
     if (!column->decimal)
         return shown ? shown : present == '.' ? ',' : '.';
     if (column->own_mark && shown)
-        return shown;
+        return table->likely_mark = shown;
     if (table->decimal_mark || !present)
         return table->decimal_mark ? table->decimal_mark : '.';
     if (!table->guessed_mark) {

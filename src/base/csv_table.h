@@ -21,6 +21,7 @@ typedef struct {
     int place[RS_MOST_COLUMNS]; /* of each column in a row, or -1 */
     char decimal_mark;          /* 0 until a value shows it */
     char guessed_mark;          /* taken for it before that, first on `guess_line` */
+    char likely_mark;           /* the one guess that stands when no value ever shows it */
     int64_t guess_line;
     bool failed;
     rs_error *err;

@@ -9,6 +9,7 @@
 #define RARE __attribute__((noinline, cold))
 
 static const char too_long[] = "a string or record is longer than the limit of 64 MiB";
+static const char zeroed[] = "a run of zero bytes shows that part of the file was lost";
 static const char too_deep[] = "nesting is deeper than the limit of 256";
 
 /* Where the scanner rests after a fault: the fast paths see an empty window and need no test of their own. */
@@ -179,7 +180,7 @@ static bool member_ends_at(const char *p)
 /* Any string: with escapes, across the window's end, or with quotes to mend. */
 RARE static bool read_hard_string(rs_json *json, bool mend, rs_str *text)
 {
-    enum { LOOK_AHEAD = 256 };
+    enum { LOOK_AHEAD = 256, ZERO_RUN = 16 };
     bool has_escapes = false, in_escape = false;
     for (size_t i = 1;; i++) {
         if (!in_escape)
@@ -191,6 +192,10 @@ RARE static bool read_hard_string(rs_json *json, bool mend, rs_str *text)
             return false;
         }
         const char *p = json->in.at + i;
+        if (!*p && (mend || (i > ZERO_RUN && memcmp(p - ZERO_RUN, nothing, ZERO_RUN) == 0))) {
+            stop(json, RS_JSON_DAMAGED, zeroed);
+            return false;
+        }
         if (*p == '"' && (mend ? member_ends_at(p + 1) : !in_escape)) {
             *text = (rs_str){json->in.at + 1, i - 1};
             json->in.at = p + 1;
@@ -445,6 +450,9 @@ void rs_json_leave(rs_json *json)
             }
         }
         since_quote = found.quotes ? 0 : since_quote + RS_BLOCK;
+        if (!found.quotes && json->in.end - json->in.at >= RS_BLOCK &&
+            memcmp(json->in.at, nothing, RS_BLOCK) == 0)
+            stop(json, RS_JSON_DAMAGED, zeroed);
         if (state.in_string && since_quote > RS_LONGEST_ITEM)
             stop(json, RS_JSON_OVER_LIMIT, too_long);
         if (json->state != RS_JSON_OK || json->in.end - json->in.at < RS_BLOCK)

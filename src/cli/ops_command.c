@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "cli/command.h"
 #include "cli/grid.h"
 #include "view/ops.h"
@@ -27,6 +28,9 @@ static void print_totals(const rs_terminal *term, const rs_question *question, c
         rs_grid_add(&grid, show_us(term, core->duration_ns));
         rs_grid_add(&grid, rs_show_percent(term, rs_ops_utilization(ops, core)));
     }
+    if (!ops->cores.count)
+        for (size_t c = 0; c < grid.columns.count; c++)
+            rs_grid_add(&grid, NULL);
     rs_grid_finish(&grid);
     fputc('\n', term->file);
     rs_print_paragraph(term, RS_PLAIN, "", RS_PLAIN,
@@ -45,11 +49,22 @@ static void add_tensors(rs_grid *grid, const char *label, const char *shapes, co
                                            formats ? formats : "-"));
 }
 
+/* The start of "void at::native::gemm<float>(...)" is the same for most GPU kernels. */
+static const char *short_name(const rs_terminal *term, const char *name)
+{
+    if (!name || !rs_str_starts(rs_str_of(name), "void ") ||
+        rs_text_width(rs_str_of(name)) <= term->width / 3)
+        return name;
+    for (const char *c = name += strlen("void "); *c && *c != '<' && (*c != '(' || c == name); c++)
+        name = c[0] == ':' && c[1] == ':' ? c + 2 : name;
+    return name;
+}
+
 static void add_operator(rs_grid *grid, const rs_ops *ops, const rs_operator_row *row, const char *first_cell)
 {
     const rs_terminal *term = grid->term;
     const rs_operator *shared = &row->shared;
-    rs_grid_add(grid, first_cell);
+    rs_grid_add(grid, short_name(term, first_cell));
     rs_grid_add(grid, shared->type);
     if (!shared->communicates)
         rs_grid_add(grid, shared->core);

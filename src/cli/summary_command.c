@@ -50,12 +50,14 @@ static void print_info(const page *p)
 {
     const rs_terminal *term = p->term;
     const rs_cluster *cluster = p->question->cluster;
-    const char *steps = rs_steps_text(cluster, term->arena), *ranks = rs_ranks_text(cluster, term->arena);
+    const char *steps = rs_steps_text(cluster, term->arena),
+               *ranks = RS_SAY(term, cluster->ranks.count == 1 ? "rank %s" : "ranks %s",
+                               rs_ranks_text(cluster, term->arena));
     print_fact(term, "Format", rs_format_name(cluster->format));
     print_fact(term, "Devices",
                (size_t)cluster->world_size > cluster->ranks.count
-                   ? RS_SAY(term, "%zu of %d (ranks %s)", cluster->ranks.count, cluster->world_size, ranks)
-                   : RS_SAY(term, "%zu (ranks %s)", cluster->ranks.count, ranks));
+                   ? RS_SAY(term, "%zu of %d (%s)", cluster->ranks.count, cluster->world_size, ranks)
+                   : RS_SAY(term, "%zu (%s)", cluster->ranks.count, ranks));
     print_fact(term, "Steps",
                *steps ? rs_arena_format(term->arena, "%zu (%s)", cluster->step_ids.count, steps)
                       : RS_LABEL(term, "none marked; the whole capture counts as one"));
@@ -105,7 +107,7 @@ static rs_grid begin_table(const page *p, bool each_step)
 
 static void add_row(const page *p, rs_grid *grid, const rs_breakdown *row)
 {
-    rs_grid_add(grid, rs_show_int(p->term, row->rank));
+    rs_grid_add(grid, rs_arena_format(p->term->arena, "%s%d", row->incomplete ? "*" : "", row->rank));
     if (grid->key_count > 1)
         rs_grid_add(grid, rs_show_int(p->term, row->step));
     for (int figure = 0; figure <= RS_FREE_TIME; figure++)

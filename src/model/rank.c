@@ -16,8 +16,14 @@ rs_rank rs_rank_unknown(void)
 
 rs_step rs_step_unknown(int64_t id)
 {
-    return (rs_step){id,         RS_UNKNOWN, RS_UNKNOWN, RS_UNKNOWN, RS_UNKNOWN,
-                     RS_UNKNOWN, RS_UNKNOWN, RS_UNKNOWN, false};
+    return (rs_step){.id = id,
+                     .computing_ns = RS_UNKNOWN,
+                     .overlapped_ns = RS_UNKNOWN,
+                     .not_overlapped_ns = RS_UNKNOWN,
+                     .free_ns = RS_UNKNOWN,
+                     .preparing_ns = RS_UNKNOWN,
+                     .span_ns = RS_UNKNOWN,
+                     .recorded_bubble_ns = RS_UNKNOWN};
 }
 
 int64_t rs_step_total_ns(const rs_step *step)

@@ -27,6 +27,7 @@ typedef struct {
     int64_t span_ns;            /* from the first start to the last end of the step's work */
     int64_t recorded_bubble_ns; /* the profiler's own figure, which leaves out batched receives */
     bool empty;                 /* the device was watched and did nothing */
+    bool lacks_receives;        /* the rank's operations do not cover it */
 } rs_step;
 
 /* A kernel, or a whole communication operation. */
@@ -57,12 +58,14 @@ typedef struct {
     const char *path;   /* of its folder or file */
     int64_t data_bytes; /* of its files on disk */
     rs_format format;
-    rs_parts parts; /* those that it has */
+    rs_parts parts;   /* those that it has */
+    rs_parts damaged; /* of those, the ones whose source lost some records */
 
     const char *host_id, *host_name; /* names such as "ubuntu" repeat, so the id counts */
     int64_t boot_ns;                 /* when its host started, which tells hosts apart where no id does */
     int32_t host;                    /* equal for the ranks of one host; RS_NO_RANK when unknown */
     int64_t process_id;
+    uint64_t settings;   /* a hash of the profiler's settings, or 0 */
     int64_t captured_ns; /* a moment of the capture */
     int64_t capture_length_ns;
 

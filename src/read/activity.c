@@ -38,7 +38,7 @@ void rs_activity_saw_host(rs_activity *activity, int64_t start_ns)
 static const rs_step_mark *holding(const rs_step_mark *marks, size_t count, int64_t time_ns)
 {
     size_t started = rs_count_up_to(marks, count, sizeof *marks, time_ns);
-    return started && time_ns <= marks[started - 1].end_ns ? &marks[started - 1] : NULL;
+    return count && started && time_ns <= marks[started - 1].end_ns ? &marks[started - 1] : NULL;
 }
 
 /* A step's window opens with the first work that it launched, and closes with the last or with the host. */
@@ -62,6 +62,14 @@ static rs_step_mark *device_windows(const rs_activity *activity)
             windows[i].start_ns = marks[i].start_ns;
     rs_sort_by_key(windows, count, sizeof *windows);
     return windows;
+}
+
+static void note_outside(rs_reading *reading, size_t count)
+{
+    if (count)
+        rs_note(reading->log, "outside_steps", reading->path,
+                "%zu operation%s ran outside the marked steps, and %s left out", count, rs_plural(count),
+                count == 1 ? "is" : "are");
 }
 
 void rs_activity_place(rs_activity *activity, rs_placement placement, rs_reading *reading)
@@ -89,15 +97,36 @@ void rs_activity_place(rs_activity *activity, rs_placement placement, rs_reading
         rs_note(reading->log, "unlaunched_kernels", reading->path,
                 "%zu kernel%s had no launch record, and went to the step in which %s ran", unlaunched,
                 rs_plural(unlaunched), unlaunched == 1 ? "it" : "they");
-    rs_activity_note_outside(reading, outside);
+    note_outside(reading, outside);
 }
 
-void rs_activity_note_outside(rs_reading *reading, size_t count)
+void rs_activity_place_the_rest(rs_activity *activity, rs_reading *reading)
 {
-    if (count)
-        rs_note(reading->log, "outside_steps", reading->path,
-                "%zu operation%s ran outside the marked steps, and %s left out", count, rs_plural(count),
-                count == 1 ? "is" : "are");
+    rs_arena scratch = {0};
+    rs_names steps = {.arena = &scratch};
+    RS_VEC(rs_step_mark) windows = {0};
+    RS_EACH (const rs_work, work, activity->work) {
+        if (!rs_known(work->step))
+            continue;
+        uint32_t index = rs_names_add(&steps, RS_KEY(work->step));
+        if (index >= windows.count)
+            RS_PUSH(windows, (rs_step_mark){work->start_ns, work->end_ns, work->step});
+        windows.at[index].start_ns = rs_min(windows.at[index].start_ns, work->start_ns);
+        windows.at[index].end_ns = rs_max(windows.at[index].end_ns, work->end_ns);
+    }
+    RS_SORT_BY_KEY(windows);
+    size_t outside = 0;
+    RS_EACH (rs_work, work, activity->work) {
+        if (rs_known(work->step))
+            continue;
+        const rs_step_mark *window = holding(windows.at, windows.count, work->start_ns);
+        work->step = window ? window->id : RS_OUTSIDE_STEPS;
+        outside += !window;
+    }
+    note_outside(reading, outside);
+    RS_FREE(windows);
+    rs_names_free(&steps);
+    rs_arena_free(&scratch);
 }
 
 static void hand_over_details(rs_activity *activity, rs_reading *reading)
@@ -161,6 +190,9 @@ static rs_step measure(const rs_activity *activity, const rs_work *work, size_t 
     step.not_overlapped_ns = busy.length_ns - computing.length_ns;
     step.overlapped_ns = communication.length_ns - step.not_overlapped_ns;
     step.free_ns = step.span_ns - busy.length_ns;
+    if (activity->lacks_ops)
+        step.overlapped_ns = step.not_overlapped_ns = step.free_ns = step.span_ns = step.preparing_ns =
+            RS_UNKNOWN;
     /* In a damaged file, a step without work may only have lost it. */
     return activity->lacks_kernels || (step.empty && activity->partial) ? rs_step_unknown(id) : step;
 }
@@ -197,9 +229,22 @@ static void measure_steps(const rs_activity *activity, const rs_work *work, size
     }
 }
 
+/* Where only some rows name a device, the others are of the same one: with several, of the one named last. */
+static void fill_in_devices(rs_activity *activity)
+{
+    int32_t device = RS_NO_RANK;
+    for (size_t i = 0; i < activity->work.count && device == RS_NO_RANK; i++)
+        device = activity->work.at[i].device;
+    RS_EACH (rs_work, work, activity->work)
+        device = work->device = work->device == RS_NO_RANK ? device : work->device;
+}
+
 void rs_activity_digest(rs_activity *activity, rs_parts parts, rs_reading *reading)
 {
     parts &= reading->wanted | RS_PART_STEPS | RS_PART_PREPARING;
+    if (activity->lacks_ops)
+        parts &= ~(rs_parts)(RS_PART_RECEIVES | RS_PART_COMM_OPS);
+    fill_in_devices(activity);
     hand_over_details(activity, reading);
     RS_SORT(activity->work, by_device_step_and_start, NULL);
     RS_SORT(activity->marks, by_mark_id, NULL);
@@ -212,7 +257,8 @@ void rs_activity_digest(rs_activity *activity, rs_parts parts, rs_reading *readi
         derive_waits(&facts->rank.operators);
         facts->rank.captured_ns = work->start_ns + activity->base_ns;
         facts->rank.parts |= parts;
-        facts->partial |= activity->partial || activity->lacks_kernels ? parts : 0;
+        facts->rank.damaged |= activity->partial ? parts : 0;
+        facts->partial |= activity->partial || activity->lacks_kernels || activity->lacks_ops ? parts : 0;
     }
     if (activity->work.count)
         return;

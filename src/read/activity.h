@@ -33,6 +33,7 @@ typedef struct {
     int64_t first_host_ns; /* where preparing counts from when no step is marked */
     int64_t base_ns;       /* turns the times above into epoch times */
     bool on_host;          /* the work ran on the CPU: a step lasts as long as its mark */
+    bool lacks_ops;        /* communication was not recorded, so only computing can be derived */
     bool lacks_kernels;    /* computing was not recorded, so no figure can be derived */
     bool partial;          /* some work may be missing */
 } rs_activity;
@@ -51,8 +52,8 @@ bool rs_activity_mark(rs_activity *activity, rs_str name, int64_t start_ns, int6
 void rs_activity_saw_host(rs_activity *activity, int64_t start_ns);
 /* Turns each launch time into the step that launched the work, and notes what fits none. */
 void rs_activity_place(rs_activity *activity, rs_placement placement, rs_reading *reading);
-/* Notes that `count` pieces of work belong to no step. */
-void rs_activity_note_outside(rs_reading *reading, size_t count);
+/* Where some work names its step, gives the rest the step during whose work it starts. */
+void rs_activity_place_the_rest(rs_activity *activity, rs_reading *reading);
 /* Gives each device's facts their steps, communication operations and operators. They hold `parts` then. */
 void rs_activity_digest(rs_activity *activity, rs_parts parts, rs_reading *reading);
 void rs_activity_free(rs_activity *activity);

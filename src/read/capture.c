@@ -1,5 +1,6 @@
 #include "read/capture.h"
 
+#include "base/sort.h"
 #include "read/merge/settle.h"
 
 typedef struct {
@@ -18,10 +19,21 @@ static bool is_skipped(capture_reading *c)
 
 static rs_parts still_wanted(capture_reading *c)
 {
+    /* When each device is a rank, what was said without a device is nobody's. */
+    bool by_device = c->capture->scope == RS_SCOPE_FOLDER &&
+                     rs_sheet_facts(&c->best, RS_NO_RANK)->rank.id == RS_NO_RANK && c->best.all.count > 2;
     rs_parts whole = 0;
     RS_EACH (rs_facts *, facts, c->best.all)
-        whole |= rs_facts_whole(*facts);
+        whole |= by_device && (*facts)->key == RS_NO_RANK ? 0 : rs_facts_whole(*facts);
     return RS_PART_IDENTITY | (is_skipped(c) ? 0 : c->parts & ~whole);
+}
+
+static rs_parts worth_asking(const rs_capture *capture, const rs_reader *reader)
+{
+    rs_parts elsewhere = 0;
+    RS_EACH (const rs_file *const, file, capture->files)
+        elsewhere |= (*file)->reader->provides & ~(*file)->reader->last_resort;
+    return reader->provides & ~(reader->last_resort & elsewhere);
 }
 
 static bool may_have_steps(const capture_reading *c, const rs_reader *reader)
@@ -31,6 +43,20 @@ static bool may_have_steps(const capture_reading *c, const rs_reader *reader)
             return false;
     return reader == &rs_kernel_table_reader && (rs_capture_has(c->capture, &rs_profiler_db_reader) ||
                                                  rs_capture_has(c->capture, &rs_ascend_trace_reader));
+}
+
+/* Whether a step is known to communicate, yet the list of operations just read has none for it. */
+static bool skips_a_step(const rs_reading *reading, const rs_fact_sheet *sheet)
+{
+    if (RS_FIND_KEY(reading->listed_steps, RS_NO_STEP))
+        return false;
+    RS_EACH (rs_facts *const, facts, sheet->all)
+        RS_EACH (const rs_step, step, (*facts)->rank.steps)
+            if (rs_add(step->overlapped_ns, step->not_overlapped_ns) > 0 &&
+                !RS_FIND_KEY(reading->listed_steps, step->id) &&
+                (rs_known(step->id) || !reading->listed_steps.count))
+                return true;
+    return false;
 }
 
 static void read_source(capture_reading *c, const rs_file *const *files, size_t count)
@@ -43,22 +69,27 @@ static void read_source(capture_reading *c, const rs_file *const *files, size_t 
         size += files[i]->size;
     }
     rs_arena scratch = {0};
-    rs_reading reading = {c->request,
-                          paths.at,
-                          count,
-                          files[0]->path,
-                          still_wanted(c) & reader->provides,
-                          reader->scope == RS_SCOPE_CLUSTER,
-                          may_have_steps(c, reader),
-                          &c->names,
-                          c->log,
-                          {.keys.arena = &scratch}};
+    rs_reading reading = {.request = c->request,
+                          .paths = paths.at,
+                          .path_count = count,
+                          .path = files[0]->path,
+                          .wanted = still_wanted(c) & worth_asking(c->capture, reader),
+                          .of_cluster = reader->scope == RS_SCOPE_CLUSTER,
+                          .may_have_steps = may_have_steps(c, reader),
+                          .names = &c->names,
+                          .log = c->log,
+                          .sheet.keys.arena = &scratch};
     rs_error err;
     if (!reading.wanted) {
         rs_progress_add(c->request->progress, 0, -size);
     } else if (reader->read(&reading, &err)) {
-        RS_EACH (rs_facts *, facts, reading.sheet.all)
+        RS_SORT_BY_KEY(reading.listed_steps);
+        bool has_gaps = reading.lists_steps &&
+                        (skips_a_step(&reading, &c->best) || skips_a_step(&reading, &reading.sheet));
+        RS_EACH (rs_facts *, facts, reading.sheet.all) {
+            (*facts)->partial |= has_gaps ? (*facts)->rank.parts & (RS_PART_RECEIVES | RS_PART_COMM_OPS) : 0;
             rs_facts_merge(rs_sheet_facts(&c->best, (*facts)->key), *facts);
+        }
     } else {
         rs_warn(c->log, reading.path,
                 "%s; the file is not used. Restore it as the profiler wrote it, or export it again",
@@ -67,6 +98,7 @@ static void read_source(capture_reading *c, const rs_file *const *files, size_t 
     if (reading.wanted && reader->is_database)
         rs_progress_add(c->request->progress, size, 0);
     rs_sheet_free(&reading.sheet);
+    RS_FREE(reading.listed_steps);
     rs_arena_free(&scratch);
     RS_FREE(paths);
 }

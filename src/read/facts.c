@@ -34,6 +34,7 @@ void rs_rank_fill_identity(rs_rank *into, const rs_rank *from)
     FILL(into, from, host_name, NULL);
     FILL(into, from, boot_ns, RS_UNKNOWN);
     FILL(into, from, process_id, RS_UNKNOWN);
+    FILL(into, from, settings, 0);
     FILL(into, from, captured_ns, RS_UNKNOWN);
     FILL(into, from, capture_length_ns, RS_UNKNOWN);
     if (!into->sizes.tp)
@@ -76,5 +77,6 @@ void rs_facts_merge(rs_facts *into, rs_facts *from)
     if (better & RS_PART_OPERATORS)
         RS_MOVE(into->rank.operators, from->rank.operators);
     into->rank.parts |= better;
+    into->rank.damaged = (into->rank.damaged & ~better) | (from->rank.damaged & better);
     into->partial = (into->partial & ~better) | (from->partial & better);
 }

@@ -72,48 +72,60 @@ static bool is_same_capture(const rs_rank *own, const rs_rank *summarised)
     return true;
 }
 
-/* A cluster's output repeats its ranks' figures, so it only supplies ranks that are not here themselves. Its
- * large files stay unread unless there are such ranks. */
+/* Whether the output has something to add, judging by its step table alone. */
+static bool is_worth_reading(const rs_request *request, const rs_capture *capture, bool follows_another,
+                             const rs_cluster *cluster, rs_log *log)
+{
+    rs_capture_result result = {0};
+    bool adds_ranks = false, adds_parts = false, disagrees = false;
+    expect_reading(request, capture);
+    rs_capture_read(capture, request, RS_PART_STEPS, &result);
+    RS_EACH (const rs_rank, rank, result.ranks) {
+        const rs_rank *own = rs_cluster_rank(cluster, rank->id);
+        adds_ranks |= !own;
+        adds_parts |=
+            own && !rs_request_skips(request, own->id) && (request->parts | RS_PART_STEPS) & ~own->parts;
+        disagrees |= own && !is_same_capture(own, rank);
+    }
+    rs_capture_result_free(&result);
+    if (disagrees && (adds_ranks || follows_another))
+        rs_warn(log, capture->path,
+                "it is left out: its figures are of another capture than the ranks found so far. To see "
+                "them, give its path alone");
+    else if (disagrees)
+        rs_note(log, "stale_cluster_output", capture->path,
+                "its figures differ from those of the ranks themselves, which are used; give its path alone "
+                "to see them");
+    return !disagrees && (adds_ranks || adds_parts);
+}
+
+/* A cluster's output repeats its ranks' figures, so it supplies only the ranks and parts that are not here.
+ */
 static void add_cluster_output(const rs_request *request, const rs_capture *capture, rs_cluster *cluster,
                                rs_log *log)
 {
     rs_capture_result result = {0};
-    size_t absent = 0, disagreeing = 0;
-    if (cluster->ranks.count) {
-        expect_reading(request, capture);
-        rs_capture_read(capture, request, RS_PART_STEPS, &result);
-        RS_EACH (const rs_rank, rank, result.ranks) {
-            const rs_rank *own = rs_cluster_rank(cluster, rank->id);
-            absent += !own;
-            disagreeing += own && !is_same_capture(own, rank);
-        }
-        rs_capture_result_free(&result);
-        if (disagreeing && absent)
-            rs_warn(log, capture->path,
-                    "it is left out: its figures are of another capture than the ranks found so far. To see "
-                    "them, give its path alone");
-        else if (disagreeing)
-            rs_note(log, "stale_cluster_output", capture->path,
-                    "its figures differ from those of the ranks found so far, which are used; give its path "
-                    "alone to see them");
-        if (disagreeing || !absent)
-            return;
-    }
     expect_reading(request, capture);
     rs_capture_read(capture, request, request->parts, &result);
-    size_t kept = 0;
+    size_t kept = 0, supplied = 0;
     RS_EACH (rs_rank, rank, result.ranks) {
-        if (rs_cluster_rank(cluster, rank->id))
-            rs_rank_free(rank);
-        else
+        rs_rank *own = rs_cluster_rank(cluster, rank->id);
+        supplied += !own || (rank->parts & ~own->parts & (request->parts | RS_PART_STEPS));
+        if (!own) {
             result.ranks.at[kept++] = *rank;
+            continue;
+        }
+        rs_facts ours = {.rank = *own}, theirs = {.rank = *rank};
+        rs_facts_merge(&ours, &theirs);
+        *own = ours.rank;
+        rs_rank_free(&theirs.rank);
     }
     result.ranks.count = kept;
-    if (kept && (absent || request->parts & RS_PART_LINKS))
+    if (supplied && (cluster->ranks.count || request->parts & RS_PART_LINKS))
         rs_note(log, "cluster_output", capture->path,
-                "%zu rank%s known only from this summary, which has no operators and no links to uncaptured "
-                "ranks",
-                kept, kept == 1 ? " is" : "s are");
+                "figures of %zu rank%s come from this summary, which has no kernels and no links to "
+                "uncaptured ranks",
+                supplied, rs_plural(supplied));
     adopt(cluster, capture, &result, log);
     rs_reconcile_ranks(cluster, log);
 }
@@ -128,9 +140,14 @@ bool rs_load(const rs_request *asked, rs_cluster *cluster, rs_log *log, rs_error
     bool ok = rs_discover(request, &found, log, err);
     if (ok)
         read_ranks(request, &found, cluster, log);
-    RS_EACH (const rs_capture, capture, found.captures)
-        if (capture->scope == RS_SCOPE_CLUSTER)
+    size_t outputs = 0;
+    RS_EACH (const rs_capture, capture, found.captures) {
+        if (capture->scope != RS_SCOPE_CLUSTER)
+            continue;
+        if (!cluster->ranks.count || is_worth_reading(request, capture, outputs > 0, cluster, log))
             add_cluster_output(request, capture, cluster, log);
+        outputs++;
+    }
     rs_discovery_free(&found);
     if (!cluster->ranks.count)
         return ok && rs_fail(err, RS_ERR_INPUT, "no rank could be read from %s; the warnings say why",

@@ -14,6 +14,12 @@ void rs_reading_provide(rs_reading *reading, rs_parts parts)
         (*facts)->rank.parts |= reading->of_cluster ? parts : 0;
 }
 
+void rs_reading_list_step(rs_reading *reading, int64_t step)
+{
+    if (!reading->listed_steps.count || *RS_LAST(reading->listed_steps) != step)
+        RS_PUSH(reading->listed_steps, step);
+}
+
 bool rs_reading_open_json(rs_reading *reading, rs_json *json, rs_error *err)
 {
     rs_stream *stream = rs_stream_open(reading->path, reading->request->progress, err);
@@ -41,8 +47,8 @@ bool rs_report_trace_damage(rs_log *log, const char *path, const rs_json *json,
                             const rs_record_counts *counts)
 {
     if (counts->mended || counts->lost)
-        rs_warn(log, path, "byte %" PRId64 ": damaged events: %zu repaired, %zu lost; %s",
-                counts->first_offset, counts->mended, counts->lost,
+        rs_warn(log, path, "byte %" PRId64 ": damaged events: %zu repaired, %zu%s lost; %s",
+                counts->first_offset, counts->mended, counts->lost, counts->lost ? " or more" : "",
                 counts->lost ? "figures may be too low, so capture again if that matters"
                              : "no action is needed");
     rs_error err;
@@ -59,7 +65,7 @@ void rs_report_untimed_events(rs_reading *reading, size_t count)
 {
     if (count)
         rs_warn(reading->log, reading->path,
-                "%zu event%s with no usable ts or dur %s left out, so figures may be wrong; export the trace "
+                "%zu event%s with no usable time %s left out, so figures may be too low; export the profile "
                 "again",
                 count, rs_plural(count), count == 1 ? "is" : "are");
 }

@@ -21,6 +21,8 @@ typedef struct {
     rs_names *names;     /* for every string that the facts keep */
     rs_log *log;
     rs_fact_sheet sheet;
+    RS_VEC(int64_t) listed_steps; /* where a list of operations has any entry, kept or not */
+    bool lists_steps;
 } rs_reading;
 
 typedef enum {
@@ -34,6 +36,8 @@ typedef enum { RS_ONE_FILE, RS_NEWEST_SLICES, RS_EVERY_FILE } rs_multiplicity;
 typedef struct {
     rs_scope scope;
     rs_parts provides; /* a file stays unread when those before it gave all that is wanted */
+    rs_parts
+        last_resort; /* of those, the ones that it has only in part: wanted when no other file has them */
     rs_multiplicity multiplicity;
     bool is_database;
     /* The profiler's own names for the file, as globs. Such a file is not opened until it is needed. */
@@ -69,6 +73,8 @@ static inline rs_rank *rs_reading_rank(rs_reading *reading)
 const char *rs_reading_keep(rs_reading *reading, rs_str text);
 /* Says that a file with no device column has given these parts; in a cluster's output, for every rank. */
 void rs_reading_provide(rs_reading *reading, rs_parts parts);
+/* Says that a list of operations has an entry for this step. */
+void rs_reading_list_step(rs_reading *reading, int64_t step);
 /* Opens `reading->path`. On success the caller closes the scanner. */
 bool rs_reading_open_json(rs_reading *reading, rs_json *json, rs_error *err);
 

@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+enum { LONGEST_LIST = 60 };
+
 typedef struct {
     rs_link_order order;
     int direction;
@@ -70,20 +72,25 @@ static void sum_transports(rs_matrix *matrix)
 
 static void add_notes(const rs_question *question, const rs_matrix *matrix)
 {
-    bool inferred = false, unplaced = false, from_sends = false;
-    size_t without[2] = {0}; /* Ascend ranks, PyTorch ranks */
+    bool inferred = false, unplaced = false, has_traces = false;
+    rs_ranks without = {0};
     RS_EACH (const rs_link_total, link, matrix->links) {
         inferred |= link->inferred;
         unplaced |= link->dst == RS_NO_RANK;
-        from_sends |= rs_cluster_rank(question->cluster, link->src)->format == RS_FORMAT_KINETO;
     }
-    RS_EACH (const rs_rank, rank, question->cluster->ranks)
-        without[rank->format == RS_FORMAT_KINETO] += !(rank->parts & RS_PART_LINKS);
-    if (without[0])
+    RS_EACH (const rs_rank, rank, question->cluster->ranks) {
+        has_traces |= rank->format == RS_FORMAT_KINETO;
+        if (rank->format != RS_FORMAT_KINETO && !(rank->parts & RS_PART_LINKS))
+            RS_PUSH(without, rank->id);
+    }
+    rs_rank_list list = rs_rank_list_of(question->arena, &without);
+    RS_FREE(without);
+    if (list.count)
         rs_note(question->log, "no_links", NULL,
-                "%zu rank%s recorded no links; capture with profiler_level=Level1 to get them", without[0],
-                rs_plural(without[0]));
-    if (without[1] || from_sends)
+                "no links are known of rank%s %s; they need a capture at Level1 or above, with its "
+                "communication_matrix.json, trace or databases",
+                rs_plural((size_t)list.count), rs_rank_list_text(question->arena, &list, LONGEST_LIST));
+    if (has_traces)
         rs_note(question->log, "sends_only", NULL,
                 "PyTorch traces show links only for sends that name their peer, and a send's time includes "
                 "waiting for that peer");

@@ -27,6 +27,14 @@ bool rs_view_ops(const rs_question *question, int32_t id, const rs_ops_choice *c
                        rank->format == RS_FORMAT_KINETO
                            ? "a trace with ProfilerActivity.CUDA"
                            : "the rank's kernel_details.csv, trace_view.json or profiler database");
+    bool has_kernels = false;
+    RS_EACH (const rs_operator, found, rank->operators)
+        has_kernels |= !found->communicates;
+    if (!has_kernels && rank->format != RS_FORMAT_KINETO)
+        rs_warn(question->log, rank->path,
+                "rank %d has no kernels, so only its communication is listed; add its kernel_details.csv, "
+                "trace_view.json or profiler database",
+                id);
     ops->origin_ns = rank->operators.at[0].start_ns;
     RS_EACH (const rs_step, step, rank->steps) {
         if (!rs_selects_step(&question->selection, step->id))

@@ -55,13 +55,24 @@ static void sum_stages(const rs_question *question, const rs_breakdowns *means, 
 
 static void add_notes(const rs_question *question, const rs_summary *summary)
 {
-    bool recorded = false, untold = false, uneven = false;
+    bool recorded = false, untold = false, uneven = false, incomplete = false;
     RS_EACH (const rs_breakdown, row, summary->rows) {
+        incomplete |= row->incomplete;
         recorded |= row->bubble_is_recorded;
         untold |= rs_known(row->ns[RS_COMPUTING]) && !rs_known(row->ns[RS_BUBBLE]);
     }
     RS_EACH (const rs_rank_summary, rank, summary->ranks)
         uneven |= !question->selection.one_step && rank->row_count != question->cluster->step_ids.count;
+    size_t absent = 0;
+    RS_EACH (const int32_t, rank, question->selection.ranks)
+        absent += !rs_cluster_rank(question->cluster, *rank);
+    if (absent)
+        rs_note(question->log, "absent_ranks", NULL, "%zu of the chosen ranks %s not captured", absent,
+                absent == 1 ? "was" : "were");
+    if (incomplete)
+        rs_note(question->log, "incomplete_ranks", NULL,
+                "the ranks marked * or \"incomplete\" lost records, so their figures may be too low and the "
+                "advice leaves them out");
     if (recorded)
         rs_note(question->log, "recorded_bubble", NULL,
                 "some ranks list no operations, so their bubble is the profiler's own, which leaves out "
@@ -71,9 +82,9 @@ static void add_notes(const rs_question *question, const rs_summary *summary)
                 "stage and bubble time are unknown where the profile does not tell which operations are "
                 "pipeline receives");
     if (uneven)
-        rs_note(
-            question->log, "uneven_steps", NULL,
-            "not every rank has every step, so their means are over different steps; --step compares one");
+        rs_note(question->log, "uneven_steps", NULL,
+                "not every rank has every step, so their means are over different steps; the advice keeps to "
+                "the steps that all have, if there are any");
 }
 
 typedef struct {
@@ -111,6 +122,7 @@ void rs_view_summary(const rs_question *question, rs_figure order_by, rs_summary
     for (int figure = 0; figure < RS_FIGURE_COUNT; figure++)
         summary->distribution[figure] = rs_breakdown_distribution(means.at, means.count, (rs_figure)figure);
     sum_stages(question, &means, summary);
+    rs_keep_to_shared_steps(&summary->rows, &means);
     rs_advise(&means, summary->stages.count && !question->selection.ranks.count, question->arena,
               &summary->advice);
     add_notes(question, summary);

@@ -87,6 +87,7 @@ static void put_breakdown(const rs_cluster *cluster, const rs_summary *summary, 
         rs_put_string(out, "host", rank->host_name);
         rs_put_index(out, "pipeline_stage", rank->stage);
         rs_put_int(out, "step_count", entry->mean.step_count);
+        rs_put_bool(out, "incomplete", entry->mean.incomplete);
         put_figures(&entry->mean, out);
     }
     rs_put_array_end(out);

@@ -287,3 +287,11 @@ def test_a_long_read_shows_progress(ringside, tmp_path):
     assert re.search(rb"\rReading \[[# ]+\] +\d+%", shown)
     os.close(ours)
     os.close(theirs)
+
+
+def test_advice_keeps_to_the_steps_that_all_ranks_have(ringside, tmp_path):
+    plain(0, 2, step=1, computing=700).write(tmp_path / "a.json")
+    plain(0, 2, step=5).write(tmp_path / "b.json")
+    plain(1, 2, step=5).write(tmp_path / "c.json")
+    summary = ringside.json("summary", tmp_path)
+    assert ([rank["computing_us"] for rank in summary["ranks"]], summary["advice"]) == ([500, 300], [])

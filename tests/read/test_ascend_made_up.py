@@ -206,3 +206,9 @@ def test_the_order_follows_the_recorded_groups(ringside, tmp_path, pipeline, ord
     summary = ringside.json("summary", capture.write(tmp_path / "a", "metadata", "steps"))
     assert summary["strategy"]["order"] == f"Megatron-LM(tp-cp-{order})"
     assert (summary["strategy"]["order_assumed"], summary["ranks"][0]["pipeline_stage"]) == (False, stage)
+
+
+def test_a_missing_slice_is_pointed_out(ringside, tmp_path):
+    write_msprof(tmp_path / "PROF_1", unmarked(lagging_device(1), 0), "csv", {0: 0})
+    next(tmp_path.rglob("*slice_0_20250102*")).unlink()
+    assert "the slice before it is missing" in warnings_of(ringside.json("summary", tmp_path))

@@ -270,8 +270,39 @@ def test_a_database_may_lack_a_table(ringside, data, copy, table):
         assert_matches(rows[key], vendor)
 
 
-def test_a_database_without_kernels_gives_no_computing_of_zero(ringside, copy):
+@pytest.mark.parametrize(
+    ("damage", "computing"),
+    [
+        ("DROP TABLE COMPUTE_TASK_INFO", None),
+        ("DELETE FROM TASK", None),
+        ("DROP TABLE COMMUNICATION_OP", 8903.431),
+    ],
+)
+def test_a_lost_table_gives_no_zeros(ringside, copy, damage, computing):
     profile = copy("ascend/pair-db-level1", without=TABLES)
-    for database in profile.rglob("*.db"):
-        run_sql(database, "DROP TABLE COMPUTE_TASK_INFO")
-    assert pick(ringside.rows(profile)[0, 50], *FIGURES) == (None,) * 4
+    run_sql(next(profile.rglob("*_0.db")), damage)
+    summary = ringside.json("summary", profile)
+    assert pick(rows_of(summary)[0, 50], *FIGURES) == (computing, None, None, None)
+    assert f"table {damage.split()[-1]} is missing or empty" in warnings_of(summary)
+    assert summary["advice"] == []
+
+
+def test_a_step_that_was_never_closed(ringside, data, copy):
+    profile = copy("ascend/pair-db-level1", without=TABLES)
+    run_sql(next(profile.rglob("*_0.db")), "UPDATE STEP_TIME SET endNs = NULL")
+    assert ringside.rows(profile) == ringside.rows(data / "ascend/pair-db-level1")
+
+
+def test_a_step_that_the_operation_lists_lack_has_no_bubble_of_zero(ringside, copy):
+    profile = copy("ascend/pp2-dp2")
+    for table in profile.rglob(TABLES[0]):
+        header, row = read_csv(table)
+        write_csv(table, [header, row, [row[0], 14, *row[2:]]])
+    rows = ringside.rows(profile)
+    assert (round(rows[1, 13]["bubble_us"]), rows[1, 14]["bubble_us"]) == (322981, None)
+
+
+def test_a_rank_without_kernels_still_lists_its_communication(ringside, data):
+    ops = ringside.json("ops", data / "ascend/pp2-dp2", "--rank", 1, "--filter", "batchSendRecv")
+    assert sum(op["duration_us"] for op in ops["communication"]) == pytest.approx(322980.56)
+    assert "has no kernels" in warnings_of(ops)

@@ -104,6 +104,8 @@ HEADER = "Step,Computing,Communication(Not Overlapped),Overlapped,Free\n"
         (HEADER + '10,1.25,"2,5",0,3\n', 'line 2: "2,5" in column'),
         (HEADER + "10,2.31E+05,2,0,3\n", "rounded by a spreadsheet"),
         (HEADER + "10,N/A,2,0,3\n", "figure is empty"),
+        (HEADER + "10,########,2,0,3\n", '"########"'),
+        (HEADER.replace(",", ";") + "10;400.448;277.650;0;131.705\n", "or a thousands separator"),
         (HEADER + "10,-500,2,0,3\n", "cannot be a time"),
         (HEADER + "10,#VALUE!,2,0,3\n", '"#VALUE!"'),
         (HEADER + "10,1,2,0,3\n10,1,2,0,3\n", "step 10 has two rows"),
@@ -292,3 +294,48 @@ def test_a_later_row_settles_the_decimal_mark(ringside, tmp_path):
     ]
     write_csv(tmp_path / "kernel_details.csv", rows)
     assert ringside.rows(tmp_path)[0, None]["computing_us"] == 60.241
+
+
+def test_a_row_of_totals_is_no_step(ringside, copy):
+    folder, table = lone_table(copy, "step_trace_time.csv")
+    header, row = read_csv(table)
+    write_csv(table, [header, row, ["", "", *row[2:]]])
+    summary = ringside.json("summary", folder)
+    assert list(rows_of(summary)) == [(2, 13)]
+    assert "1 row without a step or device" in warnings_of(summary)
+
+
+@pytest.mark.parametrize("column", ["Step Id", "Device_id"])
+def test_operations_that_name_no_step_or_device_stay_with_their_kernels(ringside, copy, column):
+    folder, table = lone_table(copy, "kernel_details.csv")
+    before, rows = ringside.rows(folder), read_csv(table)
+    for row in rows[:-20]:
+        if "COMMUNICATION" in row:
+            row[rows[0].index(column)] = "N/A"
+    write_csv(table, rows)
+    assert ringside.rows(folder) == before
+
+
+def test_a_row_without_a_duration_costs_only_itself(ringside, copy):
+    folder, table = lone_table(copy, "kernel_details.csv")
+    rows = read_csv(table)
+    rows[3][rows[0].index("Duration(us)")] = "N/A"
+    write_csv(table, rows)
+    summary = ringside.json("summary", folder)
+    assert summary["breakdown"][0]["computing_us"] == pytest.approx(400448.26 - 12.06)
+    assert "line 4: 1 row without" in warnings_of(summary)
+
+
+@pytest.mark.parametrize(
+    ("start", "end"), [("gemm", "_AllReduce"), ("python", "_AllReduce"), ('"dur": 300', "_AllReduce")]
+)
+def test_a_zeroed_block_is_damage_and_blames_nobody(ringside, tmp_path, start, end):
+    plain(0, 2).write(tmp_path / "a.json")
+    trace = plain(1, 2).add("python_function", "f", 1, 1)
+    trace.events.insert(1, trace.events.pop())
+    text = trace.kernel("gemm", 1900, 5).text()
+    first, last = text.index(start), text.index(end)
+    (tmp_path / "b.json").write_text(text[:first] + "\0" * (last - first) + text[last:])
+    summary = ringside.json("summary", tmp_path)
+    assert "or more lost" in warnings_of(summary)
+    assert (summary["ranks"][1]["incomplete"], summary["advice"]) == (True, [])

@@ -74,5 +74,25 @@ def test_one_of_another_capture_is_not_mixed_in(ringside, copy, output):
     assert "another capture" in warnings_of(summary)
 
 
-def test_it_has_no_operators_and_says_so(ringside, output):
-    assert "kernel_details.csv" in ringside.run("ops", output[1], "--rank", 0, code=1).stderr
+def test_it_supplies_the_figures_that_a_rank_lacks(ringside, data, copy, output):
+    profile = copy(
+        "ascend/pp2-dp2", without=["step_trace_time.csv", "analysis.db", "communication_matrix.json"]
+    )
+    shutil.copytree(output[1], profile / CLUSTER)
+    assert ringside.rows(profile, "--strict")[1, 13]["computing_us"] == 230903.72
+    assert ringside.links(profile).keys() == ringside.links(data / "ascend/pp2-dp2").keys()
+
+
+def test_it_lists_communication_and_says_that_it_has_no_kernels(ringside, output):
+    ops = ringside.json("ops", output[1], "--rank", 2)
+    assert (len(ops["communication"]), ops["computing"]) == (23, [])
+    assert "kernel_details.csv" in warnings_of(ops)
+
+
+def test_stage_rows_serve_where_there_are_no_indices(ringside, tmp_path):
+    rows = [f"1,rank,{rank},{100 + rank // 2 * 100},1,0,1" for rank in range(4)]
+    rows += ['1,stage,"(3, 2)",200,1,0,1', '1,stage,"(0, 1)",100,1,0,1']
+    header = "Step,Type,Index,Computing,Communication(Not Overlapped),Overlapped,Free"
+    (tmp_path / "table.csv").write_text("\n".join([header, *rows, ""]))
+    summary = ringside.json("summary", tmp_path)
+    assert ([stage["ranks"] for stage in summary["stages"]], summary["advice"]) == ([[0, 1], [2, 3]], [])

@@ -1,4 +1,5 @@
 import gzip
+import json
 import os
 import shutil
 import tarfile
@@ -7,7 +8,7 @@ from dataclasses import replace
 import pytest
 
 from tests.support import example
-from tests.support.ascend import OUTPUT, run_sql
+from tests.support.ascend import OUTPUT, Capture, Work, run_sql
 from tests.support.kineto import plain
 from tests.support.programs import EXAMPLE, notes_of, rows_of, warnings_of
 
@@ -67,8 +68,20 @@ def test_paths_may_overlap_and_name_files(ringside, profile):
     assert ringside.rows(".", "--strict", cwd=profile) == expected
 
 
-def test_an_output_folder_alone_takes_its_rank_from_the_path(ringside, profile):
-    summary = ringside.json("summary", profile / "rank2_ascend_pt" / OUTPUT)
+def test_output_folders_alone_know_their_ranks(ringside, profile):
+    for rank in range(4):
+        (profile / f"rank{rank}_ascend_pt").rename(profile / f"host_{9 - rank}")
+    assert ringside.rows(*profile.glob(f"*/{OUTPUT}"), "--strict") == ringside.rows(EXAMPLE)
+
+
+def test_a_linked_output_folder_counts_once(ringside, profile):
+    output = profile / "rank2_ascend_pt" / OUTPUT
+    output.symlink_to(output.rename(profile / "a_store"))
+    assert ringside.rows(profile, "--strict") == ringside.rows(EXAMPLE)
+
+
+def test_a_lone_table_takes_its_rank_from_the_path(ringside, profile):
+    summary = ringside.json("summary", profile / "rank2_ascend_pt" / OUTPUT / "step_trace_time.csv")
     assert list(rows_of(summary)) == [(2, 10), (2, 11)]
     assert "rank 2 is assumed from its path" in warnings_of(summary)
 
@@ -103,6 +116,7 @@ def test_text_and_db_ranks_mix(ringside, copy, tmp_path):
     copy("ascend/pair-db-level1/rank1_ascend_pt", "b")
     summary = ringside.json("summary", tmp_path)
     assert summary["info"]["format"] == "mixed"
+    assert "distant_captures" in notes_of(summary)
     assert [row["computing_us"] for row in summary["breakdown"]] == [8873.756, 8915.634]
 
 
@@ -157,7 +171,7 @@ def test_windows_of_two_runs_are_not(ringside, tmp_path, other):
 
 def test_traces_without_ranks_are_never_merged(ringside, tmp_path):
     for step, name in enumerate(["worker10", "worker9", "rank1"]):
-        plain(None, step=step).write(tmp_path / f"{name}.json")
+        plain(None, step=step).write(tmp_path / "lora_rank16" / f"{name}.json")
     assert list(ringside.rows(tmp_path)) == [(0, 1), (1, 2), (2, 0)]
 
 
@@ -203,3 +217,29 @@ def test_raw_data_gets_the_command_that_parses_it(ringside, tmp_path, files, com
     message = ringside.run(tmp_path, code=1).stderr
     assert message.count("Parse the raw data") == 1
     assert command in message
+
+
+@pytest.mark.parametrize(
+    ("process", "level", "hours", "joined"),
+    [(7, 1, 1, True), (8, 1, 1, False), (7, 0, 1, False), (7, 1, 99, False)],
+)
+def test_ascend_windows_join_only_within_one_run(ringside, tmp_path, process, level, hours, joined):
+    for step, (pid, setting, end) in enumerate([(7, 1, 0), (process, level, hours * 3600 * 10**9)]):
+        folder = tmp_path / f"node_1_{pid}_2025010100000{step}000_ascend_pt"
+        Capture(0, {step: (0, 1)}, [Work("MatMul", step, 5, 5000)], end=end).write(folder, "steps")
+        info = json.loads((folder / "profiler_info_0.json").read_text())
+        info["config"] = {"experimental_config": {"_profiler_level": f"Level{setting}"}}
+        (folder / "profiler_info_0.json").write_text(json.dumps(info))
+    summary = ringside.json("summary", tmp_path)
+    assert (len(summary["breakdown"]), len(summary["warnings"])) == ((2, 0) if joined else (1, 1))
+
+
+def test_copies_of_windows_cost_no_step(ringside, tmp_path):
+    for name, step in ("a", 1), ("b", 1), ("c", 5), ("d", 5):
+        plain(step=step).write(tmp_path / f"{name}.json")
+    assert list(ringside.rows(tmp_path)) == [(0, 1), (0, 5)]
+
+
+def test_an_empty_rank_folder_is_pointed_out(ringside, profile):
+    (profile / "rank4_ascend_pt").mkdir()
+    assert "rank4_ascend_pt: it is empty" in warnings_of(ringside.json("summary", profile))

@@ -286,7 +286,7 @@ def test_lost_and_stray_kernels_are_counted(ringside, tmp_path):
     trace.events.append({"ph": "X", "cat": "kernel", "name": "lost", "ts": 0, "dur": 0})
     summary = ringside.json("summary", trace.write(tmp_path / "a.json"))
     assert pick(summary["breakdown"][0], *MAIN) == (310, 200)
-    assert "1 kernel record lost" in warnings_of(summary)
+    assert "the times of 1 kernel were lost" in warnings_of(summary)
     assert {"outside_steps", "unlaunched_kernels"} <= notes_of(summary)
 
 
@@ -315,7 +315,7 @@ def test_an_event_past_repair_is_counted_as_lost(ringside, tmp_path):
     (tmp_path / "a.json").write_text(plain().text().replace('"dur": 300', '"dur" 300 ?'))
     summary = ringside.json("summary", tmp_path)
     assert pick(summary["breakdown"][0], *MAIN) == (0, 200)
-    assert re.search(r"a.json: byte \d+: damaged events: 0 repaired, 1 lost", warnings_of(summary))
+    assert re.search(r"a.json: byte \d+: damaged events: 0 repaired, 1 or more lost", warnings_of(summary))
 
 
 @pytest.mark.parametrize("compress", [bytes, gzip.compress])
@@ -343,7 +343,7 @@ def test_without_steps_preparing_counts_from_the_first_operator(ringside, tmp_pa
 
 def test_a_step_without_a_time_is_not_dropped_silently(ringside, tmp_path):
     trace = plain().step(2, 2000, None)
-    assert "1 event with no usable ts" in warnings_of(
+    assert "1 event with no usable time" in warnings_of(
         ringside.json("summary", trace.write(tmp_path / "a.json"))
     )
 

@@ -9,6 +9,38 @@ static int64_t span_of(const rs_breakdown *row)
     return rs_add(rs_add(row->ns[RS_COMPUTING], row->ns[RS_NOT_OVERLAPPED]), row->ns[RS_FREE_TIME]);
 }
 
+static bool is_comparable(const rs_breakdown *row)
+{
+    return row->step_count && !row->incomplete && span_of(row) > 0;
+}
+
+void rs_keep_to_shared_steps(const rs_breakdowns *rows, rs_breakdowns *means)
+{
+    RS_VEC(int64_t) steps = {0};
+    size_t ranks = 0, next = 0;
+    RS_EACH (const rs_breakdown, row, *rows)
+        if (is_comparable(row))
+            RS_PUSH(steps, row->step);
+    RS_SORT_BY_KEY(steps);
+    RS_EACH (const rs_breakdown, mean, *means)
+        ranks += is_comparable(mean);
+
+    rs_breakdowns shared = {0};
+    RS_EACH (rs_breakdown, mean, *means) {
+        for (shared.count = 0; next < rows->count && rows->at[next].rank == mean->rank; next++) {
+            const rs_breakdown *row = &rows->at[next];
+            size_t up_to = RS_COUNT_UP_TO(steps, row->step);
+            if (is_comparable(row) && steps.at && ranks && up_to >= ranks &&
+                steps.at[up_to - ranks] == row->step)
+                RS_PUSH(shared, *row);
+        }
+        if (shared.count)
+            *mean = rs_breakdown_mean(shared.at, shared.count);
+    }
+    RS_FREE(shared);
+    RS_FREE(steps);
+}
+
 static void compare(const rs_breakdown *rows, size_t count, int32_t stage, rs_arena *arena,
                     rs_advice_list *advice)
 {
@@ -41,7 +73,7 @@ void rs_advise(const rs_breakdowns *rows, bool by_stage, rs_arena *arena, rs_adv
     rs_breakdowns usable = {0};
     advice->by_stage = by_stage;
     RS_EACH (const rs_breakdown, row, *rows) {
-        if (!row->step_count || span_of(row) <= 0)
+        if (!is_comparable(row))
             continue;
         RS_PUSH(usable, *row);
         RS_LAST(usable)->stage = by_stage ? row->stage : RS_NO_RANK;

@@ -16,5 +16,8 @@ typedef struct {
     bool by_stage;
 } rs_advice_list;
 
+/* Recomputes each rank's mean over the steps that all comparable ranks have, unless there is none.
+ * `rows` holds the steps of the ranks in `means`, in the same order. */
+void rs_keep_to_shared_steps(const rs_breakdowns *rows, rs_breakdowns *means);
 /* `rows` has one row for each rank, by id. With `by_stage`, only ranks of one stage are compared. */
 void rs_advise(const rs_breakdowns *rows, bool by_stage, rs_arena *arena, rs_advice_list *advice);

@@ -45,8 +45,8 @@ static int64_t bubble_of(const rs_cluster *cluster, const rs_rank *rank, const r
                          bool *is_recorded)
 {
     /* A step that is unknown in a trace has lost its receives with the rest. */
-    if (rank->parts & RS_PART_RECEIVES)
-        return rs_known(step->computing_ns) || rank->format != RS_FORMAT_KINETO
+    if (rank->parts & RS_PART_RECEIVES && !step->lacks_receives)
+        return rs_known(step->computing_ns) || !(rank->damaged & RS_PART_RECEIVES)
                    ? measured_bubble(cluster, rank, step->id)
                    : RS_UNKNOWN;
     if (rs_known(step->span_ns) &&
@@ -61,7 +61,11 @@ static int64_t bubble_of(const rs_cluster *cluster, const rs_rank *rank, const r
 
 rs_breakdown rs_breakdown_of_step(const rs_cluster *cluster, const rs_rank *rank, const rs_step *step)
 {
-    rs_breakdown row = {.rank = rank->id, .stage = rank->stage, .step = step->id, .step_count = !step->empty};
+    rs_breakdown row = {.rank = rank->id,
+                        .stage = rank->stage,
+                        .step = step->id,
+                        .step_count = !step->empty,
+                        .incomplete = rank->damaged & RS_PART_STEPS};
     int64_t *ns = row.ns;
     ns[RS_PREPARING] = step->preparing_ns;
     ns[RS_COMPUTING] = step->computing_ns;

@@ -19,6 +19,7 @@ typedef struct {
     int32_t rank, stage;
     int64_t step;            /* RS_NO_STEP too in a mean */
     int32_t step_count;      /* how many steps with work it stands for */
+    bool incomplete;         /* its source lost records, so figures may be too low */
     bool bubble_is_recorded; /* the profiler's own, for want of the operations */
     int64_t ns[RS_FIGURE_COUNT];
 } rs_breakdown;

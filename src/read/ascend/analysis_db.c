@@ -1,9 +1,9 @@
 /* analysis.db of a rank and cluster_analysis.db: the step table and the two communication files as tables. */
 #include "base/database.h"
-#include "read/ascend/records.h"
+#include "read/ascend/summary_rows.h"
 #include "read/parallel_metadata.h"
 
-#define TABLE_PARTS (RS_PART_STEPS | RS_PART_PREPARING | RS_PART_RECEIVES | RS_PART_COMM_OPS | RS_PART_LINKS)
+#define TABLE_PARTS (RS_PART_STEPS | RS_PART_PREPARING | RS_OP_LIST_PARTS | RS_PART_LINKS)
 #define FIGURES \
     "computing, communication_not_overlapped, overlapped, free, ?stage, ?bubble, ?preparing, step, "
 #define OP "hccl_op_name, group_name, step, "
@@ -56,25 +56,23 @@ static void read_steps(rs_reading *reading, rs_db *db, const schema *tables)
 static void read_ops(rs_reading *reading, rs_db *db, const schema *tables)
 {
     enum { NAME, GROUP, STEP, START, ELAPSED, KEY };
-    bool all = reading->wanted & RS_PART_COMM_OPS, any = false;
+    bool all = rs_ascend_wants_collectives(reading), any = false;
     for (rs_query row = rs_db_select(db, tables->times, tables->time_columns, NULL); rs_query_next(&row);
          any = true) {
         rs_str name = rs_query_text(&row, NAME);
         rs_comm_op op = rs_ascend_op(name);
+        op.step = rs_ascend_step(rs_query_text(&row, STEP));
+        rs_reading_list_step(reading, op.step);
         if (rs_ascend_is_total(name) || (!all && !rs_comm_may_receive(op.kind)))
             continue;
-        int64_t elapsed_ns = rs_query_number(&row, ELAPSED, 6);
         op.group_id = rs_ascend_group_id(rs_query_text(&row, GROUP), op.group_id);
-        op.step = rs_ascend_step(rs_query_text(&row, STEP));
         op.start_ns = rs_query_number(&row, START, 3);
-        op.end_ns = rs_add(op.start_ns, elapsed_ns);
-        if (!rs_known(op.end_ns) || !rs_is_duration(elapsed_ns))
+        if (!rs_ascend_add_op(reading, rank_at(&row, KEY), rs_ascend_keep_op_name(reading, name), op,
+                              rs_query_number(&row, ELAPSED, 6)))
             rs_query_reject(&row, "an operation lacks its start or elapsed time");
-        rs_rank *rank = &rs_reading_facts(reading, rank_at(&row, KEY))->rank;
-        RS_PUSH(rank->comm_ops, op);
     }
     if (any)
-        rs_reading_provide(reading, RS_PART_RECEIVES | (reading->wanted & RS_PART_COMM_OPS));
+        rs_ascend_finish_ops(reading);
 }
 
 static void read_links(rs_reading *reading, rs_db *db, const schema *tables)
@@ -138,7 +136,7 @@ static bool read_database(rs_reading *reading, rs_error *err)
         read_cluster_identity(reading, &db);
     if (reading->wanted & (RS_PART_STEPS | RS_PART_PREPARING))
         read_steps(reading, &db, tables);
-    if (reading->wanted & (RS_PART_RECEIVES | RS_PART_COMM_OPS))
+    if (reading->wanted & RS_OP_LIST_PARTS)
         read_ops(reading, &db, tables);
     if (reading->wanted & RS_PART_LINKS)
         read_links(reading, &db, tables);
@@ -158,6 +156,7 @@ static bool is_cluster_db(rs_str tables)
 
 const rs_reader rs_analysis_db_reader = {
     .provides = TABLE_PARTS,
+    .last_resort = RS_PART_OPERATORS,
     .is_database = true,
     .file_names = {"analysis.db"},
     .matches = is_analysis_db,
@@ -167,6 +166,7 @@ const rs_reader rs_analysis_db_reader = {
 const rs_reader rs_cluster_db_reader = {
     .scope = RS_SCOPE_CLUSTER,
     .provides = RS_PART_IDENTITY | TABLE_PARTS,
+    .last_resort = RS_PART_OPERATORS,
     .is_database = true,
     .file_names = {"cluster_analysis.db"},
     .matches = is_cluster_db,

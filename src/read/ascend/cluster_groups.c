@@ -1,5 +1,5 @@
 /* communication_group.json of a cluster's output. */
-#include "read/ascend/records.h"
+#include "read/ascend/summary_rows.h"
 #include "read/parallel_metadata.h"
 
 static void read_group(rs_reading *reading, rs_json *json)

@@ -1,13 +1,13 @@
 /* communication.json, communication_matrix.json and their counterparts for a whole cluster.
  * All four nest their entries under a varying mix of rank tuples, steps and sections. */
-#include "read/ascend/records.h"
+#include "read/ascend/summary_rows.h"
 
 typedef struct walk {
     rs_reading *reading;
     void (*read_entry)(struct walk *walk, rs_json *json, rs_str name);
     int64_t step;
     bool skips_collectives;
-    bool has_levels;
+    bool has_levels; /* an empty object is what the profiler writes when it has nothing to go by */
 } walk;
 
 static void visit(rs_json *json, rs_str key, void *context)
@@ -16,28 +16,21 @@ static void visit(rs_json *json, rs_str key, void *context)
     bool is_step = rs_str_starts(key, "step"), is_collective = rs_str_is(key, "collective");
     w->has_levels = true;
     if (!is_step && !is_collective && !rs_str_is(key, "p2p") && !rs_str_starts(key, "(")) {
+        rs_reading_list_step(w->reading, w->step);
         w->read_entry(w, json, key);
         return;
     }
     int64_t outer = w->step;
     if (is_step)
         w->step = rs_ascend_step(key);
-    if (is_collective && w->skips_collectives)
-        rs_json_skip(json);
-    else if (rs_json_object(json))
-        for (rs_str inner; rs_json_key(json, &inner);)
-            visit(json, inner, w);
+    rs_str inner;
+    for (bool inside = rs_json_object(json); inside && rs_json_key(json, &inner);) {
+        visit(json, inner, w);
+        inside = !is_collective || !w->skips_collectives;
+        if (!inside)
+            rs_json_leave(json);
+    }
     w->step = outer;
-}
-
-static bool walk_file(walk *w, rs_parts parts, rs_error *err)
-{
-    if (!rs_reading_json_object(w->reading, visit, w, err))
-        return false;
-    /* An empty object is what the profiler writes when it has nothing to go by. */
-    if (w->has_levels)
-        rs_reading_provide(w->reading, parts);
-    return true;
 }
 
 static void read_times(rs_json *json, int64_t *start_ns, int64_t *elapsed_ns)
@@ -56,7 +49,7 @@ static void read_times(rs_json *json, int64_t *start_ns, int64_t *elapsed_ns)
     }
 }
 
-static void read_op(rs_json *json, rs_comm_op op, rs_rank *rank)
+static void read_op(rs_reading *reading, rs_json *json, int32_t rank, const char *name, rs_comm_op op)
 {
     int64_t elapsed_ns = RS_UNKNOWN;
     if (rs_json_object(json)) {
@@ -67,12 +60,8 @@ static void read_op(rs_json *json, rs_comm_op op, rs_rank *rank)
                 read_times(json, &op.start_ns, &elapsed_ns);
         }
     }
-    if (!rs_known(op.start_ns) || !rs_is_duration(elapsed_ns)) {
+    if (!rs_ascend_add_op(reading, rank, name, op, elapsed_ns))
         rs_json_damage(json, "an operation lacks its start or elapsed time");
-        return;
-    }
-    op.end_ns = op.start_ns + elapsed_ns;
-    RS_PUSH(rank->comm_ops, op);
 }
 
 static int32_t rank_of(rs_str text)
@@ -85,24 +74,28 @@ static void read_op_entry(walk *w, rs_json *json, rs_str name)
 {
     rs_comm_op op = rs_ascend_op(name);
     op.step = w->step;
+    const char *kept = rs_ascend_keep_op_name(w->reading, name);
     if (rs_ascend_is_total(name) || (w->skips_collectives && !rs_comm_may_receive(op.kind))) {
         rs_json_skip(json);
     } else if (!w->reading->of_cluster) {
-        read_op(json, op, rs_reading_rank(w->reading));
+        read_op(w->reading, json, RS_NO_RANK, kept, op);
     } else if (rs_json_object(json)) {
         for (rs_str key; rs_json_key(json, &key);) {
             int32_t rank = rank_of(key);
             if (rank == RS_NO_RANK)
                 rs_json_damage(json, "expected a rank as the key");
-            read_op(json, op, &rs_reading_facts(w->reading, rank)->rank);
+            read_op(w->reading, json, rank, kept, op);
         }
     }
 }
 
 static bool read_communication(rs_reading *reading, rs_error *err)
 {
-    walk w = {reading, read_op_entry, RS_NO_STEP, .skips_collectives = !(reading->wanted & RS_PART_COMM_OPS)};
-    return walk_file(&w, RS_PART_RECEIVES | (reading->wanted & RS_PART_COMM_OPS), err);
+    walk w = {reading, read_op_entry, RS_NO_STEP, .skips_collectives = !rs_ascend_wants_collectives(reading)};
+    bool ok = rs_reading_json_object(reading, visit, &w, err);
+    if (w.has_levels)
+        rs_ascend_finish_ops(reading);
+    return ok;
 }
 
 static void read_link(rs_reading *reading, rs_json *json, rs_link link)
@@ -145,7 +138,10 @@ static void read_matrix_entry(walk *w, rs_json *json, rs_str name)
 static bool read_matrix(rs_reading *reading, rs_error *err)
 {
     walk w = {reading, read_matrix_entry, RS_NO_STEP, false, false};
-    return walk_file(&w, RS_PART_LINKS, err);
+    bool ok = rs_reading_json_object(reading, visit, &w, err);
+    if (w.has_levels)
+        rs_reading_provide(reading, RS_PART_LINKS);
+    return ok;
 }
 
 static bool is_json_with(rs_str head, const char *key, bool of_cluster)
@@ -175,7 +171,8 @@ static bool is_cluster_matrix(rs_str head)
 }
 
 const rs_reader rs_communication_reader = {
-    .provides = RS_PART_RECEIVES | RS_PART_COMM_OPS,
+    .provides = RS_OP_LIST_PARTS,
+    .last_resort = RS_PART_OPERATORS,
     .file_names = {"communication.json"},
     .matches = is_communication,
     .read = read_communication,
@@ -190,7 +187,8 @@ const rs_reader rs_matrix_reader = {
 
 const rs_reader rs_cluster_communication_reader = {
     .scope = RS_SCOPE_CLUSTER,
-    .provides = RS_PART_RECEIVES | RS_PART_COMM_OPS,
+    .provides = RS_OP_LIST_PARTS,
+    .last_resort = RS_PART_OPERATORS,
     .file_names = {"cluster_communication.json"},
     .matches = is_cluster_communication,
     .read = read_communication,

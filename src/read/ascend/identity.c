@@ -19,11 +19,40 @@ static void read_end_info(rs_json *json, rs_rank *rank)
         rank->boot_ns = rank->captured_ns - monotonic_ns;
 }
 
+/* Of the keys and values alone, so that the layout does not matter. */
+static uint64_t hash_value(rs_json *json)
+{
+    uint64_t hash = 1;
+    rs_str text;
+    if (rs_json_peek(json) != '{')
+        return rs_json_text(json, &text) ? rs_group_id(text) : hash;
+    for (bool entered = rs_json_object(json); entered && rs_json_key(json, &text);) {
+        uint64_t key = rs_group_id(text) | 1;
+        hash += key * hash_value(json);
+    }
+    return hash;
+}
+
+/* The profiler names a rank's folder "<host>_<pid>_<time>_ascend_pt". */
+static int64_t process_in_folder_name(rs_str path)
+{
+    enum { TIME_DIGITS = 14 };
+    rs_str rest = rs_path_name(rs_path_parent(path)), words[3] = {{0}};
+    for (rs_str word; rs_str_split(&rest, '_', &word) && !rs_str_is(word, "ascend"); words[2] = word)
+        memmove(words, words + 1, 2 * sizeof *words);
+    int64_t process = RS_UNKNOWN;
+    if (words[0].len && words[2].len >= TIME_DIGITS)
+        rs_decimal_parse(words[1], 0, &process);
+    return process;
+}
+
 static void visit_info(rs_json *json, rs_str key, void *context)
 {
     rs_rank *rank = context;
     if (rs_str_is(key, "rank_id"))
         rank->id = rs_read_rank(json);
+    else if (rs_str_is(key, "config"))
+        rank->settings = hash_value(json);
     else if (rs_str_is(key, "end_info"))
         read_end_info(json, rank);
     else
@@ -35,6 +64,7 @@ static bool read_info(rs_reading *reading, rs_error *err)
     rs_rank *rank = rs_reading_rank(reading);
     int32_t named = rs_rank_in_file_name(rs_str_of(reading->path));
     bool ok = rs_reading_json_object(reading, visit_info, rank, err);
+    rank->process_id = process_in_folder_name(rs_str_of(reading->path));
     if (named == RS_NO_RANK)
         return ok;
     if (!ok)

@@ -1,7 +1,10 @@
 /* kernel_details.csv and msprof's op_summary: one row per kernel or whole communication operation. */
 #include "base/text.h"
 #include "read/activity.h"
-#include "read/ascend/records.h"
+#include "read/ascend/csv_files.h"
+#include "read/ascend/spelling.h"
+
+#include <inttypes.h>
 
 #define KERNEL_PARTS (RS_PART_STEPS | RS_PART_RECEIVES | RS_PART_COMM_OPS | RS_PART_OPERATORS)
 
@@ -52,6 +55,8 @@ typedef struct {
     size_t fine_starts; /* starts that are no whole microsecond */
     size_t tens_starts; /* epoch starts that are whole tens of microseconds */
     size_t fine_durations;
+    size_t untimed;
+    int64_t first_untimed_line;
 } kernel_rows;
 
 static const char *keep(rs_reading *reading, rs_table *table, size_t column)
@@ -85,7 +90,7 @@ static void read_row(kernel_rows *rows, rs_table *table)
 {
     int64_t start_ns = rs_table_number(table, START, 3), duration_ns = rs_table_number(table, DURATION, 3);
     if (!rs_known(start_ns) || !rs_is_duration(duration_ns)) {
-        rs_table_reject(table, rs_known(start_ns) ? DURATION : START, "is not a time");
+        rows->first_untimed_line = rows->untimed++ ? rows->first_untimed_line : table->csv.line;
         return;
     }
     rs_work work = {.step = rs_table_number(table, STEP, 0),
@@ -128,6 +133,14 @@ static bool read_rows(kernel_rows *rows, rs_error *err)
         rows->activity.partial = true;
         table.failed = false;
     }
+    if (rows->untimed && !table.failed) {
+        rs_warn(rows->reading->log, rows->reading->path,
+                "line %" PRId64 ": %zu row%s without a start or duration left out, so figures may be too "
+                "low; export the table again",
+                rows->first_untimed_line, rows->untimed, rs_plural(rows->untimed));
+        rows->activity.partial = true;
+    }
+    rows->untimed = 0;
     rs_table_close(&table);
     return !table.failed;
 }
@@ -150,22 +163,19 @@ static bool check_precision(const kernel_rows *rows, rs_error *err)
 
 static bool read_kernels(rs_reading *reading, rs_error *err)
 {
-    kernel_rows rows = {reading, rs_activity_empty(), 0, 0, 0, 0};
+    kernel_rows rows = {.reading = reading, .activity = rs_activity_empty()};
     bool ok = true;
     for (size_t i = 0; ok && i < reading->path_count; i++) {
         reading->path = reading->paths[i];
         ok = read_rows(&rows, err);
     }
     if (ok && !rows.activity.work.count)
-        ok = rs_fail(err, RS_ERR_INPUT, "no rows follow the header");
+        ok = rs_fail(err, RS_ERR_INPUT, "no usable rows follow the header");
     ok = ok && check_precision(&rows, err);
 
-    size_t outside = rows.in_steps ? rows.activity.work.count - rows.in_steps : 0;
-    RS_EACH (rs_work, work, rows.activity.work)
-        if (outside && !rs_known(work->step))
-            work->step = RS_OUTSIDE_STEPS;
     if (ok) {
-        rs_activity_note_outside(reading, outside);
+        if (rows.in_steps && rows.in_steps < rows.activity.work.count)
+            rs_activity_place_the_rest(&rows.activity, reading);
         rs_activity_digest(&rows.activity, KERNEL_PARTS, reading);
         RS_EACH (rs_facts *, facts, reading->sheet.all)
             (*facts)->partial |= !rows.in_steps && reading->may_have_steps ? (*facts)->rank.parts : 0;

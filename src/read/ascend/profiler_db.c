@@ -1,7 +1,7 @@
 /* The profiler's own database, from PyTorch, MindSpore or bare msprof. Any of its tables may be missing. */
 #include "base/database.h"
 #include "base/sort.h"
-#include "read/ascend/records.h"
+#include "read/ascend/spelling.h"
 #include "read/ascend/transfers.h"
 #include "read/parallel_metadata.h"
 
@@ -43,6 +43,7 @@ typedef struct {
     rs_operators details;
     RS_VEC(planned_task) planned;
     rs_comm_tasks tasks;
+    size_t untimed;
 } profiler_db;
 
 static dictionary open_dictionary(profiler_db *p, const char *table, const char *column)
@@ -118,6 +119,8 @@ static void read_launches(profiler_db *p)
     static const char is_operator[] = "type = 50001";
     for (rs_query row = rs_db_select(&p->db, "STEP_TIME", "startNs, endNs, id", NULL); rs_query_next(&row);) {
         rs_step_mark mark = {pair_at(&row).key, pair_at(&row).value, rs_query_number(&row, 2, 0)};
+        /* The last step may not have been closed. */
+        mark.end_ns = mark.end_ns >= mark.start_ns ? mark.end_ns : RS_DECIMAL_MAX;
         if (rs_known(mark.id) && rs_known(mark.start_ns))
             RS_PUSH(p->activity.marks, mark);
     }
@@ -156,14 +159,19 @@ static void read_launches(profiler_db *p)
     RS_SORT_BY_KEY(p->launches);
 }
 
+/* A row whose first two columns are no start and end is counted and left out. */
+static bool is_timed(profiler_db *p, rs_query *row)
+{
+    pair times = pair_at(row);
+    bool timed = rs_is_duration(rs_subtract(times.value, times.key));
+    p->untimed += !timed;
+    return timed;
+}
+
 /* The row's first three columns are its start, end and connection id. */
 static rs_work work_at(profiler_db *p, rs_query *row, rs_work_kind kind, int32_t device)
 {
     pair times = pair_at(row);
-    if (!rs_is_duration(rs_subtract(times.value, times.key))) {
-        rs_query_reject(row, "a row's start and end are not times in order");
-        times = (pair){0, 0};
-    }
     return (rs_work){.launch_ns = value_of(&p->launches, rs_query_number(row, 2, 0)),
                      .start_ns = times.key,
                      .end_ns = times.value,
@@ -180,6 +188,8 @@ static void read_ops(profiler_db *p)
         "startNs, endNs, connectionId, opName, ?groupName, ?opId, ?dataType, ?count, ?opType, ?deviceId",
         NULL);
     while (rs_query_next(&row)) {
+        if (!is_timed(p, &row))
+            continue;
         rs_comm_op op = rs_ascend_op(look_up(&p->strings, &row, NAME));
         rs_str group = look_up(&p->strings, &row, GROUP);
         if (rs_reading_keep(p->reading, group)) {
@@ -283,15 +293,13 @@ static void read_comm_tasks(profiler_db *p)
 static void read_tasks(profiler_db *p)
 {
     enum { CONNECTION = 2, ID, DEVICE };
-    int32_t device = RS_NO_RANK;
-    size_t op_count = p->activity.work.count;
     rs_query row =
         rs_db_select(&p->db, "TASK", "startNs, endNs, connectionId, globalTaskId, ?deviceId", NULL);
     while (rs_query_next(&row)) {
         int64_t id = rs_query_number(&row, ID, 0);
-        device = rs_as_rank(rs_query_number(&row, DEVICE, 0));
+        int32_t device = rs_as_rank(rs_query_number(&row, DEVICE, 0));
         const kernel *computes = RS_FIND_KEY(p->kernels, id);
-        if (computes)
+        if (computes && is_timed(p, &row))
             rs_activity_add(&p->activity, work_at(p, &row, computes->kind, device), NULL,
                             p->details.count ? &p->details.at[computes->detail] : NULL);
 
@@ -301,7 +309,7 @@ static void read_tasks(profiler_db *p)
 
         const planned_task *plan = RS_FIND_KEY(p->planned, id);
         op = plan ? value_of(&p->op_by_id, plan->op_id) : RS_UNKNOWN;
-        if (plan && rs_known(op)) {
+        if (plan && rs_known(op) && is_timed(p, &row)) {
             rs_work times = work_at(p, &row, RS_WORK_UNCOUNTED, device);
             rs_comm_task task = plan->task;
             task.start_ns = times.start_ns;
@@ -311,9 +319,6 @@ static void read_tasks(profiler_db *p)
             RS_PUSH(p->tasks, task);
         }
     }
-    for (size_t i = 0; i < op_count; i++)
-        if (p->activity.work.at[i].device == RS_NO_RANK)
-            p->activity.work.at[i].device = device;
 }
 
 /* Without a receive there is no bubble to place, and a summary that has its step table is done. */
@@ -330,6 +335,32 @@ static bool answers_without_tasks(profiler_db *p)
     return !receives;
 }
 
+static bool has_rows(rs_db *db, const char *table)
+{
+    rs_query any = rs_db_select(db, table, "1", NULL);
+    bool found = rs_query_next(&any);
+    rs_query_close(&any);
+    return found;
+}
+
+/* A lost table must not make computing or communication look like zero. */
+static void check_completeness(profiler_db *p)
+{
+    rs_activity *activity = &p->activity;
+    activity->lacks_kernels = activity->work.count == activity->ops.count &&
+                              (p->kernels.count || !rs_db_has(&p->db, "COMPUTE_TASK_INFO", NULL));
+    activity->lacks_ops = !activity->ops.count && has_rows(&p->db, "COMMUNICATION_TASK_INFO");
+    activity->partial = p->untimed > 0;
+    if (activity->lacks_kernels || activity->lacks_ops)
+        rs_warn(p->reading->log, p->reading->path,
+                "table %s is missing or empty, so the figures that need it are unknown; export the database "
+                "again",
+                activity->lacks_ops ? "COMMUNICATION_OP"
+                : p->kernels.count  ? "TASK"
+                                    : "COMPUTE_TASK_INFO");
+    rs_report_untimed_events(p->reading, p->untimed);
+}
+
 static void read_activity(profiler_db *p)
 {
     read_launches(p);
@@ -340,10 +371,7 @@ static void read_activity(profiler_db *p)
     read_tasks(p);
     if (p->db.failed)
         return;
-    /* Operations alone would make all computing look like zero. */
-    if (p->activity.ops.count &&
-        !(rs_db_has(&p->db, "COMPUTE_TASK_INFO", NULL) && rs_db_has(&p->db, "TASK", NULL)))
-        p->activity.lacks_kernels = true;
+    check_completeness(p);
     rs_activity_place(&p->activity, RS_BY_DEVICE_WINDOW, p->reading);
     rs_comm_tasks_sum(p->reading, &p->tasks, &p->activity);
     rs_activity_digest(&p->activity, DEVICE_PARTS | RS_PART_PREPARING, p->reading);

@@ -1,5 +1,8 @@
 /* step_trace_time.csv, and the same table for a whole cluster. */
-#include "read/ascend/records.h"
+#include "base/sort.h"
+#include "read/ascend/csv_files.h"
+#include "read/ascend/summary_rows.h"
+#include "read/parallel_metadata.h"
 
 enum { STEP = RS_ROW_FIGURES, DEVICE, TYPE, INDEX, DP_INDEX, PP_INDEX, TP_INDEX, COLUMN_COUNT };
 
@@ -37,13 +40,43 @@ static int32_t size_covering(int32_t size, rs_table *table, size_t column)
     return (int32_t)rs_max(size, rs_as_rank(rs_table_number(table, column, 0)) + 1);
 }
 
+typedef struct {
+    int64_t lowest; /* of its stage's ranks */
+    int32_t rank;
+} stage_member;
+typedef RS_VEC(stage_member) stage_members;
+
+static void note_stage(rs_str index, stage_members *members)
+{
+    rs_ranks ranks = {0};
+    rs_parse_ranks(index, &ranks);
+    rs_ranks_make_set(&ranks);
+    RS_EACH (const int32_t, rank, ranks)
+        RS_PUSH(*members, (stage_member){ranks.at[0], *rank});
+    RS_FREE(ranks);
+}
+
+/* For tables without indices. In every order of the axes, a later stage has a later first rank. */
+static void number_stages(rs_reading *reading, stage_members *members)
+{
+    int32_t stage = 0;
+    RS_SORT_BY_KEY(*members);
+    RS_EACH (const stage_member, member, *members) {
+        stage += member != members->at && member[-1].lowest != member->lowest;
+        rs_reading_facts(reading, member->rank)->rank.stage = stage;
+    }
+}
+
 static void read_cluster_rows(rs_reading *reading, rs_table *table)
 {
     rs_sizes sizes = {0};
+    stage_members members = {0};
     while (rs_table_next(table)) {
         /* A stage's row holds maxima over its ranks. */
-        if (rs_str_like(rs_table_text(table, TYPE), "stage"))
+        if (rs_str_like(rs_table_text(table, TYPE), "stage")) {
+            note_stage(rs_table_text(table, INDEX), &members);
             continue;
+        }
         int32_t rank = rs_as_rank(rs_table_number(table, INDEX, 0));
         if (rank == RS_NO_RANK)
             rs_table_reject(table, INDEX, "is not a rank below the limit of 1,048,576");
@@ -55,6 +88,9 @@ static void read_cluster_rows(rs_reading *reading, rs_table *table)
                            .dp = size_covering(sizes.dp, table, DP_INDEX),
                            .cp = 1};
     }
+    if (!sizes.pp)
+        number_stages(reading, &members);
+    RS_FREE(members);
     /* The indices give the sizes only when the ranks fill the whole grid. */
     int64_t grid = (int64_t)sizes.tp * sizes.pp * sizes.dp;
     if (grid > 1 && grid == (int64_t)reading->sheet.all.count)
@@ -73,6 +109,9 @@ static bool read_table(rs_reading *reading, rs_error *err)
     else
         while (rs_table_next(&table))
             read_row(&table, rs_reading_facts(reading, rs_as_rank(rs_table_number(&table, DEVICE, 0))));
+    if (!table.failed && table.csv.unterminated)
+        rs_note(reading->log, "no_last_line_end", reading->path,
+                "its last line has no line end; if the file was cut off, its last figure is wrong");
     rs_table_close(&table);
     if (!table.failed && !reading->sheet.all.count)
         return rs_fail(err, RS_ERR_INPUT, "no rows follow the header");

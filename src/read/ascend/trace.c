@@ -1,6 +1,6 @@
 /* trace_view.json and msprof's timeline: the last resort for every figure, being by far the largest file. */
 #include "base/sort.h"
-#include "read/ascend/records.h"
+#include "read/ascend/spelling.h"
 #include "read/ascend/trace_events.h"
 
 #define TRACE_PARTS (RS_PART_STEPS | RS_PART_RECEIVES | RS_PART_COMM_OPS | RS_PART_OPERATORS)

@@ -1,7 +1,7 @@
 #include "read/ascend/trace_events.h"
 
 #include "base/sort.h"
-#include "read/ascend/records.h"
+#include "read/ascend/spelling.h"
 
 typedef struct {
     rs_str phase, name, category, flow_id;

@@ -52,6 +52,25 @@ static bool is_twin(const rs_file *file, const rs_file *chosen)
            (rs_str_starts(path, chosen->path) && rs_str_is(rs_str_after(path, strlen(chosen->path)), ".gz"));
 }
 
+/* Slices are numbered without a gap, and are in that order here. */
+static void check_slices(const rs_capture *capture, rs_log *log)
+{
+    uint64_t expected = 0, number;
+    for (size_t i = 0; i < capture->files.count; i++) {
+        const rs_file *file = capture->files.at[i];
+        const char *mark = strstr(rs_path_name(rs_str_of(file->path)).at, "_slice_");
+        const char *digits = mark ? mark + strlen("_slice_") : "";
+        expected = i && capture->files.at[i - 1]->reader == file->reader ? expected : 0;
+        if (!rs_unsigned_parse((rs_str){digits, strspn(digits, "0123456789")}, &number))
+            continue;
+        if (number > expected)
+            rs_warn(log, file->path,
+                    "the slice before it is missing, so figures may be too low; copy or export the profile "
+                    "again");
+        expected = number + 1;
+    }
+}
+
 static void add_best_files(rs_discovery *found, rs_capture *capture, rs_log *log)
 {
     size_t kept = 0;
@@ -69,6 +88,7 @@ static void add_best_files(rs_discovery *found, rs_capture *capture, rs_log *log
                     chosen->path);
     }
     capture->files.count = kept;
+    check_slices(capture, log);
     RS_PUSH(found->captures, *capture);
 }
 

@@ -9,7 +9,7 @@
 typedef struct {
     bool of_framework; /* it has a framework's identity files or output folder */
     bool of_msprof, of_msprof_device;
-    bool has_data;
+    bool has_data, has_children;
     size_t children_with_data;
     rs_capture capture; /* of the rank whose top folder it is */
 } role;
@@ -59,6 +59,7 @@ static void assign_roles(const layout *l, const rs_folder *folder)
     if (!parent)
         return;
     role *above = role_of(l, parent);
+    above->has_children = true;
     above->of_msprof |= own->of_msprof_device;
     above->of_framework |=
         rs_folder_is(folder, "ASCEND_PROFILER_OUTPUT") || rs_folder_is(folder, "FRAMEWORK");
@@ -164,6 +165,10 @@ static void add_rank_folder(const layout *l, const rs_folder *folder)
     }
     bool is_raw = own->capture.files.count || own->of_framework ||
                   (own->of_msprof && !(parent && role_of(l, parent)->of_framework));
+    rs_str path = rs_str_of(folder->path);
+    if (!own->has_children && !folder->files.count &&
+        (rs_str_ends(path, "_ascend_pt") || rs_str_ends(path, "_ascend_ms")))
+        rs_warn(l->log, folder->path, "it is empty; copy this rank's profile again");
     if (is_raw && !own->children_with_data)
         rs_warn(l->log, folder->path,
                 "it holds no parsed profile data, and is left out. Parse the raw data where CANN is "

@@ -28,7 +28,7 @@ typedef struct {
 
 typedef struct {
     rs_tree *tree;
-    rs_names visited, above_roots;
+    rs_names visited, above_roots, outputs;
     subfolders next, links;
 } walker;
 
@@ -82,7 +82,7 @@ static bool has_file(const rs_folder *folder, const char *prefix)
 static void list_folder(void *context, size_t index)
 {
     listing *list = (listing *)context + index;
-    list->folder = (rs_folder){.path = list->self.path, .holds_raw_data = list->self.holds_raw_data};
+    list->folder = (rs_folder){.path = list->self.path};
     DIR *folder = opendir(list->self.path);
     if (!folder) {
         rs_warn(&list->log, list->self.path,
@@ -132,7 +132,11 @@ static void list_next_level(walker *w, int threads, rs_log *log)
     for (listing *list = lists; list < lists + count; list++) {
         rs_folder *folder = add_folder(w->tree, rs_str_of(list->folder.path));
         RS_MOVE(folder->files, list->folder.files);
-        folder->holds_raw_data = list->folder.holds_raw_data;
+        folder->holds_raw_data = list->self.holds_raw_data;
+        folder->is_ranks_output = list->self.is_ranks_output;
+        folder->id = list->self.id;
+        if (folder->is_ranks_output)
+            rs_names_add(&w->outputs, RS_KEY(folder->id));
         RS_EACH (subfolder, below, list->below) {
             if (!below->is_link || below->is_ranks_output)
                 enqueue(w, *below);
@@ -176,6 +180,22 @@ static bool look_at_root(const char *path, struct stat *status, rs_error *err)
     return true;
 }
 
+/* Whose output a folder is stands in the files beside it. */
+static void add_identity_files(walker *w, rs_str output)
+{
+    listing list = {.self.path = rs_arena_copy(&w->tree->arena, rs_path_parent(output))};
+    list_folder(&list, 0);
+    rs_folder *folder = add_folder(w->tree, rs_str_of(list.self.path));
+    RS_EACH (const rs_file, file, list.folder.files)
+        if (rs_str_starts(rs_path_name(rs_str_of(file->path)), "profiler_") &&
+            rs_str_contains(rs_str_of(file->path), ".json"))
+            RS_PUSH(folder->files, *file);
+    RS_FREE(list.folder.files);
+    RS_FREE(list.below);
+    rs_arena_adopt(&w->tree->arena, &list.arena);
+    rs_log_free(&list.log);
+}
+
 static bool add_roots(walker *w, const rs_request *request, rs_error *err)
 {
     rs_names given = {.arena = &w->tree->arena};
@@ -194,6 +214,8 @@ static bool add_roots(walker *w, const rs_request *request, rs_error *err)
         if (lies_within(w, kept, &given))
             continue;
         if (S_ISDIR(status[i].st_mode)) {
+            if (rs_str_is(rs_path_name(path), "ASCEND_PROFILER_OUTPUT"))
+                add_identity_files(w, path);
             enqueue(w, (subfolder){.path = kept, .id = id_of(&status[i])});
         } else {
             rs_folder *folder = add_folder(w->tree, rs_path_parent(path));
@@ -211,7 +233,10 @@ static bool add_roots(walker *w, const rs_request *request, rs_error *err)
 bool rs_walk(const rs_request *request, rs_tree *tree, rs_log *log, rs_error *err)
 {
     *tree = (rs_tree){.paths.arena = &tree->arena};
-    walker w = {.tree = tree, .visited.arena = &tree->arena, .above_roots.arena = &tree->arena};
+    walker w = {.tree = tree,
+                .visited.arena = &tree->arena,
+                .above_roots.arena = &tree->arena,
+                .outputs.arena = &tree->arena};
     bool ok = add_roots(&w, request, err);
     while (ok && w.next.count) {
         list_next_level(&w, request->threads, log);
@@ -222,6 +247,11 @@ bool rs_walk(const rs_request *request, rs_tree *tree, rs_log *log, rs_error *er
             enqueue(&w, *link);
         w.links.count = 0;
     }
+    /* An output folder that is stored elsewhere counts where its rank links to it. */
+    RS_EACH (rs_folder, folder, tree->folders)
+        if (!folder->is_ranks_output && rs_names_find(&w.outputs, RS_KEY(folder->id)) != RS_NO_NAME)
+            RS_FREE(folder->files);
+    rs_names_free(&w.outputs);
     RS_FREE(w.next);
     RS_FREE(w.links);
     rs_names_free(&w.visited);

@@ -219,7 +219,7 @@ static bool digest(kineto_trace *trace, rs_error *err)
                 "profiler's activities");
     if (trace->lost_kernels)
         rs_warn(reading->log, reading->path,
-                "%zu kernel record%s lost their times and are left out, so figures may be too low; capture "
+                "the times of %zu kernel%s were lost, so figures may be too low; capture "
                 "fewer steps at once",
                 trace->lost_kernels, rs_plural(trace->lost_kernels));
     rs_report_untimed_events(reading, trace->untimed);

@@ -1,81 +1,7 @@
 #include "read/merge/reconcile.h"
 
-#include "base/names.h"
 #include "base/sort.h"
 #include "read/facts.h"
-#include "read/parallel_metadata.h"
-
-/* "rank3" in the name of the file or folder, or of the two folders above it. */
-static int32_t rank_in_path(const char *path)
-{
-    int32_t rank = RS_NO_RANK;
-    rs_str rest = rs_str_of(path);
-    for (int level = 0; level < 3 && rank == RS_NO_RANK; level++, rest = rs_path_parent(rest))
-        rank = rs_rank_in_name(rs_path_name(rest));
-    return rank;
-}
-
-static bool is_located(const rs_rank *rank)
-{
-    return rank->host_id && rank->device != RS_NO_RANK && rank->format != RS_FORMAT_KINETO;
-}
-
-/* As the vendor numbers bare msprof output. Ranks with no host keep the order of their paths. */
-static int by_host_and_device(const void *a, const void *b, const void *unused)
-{
-    (void)unused;
-    const rs_rank *x = *(rs_rank *const *)a, *y = *(rs_rank *const *)b;
-    if (!is_located(x) || !is_located(y))
-        return is_located(y) - is_located(x);
-    int order = strverscmp(x->host_id, y->host_id);
-    return order ? order : RS_ORDER(x->device, y->device);
-}
-
-static bool claim(rs_names *taken, int32_t id)
-{
-    size_t known = taken->texts.count;
-    return rs_names_add(taken, RS_KEY(id)) == known;
-}
-
-static void number_ranks(rs_cluster *cluster, rs_log *log)
-{
-    rs_arena scratch = {0};
-    rs_names taken = {.arena = &scratch};
-    RS_VEC(rs_rank *) unnumbered = {0};
-    RS_EACH (rs_rank, rank, cluster->ranks)
-        claim(&taken, rank->id);
-    RS_EACH (rs_rank, rank, cluster->ranks) {
-        int32_t named = rank->id == RS_NO_RANK ? rank_in_path(rank->path) : RS_NO_RANK;
-        /* A profile's folder that names a recorded rank is another capture of it. */
-        bool usable = named != RS_NO_RANK &&
-                      (claim(&taken, named) || (rank->format != RS_FORMAT_KINETO &&
-                                                (rank == cluster->ranks.at || rank[-1].path != rank->path)));
-        if (usable) {
-            rank->id = named;
-            rs_warn(log, rank->path, "it records no rank; rank %d is assumed from its path", named);
-        } else if (rank->id == RS_NO_RANK) {
-            RS_PUSH(unnumbered, rank);
-        }
-    }
-    RS_SORT(unnumbered, by_host_and_device, NULL);
-    int32_t next = 0;
-    for (size_t i = 0; i < unnumbered.count; i++) {
-        rs_rank *rank = unnumbered.at[i];
-        bool repeats = i && is_located(rank) && by_host_and_device(&unnumbered.at[i - 1], &rank, NULL) == 0;
-        while (!repeats && !claim(&taken, next))
-            next++;
-        rank->id = next;
-        rs_warn(log, rank->path,
-                "it records no rank; rank %d is assumed%s. To number it yourself, put rank<N> in its name",
-                next,
-                unnumbered.count == 1 ? ""
-                : is_located(rank)    ? ", by order of host and device"
-                                      : ", by order of path");
-    }
-    RS_FREE(unnumbered);
-    rs_names_free(&taken);
-    rs_arena_free(&scratch);
-}
 
 static int by_id_and_time(const void *a, const void *b, const void *unused)
 {
@@ -86,9 +12,14 @@ static int by_id_and_time(const void *a, const void *b, const void *unused)
     return RS_ORDER(x->steps.at[0].id, y->steps.at[0].id);
 }
 
-static bool differ(int64_t a, int64_t b, int64_t unknown, int64_t tolerance)
+/* Between two windows lie the steps that were skipped, and the hours that parsing the first can take. */
+static bool follows_in_time(const rs_rank *run, const rs_rank *window)
 {
-    return a != unknown && b != unknown && (a > b ? a - b : b - a) > tolerance;
+    const double longest_pause_ns = 6 * 3600e9, slowdown = 10;
+    double steps = (double)RS_LAST(window->steps)->id - (double)run->steps.at[0].id;
+    double step_ns = (double)rs_max(rs_step_total_ns(&run->steps.at[0]), 0);
+    return run->captured_ns <= 0 || window->captured_ns <= 0 ||
+           (double)(window->captured_ns - run->captured_ns) <= longest_pause_ns + slowdown * steps * step_ns;
 }
 
 /* A later window continues a run when its steps come later, and nothing shows another process. */
@@ -98,10 +29,12 @@ static bool continues(const rs_rank *run, const rs_rank *window)
     if (!run->steps.count || !window->steps.count || run->steps.at[0].id == RS_NO_STEP ||
         window->steps.at[0].id <= RS_LAST(run->steps)->id)
         return false;
-    return run->format == window->format && !differ(run->process_id, window->process_id, RS_UNKNOWN, 0) &&
-           !differ(run->device, window->device, RS_NO_RANK, 0) &&
-           !differ(run->world_size, window->world_size, 0, 0) &&
-           !differ(run->boot_ns, window->boot_ns, RS_UNKNOWN, clock_slack_ns) &&
+    return run->format == window->format && follows_in_time(run, window) &&
+           (!run->settings || !window->settings || run->settings == window->settings) &&
+           !rs_differ(run->process_id, window->process_id, RS_UNKNOWN, 0) &&
+           !rs_differ(run->device, window->device, RS_NO_RANK, 0) &&
+           !rs_differ(run->world_size, window->world_size, 0, 0) &&
+           !rs_differ(run->boot_ns, window->boot_ns, RS_UNKNOWN, clock_slack_ns) &&
            !(run->host_id && window->host_id && strcmp(run->host_id, window->host_id) != 0);
 }
 
@@ -120,6 +53,7 @@ static void join_window(rs_rank *run, rs_rank *window, rs_log *log)
     run->data_bytes += window->data_bytes;
     /* A bubble needs every window's receives; links and operators are shown as far as they go. */
     run->parts = (run->parts | window->parts) & ~((run->parts ^ window->parts) & RS_PART_RECEIVES);
+    run->damaged |= window->damaged;
     rs_rank_fill_identity(run, window);
     rs_rank_free(window);
 }
@@ -129,8 +63,11 @@ static void join_windows(rs_cluster *cluster, rs_log *log)
     rs_rank *ranks = cluster->ranks.at;
     size_t kept = 0;
     for (size_t i = 0; i < cluster->ranks.count; i++) {
-        if (kept && ranks[kept - 1].id == ranks[i].id && continues(&ranks[kept - 1], &ranks[i]))
-            join_window(&ranks[kept - 1], &ranks[i], log);
+        size_t run = kept;
+        while (run && ranks[run - 1].id == ranks[i].id && !continues(&ranks[run - 1], &ranks[i]))
+            run--;
+        if (run && ranks[run - 1].id == ranks[i].id)
+            join_window(&ranks[run - 1], &ranks[i], log);
         else
             ranks[kept++] = ranks[i];
     }
@@ -191,74 +128,8 @@ static void choose_captures(rs_cluster *cluster, rs_log *log)
 
 void rs_reconcile_ranks(rs_cluster *cluster, rs_log *log)
 {
-    number_ranks(cluster, log);
+    rs_number_ranks(cluster, log);
     RS_SORT(cluster->ranks, by_id_and_time, NULL);
     join_windows(cluster, log);
     choose_captures(cluster, log);
-}
-
-static void warn_of_missing_ranks(rs_cluster *cluster, rs_log *log)
-{
-    enum { LONGEST_LIST = 60 };
-    /* Without a world size, only a gap shows that a rank is missing. */
-    int32_t expected = (int32_t)rs_max(cluster->world_size, RS_LAST(cluster->ranks)->id + 1);
-    if ((size_t)expected == cluster->ranks.count || (!cluster->world_size && cluster->ranks.count == 1))
-        return;
-    rs_ranks missing = {0};
-    for (int32_t id = 0; id < expected; id++)
-        if (!rs_cluster_rank(cluster, id))
-            RS_PUSH(missing, id);
-    rs_arena scratch = {0};
-    rs_rank_list list = rs_rank_list_of(&scratch, &missing);
-    rs_warn(log, NULL,
-            "%zu of %s%d ranks %s missing (%s), and the figures cover only the rest; add the missing "
-            "profiles if you have them",
-            missing.count, cluster->world_size >= expected ? "" : "at least ", expected,
-            missing.count == 1 ? "is" : "are", rs_rank_list_text(&scratch, &list, LONGEST_LIST));
-    rs_arena_free(&scratch);
-    RS_FREE(missing);
-}
-
-static void list_steps(rs_cluster *cluster)
-{
-    rs_arena scratch = {0};
-    rs_names seen = {.arena = &scratch};
-    RS_EACH (const rs_rank, rank, cluster->ranks)
-        RS_EACH (const rs_step, step, rank->steps)
-            if (rs_names_add(&seen, RS_KEY(step->id)) == cluster->step_ids.count)
-                RS_PUSH(cluster->step_ids, step->id);
-    RS_SORT_BY_KEY(cluster->step_ids);
-    rs_names_free(&seen);
-    rs_arena_free(&scratch);
-}
-
-static bool sizes_differ(const rs_sizes *a, const rs_sizes *b)
-{
-    return differ(a->tp, b->tp, 0, 0) || differ(a->pp, b->pp, 0, 0) || differ(a->dp, b->dp, 0, 0) ||
-           differ(a->cp, b->cp, 0, 0) || differ(a->ep, b->ep, 0, 0);
-}
-
-void rs_describe_cluster(rs_cluster *cluster, rs_log *log)
-{
-    const rs_rank *stranger = NULL;
-    cluster->format = cluster->ranks.at[0].format;
-    RS_EACH (const rs_rank, rank, cluster->ranks) {
-        cluster->format = rank->format == cluster->format ? cluster->format : RS_FORMAT_MIXED;
-        cluster->data_bytes += rank->data_bytes;
-        if (!cluster->sizes.tp ||
-            (!cluster->sizes.ep && rank->sizes.ep && !sizes_differ(&rank->sizes, &cluster->sizes)))
-            cluster->sizes = rank->sizes;
-        if (!cluster->world_size)
-            cluster->world_size = rank->world_size;
-        if (differ(rank->world_size, cluster->world_size, 0, 0) ||
-            sizes_differ(&rank->sizes, &cluster->sizes))
-            stranger = stranger ? stranger : rank;
-    }
-    if (stranger)
-        rs_warn(log, stranger->path,
-                "rank %d records other parallel sizes or another world size than the ranks before it; are "
-                "these two jobs? Give the paths of one only",
-                stranger->id);
-    list_steps(cluster);
-    warn_of_missing_ranks(cluster, log);
 }

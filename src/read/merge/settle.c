@@ -50,6 +50,18 @@ static int by_step_and_start(const void *a, const void *b, const void *unused)
     return x->step != y->step ? RS_ORDER(x->step, y->step) : RS_ORDER(x->start_ns, y->start_ns);
 }
 
+/* Some of a step's receives must not pass for all of them. */
+static void mark_uncovered_steps(rs_rank *rank)
+{
+    RS_EACH (rs_step, step, rank->steps)
+        step->lacks_receives = true;
+    RS_EACH (const rs_comm_op, op, rank->comm_ops) {
+        rs_step *step = rs_rank_step(rank, op->step);
+        if (step && !(rank->damaged & RS_PART_RECEIVES))
+            step->lacks_receives = false;
+    }
+}
+
 static void add_rank(rs_facts *facts, rs_capture_result *result)
 {
     rs_rank *rank = &facts->rank;
@@ -65,10 +77,10 @@ static void add_rank(rs_facts *facts, rs_capture_result *result)
     RS_EACH (rs_operator, detail, rank->operators)
         settle_step(rank, &detail->step);
     RS_SORT(rank->comm_ops, by_step_and_start, NULL);
-    /* Some of a step's receives must not pass for all of them. */
-    bool incomplete = facts->partial & RS_PART_RECEIVES && !(facts->partial & RS_PART_STEPS);
-    if (!all_placed || incomplete)
+    if (!all_placed)
         rank->parts &= ~(rs_parts)RS_PART_RECEIVES;
+    if (facts->partial & RS_PART_RECEIVES && !(facts->partial & RS_PART_STEPS))
+        mark_uncovered_steps(rank);
     if (!rank->steps.count && rank->parts & DATA_PARTS)
         add_unknown_step(rank, RS_NO_STEP);
     RS_PUSH(result->ranks, *rank);
