@@ -166,7 +166,7 @@ static void add_rank_folder(const layout *l, const rs_folder *folder)
     bool is_raw = own->capture.files.count || own->of_framework ||
                   (own->of_msprof && !(parent && role_of(l, parent)->of_framework));
     rs_str path = rs_str_of(folder->path);
-    if (!own->has_children && !folder->files.count &&
+    if (!folder->unreadable && !own->has_children && !folder->files.count &&
         (rs_str_ends(path, "_ascend_pt") || rs_str_ends(path, "_ascend_ms")))
         rs_warn(l->log, folder->path, "it is empty; copy this rank's profile again");
     if (is_raw && !own->children_with_data)

@@ -85,6 +85,7 @@ static void list_folder(void *context, size_t index)
     list->folder = (rs_folder){.path = list->self.path};
     DIR *folder = opendir(list->self.path);
     if (!folder) {
+        list->folder.unreadable = true;
         rs_warn(&list->log, list->self.path,
                 "cannot list it: %s; what it holds is left out. Check its permissions", strerror(errno));
         return;
@@ -135,6 +136,7 @@ static void list_next_level(walker *w, int threads, rs_log *log)
         folder->holds_raw_data = list->self.holds_raw_data;
         folder->is_ranks_output = list->self.is_ranks_output;
         folder->id = list->self.id;
+        folder->unreadable = list->folder.unreadable;
         if (folder->is_ranks_output)
             rs_names_add(&w->outputs, RS_KEY(folder->id));
         RS_EACH (subfolder, below, list->below) {

@@ -24,6 +24,7 @@ typedef struct {
     const char *path;
     RS_VEC(rs_file) files; /* by name */
     rs_file_id id;
+    bool unreadable;
     bool is_ranks_output; /* it stands, or is linked, in a rank's folder as its output */
     bool holds_raw_data;  /* it lies in the profiler's unparsed data, where nothing is for us */
 } rs_folder;
