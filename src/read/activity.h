@@ -17,6 +17,7 @@ typedef struct {
     int64_t start_ns, end_ns;
     int32_t device;
     uint8_t kind;
+    bool awaits_launch;        /* for a reader's own use: `launch_ns` still holds an id to look up */
     bool has_op, has_operator; /* it owns the next entry of `ops`, of `operators` */
 } rs_work;
 

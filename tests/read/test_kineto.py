@@ -1,5 +1,6 @@
 import gzip
 import json
+import random
 import re
 from decimal import Decimal
 
@@ -352,3 +353,17 @@ def test_waiting_for_a_functional_collective_is_no_computing(ringside, tmp_path)
     trace = Trace(backend="gloo").step(1, 0).add("user_annotation", "gloo:all_reduce", 10, 500, tid=2)
     trace.add("cpu_op", "_c10d_functional::wait_tensor", 20, 500).add("cpu_op", "aten::mm", 600, 40)
     assert pick(ringside.rows(trace.write(tmp_path / "a.json"))[0, 1], *MAIN) == (40, 500)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_kernels_find_their_launches_in_any_order(ringside, tmp_path, seed):
+    trace = Trace().step(1, 0).step(2, 1000)
+    for number in range(6):
+        trace.kernel("gemm", 1500 + number * 50, 2**number, launch=900 + number * 30)
+    trace.add("cuda_runtime", "cudaGraphLaunch", 950, 1, {"correlation": 77})
+    for number in range(3):
+        trace.add("kernel", "graph", 2100 + number * 200, 100, {"correlation": 77})
+    if seed:
+        random.Random(seed).shuffle(trace.events)
+    rows = ringside.rows(trace.write(tmp_path / "a.json"))
+    assert [row["computing_us"] for row in rows.values()] == [1 + 2 + 4 + 8 + 300, 16 + 32]

@@ -95,8 +95,12 @@ static const char *keep_inputs(rs_reading *reading, rs_str list)
 void rs_host_add(rs_host *host, rs_reading *reading, const rs_kineto_event *event)
 {
     if (event->kind == RS_EVENT_LAUNCH) {
-        if (rs_known(event->correlation))
-            RS_PUSH(host->launches, (rs_launch){event->correlation, event->start_ns, event->thread});
+        host->has_launches = true;
+        if (!rs_known(event->correlation))
+            return;
+        RS_PUSH(host->launches, (rs_launch){event->correlation, event->start_ns, event->thread});
+        if (rs_str_ends(event->name, "LaunchKernel") || rs_str_ends(event->name, "LaunchKernelExC"))
+            host->last_single = *RS_LAST(host->launches);
         return;
     }
     bool named = reading->wanted & RS_PART_OPERATORS;
@@ -108,6 +112,19 @@ void rs_host_add(rs_host *host, rs_reading *reading, const rs_kineto_event *even
         RS_PUSH(host->operators,
                 (rs_host_operator){span, named ? keep_inputs(reading, event->input_dims) : NULL,
                                    named ? keep_inputs(reading, event->input_types) : NULL, 0});
+}
+
+void rs_host_pair_last(rs_host *host, rs_activity *activity)
+{
+    rs_work *work = activity->work.count ? RS_LAST(activity->work) : NULL;
+    /* An operation or operator needs the launch's thread too. */
+    if (!work || !work->awaits_launch || work->has_op || work->has_operator ||
+        work->launch_ns != host->last_single.correlation || !work->launch_ns)
+        return;
+    if (host->launches.count && RS_LAST(host->launches)->correlation == work->launch_ns)
+        host->launches.count--;
+    work->launch_ns = host->last_single.time_ns;
+    work->awaits_launch = false;
 }
 
 /* By thread, then start, with the outer of two nested spans first. */
@@ -212,6 +229,8 @@ void rs_host_explain_kernels(rs_host *host, rs_activity *activity)
     put_in_order(host);
     size_t op = 0, detail = 0;
     RS_EACH (rs_work, work, activity->work) {
+        if (!work->awaits_launch)
+            continue;
         const rs_launch *launch = RS_FIND_KEY(host->launches, work->launch_ns);
         work->launch_ns = launch ? launch->time_ns : RS_UNKNOWN;
         if (launch && work->has_op && host->calls.count)

@@ -35,15 +35,19 @@ typedef struct {
     RS_VEC(rs_launch) launches;
     RS_VEC(rs_comm_call) calls;
     RS_VEC(rs_host_operator) operators;
-    bool has_gloo, has_nccl;
+    rs_launch last_single; /* the last launch of the kind that starts just one kernel */
+    bool has_launches, has_gloo, has_nccl;
 } rs_host;
 
 /* What an event's name and arguments say of a communication operation. */
 rs_comm_op rs_kineto_op(rs_reading *reading, const rs_kineto_event *event, rs_str operation);
 /* Keeps a launch, a communication call or an operator. */
 void rs_host_add(rs_host *host, rs_reading *reading, const rs_kineto_event *event);
-/* Turns each kernel's correlation id, held in `launch_ns`, into its launch time, and completes the kernel's
- * operation and operator from the calls around that launch. */
+/* Most kernels lie next to their launch in the file. Call this after adding either: when the last two belong
+ * together, the kernel takes the time, and the launch need not be kept. */
+void rs_host_pair_last(rs_host *host, rs_activity *activity);
+/* Turns each other kernel's correlation id, held in `launch_ns`, into its launch time, and completes the
+ * kernel's operation and operator from the calls around that launch. */
 void rs_host_explain_kernels(rs_host *host, rs_activity *activity);
 /* Adds gloo's calls as communication and, `with_computing`, the operators outside any call as computing. */
 void rs_host_add_as_work(rs_host *host, rs_reading *reading, bool with_computing, rs_activity *activity);

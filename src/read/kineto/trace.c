@@ -16,7 +16,7 @@ typedef struct {
     rs_record_counts counts;
     size_t lost_kernels, untimed;
     bool keeps_operators;
-    bool has_gpus, has_several_devices, skipped;
+    bool has_gpus, has_comm_kernels, has_several_devices, skipped;
     rs_log damage; /* kept apart, since a trace may be read twice */
 } kineto_trace;
 
@@ -52,6 +52,7 @@ static void take_kernel(kineto_trace *trace, const rs_kineto_event *event)
     communicates |=
         library_operation(event->name, &operation) || (event->has_comm_args && event->comm.collective.len);
     rs_work work = {.launch_ns = event->correlation,
+                    .awaits_launch = true,
                     .start_ns = event->start_ns,
                     .end_ns = event->start_ns + event->duration_ns,
                     .device = RS_NO_RANK,
@@ -66,7 +67,13 @@ static void take_kernel(kineto_trace *trace, const rs_kineto_event *event)
                                .name = rs_reading_keep(reading, event->name),
                                .core = communicates ? "COMMUNICATION" : "GPU",
                                .communicates = communicates};
-    rs_activity_add(&trace->activity, work, communicates ? &op : NULL, trace->needs.details ? &detail : NULL);
+    /* A plain summary needs only the time of a collective. */
+    bool keeps_op =
+        communicates && (reading->wanted & (RS_PART_COMM_OPS | RS_PART_LINKS | RS_PART_OPERATORS) ||
+                         op.kind == RS_COMM_OTHER || op.kind == RS_COMM_SEND || rs_comm_may_receive(op.kind));
+    trace->has_comm_kernels |= communicates;
+    rs_activity_add(&trace->activity, work, keeps_op ? &op : NULL, trace->needs.details ? &detail : NULL);
+    rs_host_pair_last(&trace->host, &trace->activity);
 }
 
 static void parse_event(rs_json *json, void *context)
@@ -103,6 +110,8 @@ static void take_event(void *context)
         rs_reading_rank(trace->reading)->process_id = event->process;
     else if (event->kind != RS_EVENT_OPERATOR || trace->keeps_operators)
         rs_host_add(&trace->host, trace->reading, event);
+    if (event->kind == RS_EVENT_LAUNCH)
+        rs_host_pair_last(&trace->host, &trace->activity);
 }
 
 static void read_events(kineto_trace *trace, rs_json *json)
@@ -168,8 +177,7 @@ static bool scan(kineto_trace *trace, rs_error *err)
 /* With no kernels, the CPU did the computing, unless there are signs of a GPU that went unrecorded. */
 static bool ran_on_cpu(const kineto_trace *trace)
 {
-    if (trace->activity.work.count || trace->lost_kernels || trace->host.has_nccl ||
-        trace->host.launches.count)
+    if (trace->activity.work.count || trace->lost_kernels || trace->host.has_nccl || trace->host.has_launches)
         return false;
     return trace->host.has_gloo || (!trace->backends.nccl && !trace->has_gpus);
 }
@@ -203,7 +211,7 @@ static bool digest(kineto_trace *trace, rs_error *err)
     activity->on_host = ran_on_cpu(trace);
     rs_host_explain_kernels(&trace->host, activity);
     /* Beside NCCL, gloo only keeps house. */
-    if (activity->on_host || (activity->work.count && !activity->ops.count))
+    if (activity->on_host || (activity->work.count && !trace->has_comm_kernels))
         rs_host_add_as_work(&trace->host, reading, activity->on_host, activity);
     rs_host_free(&trace->host);
     name_operations(activity);
