@@ -59,6 +59,12 @@ uint32_t rs_names_add(rs_names *pool, rs_str text)
     return slot->number_plus_one - 1;
 }
 
+bool rs_names_add_new(rs_names *pool, rs_str text)
+{
+    size_t known = pool->texts.count;
+    return rs_names_add(pool, text) == known;
+}
+
 uint32_t rs_names_find(const rs_names *pool, rs_str text)
 {
     return pool->slot_count ? slot_for(pool, text, hash_of(text))->number_plus_one - 1 : RS_NO_NAME;

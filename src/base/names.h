@@ -18,6 +18,8 @@ typedef struct {
 
 /* The number of `text`, which is copied when new and so may point into a read buffer. */
 uint32_t rs_names_add(rs_names *pool, rs_str text);
+/* Adds `text`, and says whether it was new. */
+bool rs_names_add_new(rs_names *pool, rs_str text);
 /* The number of `text`, or RS_NO_NAME. */
 uint32_t rs_names_find(const rs_names *pool, rs_str text);
 /* The pool's copy of `text`, ending in NUL. Equal strings give equal pointers. */

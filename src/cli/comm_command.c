@@ -55,9 +55,7 @@ static void print_links(const rs_terminal *term, const rs_cluster *cluster, cons
                                               : "peer not captured"));
     }
     rs_grid_finish(&grid);
-    if (count < matrix->links.count)
-        rs_print_hint(term, RS_SAY(term, "%zu of %zu shown; --top N or --top all shows more.", count,
-                                   matrix->links.count));
+    rs_print_top_hint(term, count, matrix->links.count);
 }
 
 static void print_matrix(const rs_options *options, const rs_question *question, const rs_terminal *term,

@@ -35,9 +35,7 @@ static void print_groups(const rs_terminal *term, const rs_group_rows *rows, siz
         rs_grid_add(&grid, rs_show_int(term, rows->at[i].point_to_point));
     }
     rs_grid_finish(&grid);
-    if (count < rows->count)
-        rs_print_hint(term,
-                      RS_SAY(term, "%zu of %zu shown; --top N or --top all shows more.", count, rows->count));
+    rs_print_top_hint(term, count, rows->count);
 }
 
 /* Groups of one kind and size lie side by side. */

@@ -50,8 +50,8 @@ static void print_notes(const rs_terminal *term, const rs_log *log)
         rs_print_heading(term, RS_LABEL(term, "Notes"));
     rs_names kinds = {.arena = term->arena};
     RS_EACH (const rs_log_entry, note, log->notes) {
-        size_t known = kinds.texts.count, others = 0;
-        if (rs_names_add(&kinds, rs_str_of(note->kind)) < known)
+        size_t others = 0;
+        if (!rs_names_add_new(&kinds, rs_str_of(note->kind)))
             continue;
         RS_EACH (const rs_log_entry, other, log->notes)
             others += other != note && strcmp(other->kind, note->kind) == 0;

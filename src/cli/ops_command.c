@@ -109,9 +109,7 @@ static void print_list(const rs_terminal *term, const rs_ops *ops, bool communic
         add_operator(&grid, ops, row,
                      row->shared.name || !ops->grouped ? row->shared.name : RS_LABEL(term, "(several)"));
     rs_grid_finish(&grid);
-    if (list->rows.count < list->matching)
-        rs_print_hint(term, RS_SAY(term, "%zu of %zu shown; --top N or --top all shows more.",
-                                   list->rows.count, list->matching));
+    rs_print_top_hint(term, list->rows.count, list->matching);
 }
 
 static bool run(const rs_options *options, const rs_question *asked, const rs_terminal *term, rs_error *err)

@@ -133,9 +133,7 @@ static void print_ranks(const page *p, size_t count, rs_step_display steps)
             add_row(p, &grid, each_step ? &summary->rows.at[rank->first_row + row] : &rank->mean);
     }
     rs_grid_finish(&grid);
-    if (count < summary->selected_ranks)
-        rs_print_hint(p->term, RS_SAY(p->term, "%zu of %zu shown; --top N or --top all shows more.", count,
-                                      summary->selected_ranks));
+    rs_print_top_hint(p->term, count, summary->selected_ranks);
 }
 
 static void print_distribution(const page *p)

@@ -79,6 +79,12 @@ void rs_print_hint(const rs_terminal *term, const char *text)
     rs_print_paragraph(term, RS_PLAIN, "", RS_DIM, text);
 }
 
+void rs_print_top_hint(const rs_terminal *term, size_t shown, size_t total)
+{
+    if (shown < total)
+        rs_print_hint(term, RS_SAY(term, "%zu of %zu shown; --top N or --top all shows more.", shown, total));
+}
+
 const char *rs_show_int(const rs_terminal *term, int64_t value)
 {
     return rs_known(value) ? rs_arena_format(term->arena, "%" PRId64, value) : "-";

@@ -27,6 +27,8 @@ void rs_print_paragraph(const rs_terminal *term, rs_style lead_style, const char
 void rs_print_heading(const rs_terminal *term, const char *title);
 /* A line that says what was left out, and how to see it. */
 void rs_print_hint(const rs_terminal *term, const char *text);
+/* That line for a table, when it shows only some of its rows. */
+void rs_print_top_hint(const rs_terminal *term, size_t shown, size_t total);
 
 #define RS_LABEL(term, english) rs_translate((term)->language, english)
 #define RS_SAY(term, english, ...) rs_arena_format((term)->arena, RS_LABEL(term, english), __VA_ARGS__)

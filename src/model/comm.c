@@ -55,6 +55,17 @@ const char *rs_comm_kind_name(rs_comm_kind kind)
     return names[kind];
 }
 
+rs_comm_op rs_comm_op_unknown(rs_comm_kind kind)
+{
+    return (rs_comm_op){.start_ns = RS_UNKNOWN,
+                        .end_ns = RS_UNKNOWN,
+                        .step = RS_UNKNOWN,
+                        .size_bytes = RS_UNKNOWN,
+                        .group_id = RS_NO_GROUP,
+                        .peer = RS_NO_RANK,
+                        .kind = kind};
+}
+
 uint64_t rs_group_id(rs_str name)
 {
     uint32_t high = 0, low = 0;

@@ -53,6 +53,9 @@ typedef struct {
     rs_comm_kind kind;
 } rs_comm_op;
 
+/* An operation of which only the kind is known yet. */
+rs_comm_op rs_comm_op_unknown(rs_comm_kind kind);
+
 /* What one rank knows of one of its groups. */
 typedef struct {
     uint64_t id;

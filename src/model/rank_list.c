@@ -1,5 +1,6 @@
 #include "model/rank_list.h"
 
+#include "base/decimal.h"
 #include "base/sort.h"
 
 #include <stdio.h>
@@ -55,6 +56,12 @@ const char *rs_rank_list_text(rs_arena *arena, const rs_rank_list *list, size_t 
             len += (size_t)snprintf(text + len, size - len, "-%d", rs_rank_list_at(list, last));
     }
     return text;
+}
+
+int32_t rs_rank_of_text(rs_str text)
+{
+    int64_t number;
+    return rs_decimal_parse(text, 0, &number) ? rs_as_rank(number) : RS_NO_RANK;
 }
 
 static int by_number(const void *a, const void *b, const void *unused)

@@ -19,6 +19,8 @@ rs_rank_list rs_rank_list_of(rs_arena *arena, const rs_ranks *ranks);
 int32_t rs_rank_list_find(const rs_rank_list *list, int32_t rank);
 /* Such as "0-3, 8" or "0, 8, ..., 120". It stops with an ellipsis after about `longest` bytes. */
 const char *rs_rank_list_text(rs_arena *arena, const rs_rank_list *list, size_t longest);
+/* The rank that `text` spells, or RS_NO_RANK. */
+int32_t rs_rank_of_text(rs_str text);
 /* Sorts the ranks and drops repeats. */
 void rs_ranks_make_set(rs_ranks *ranks);
 bool rs_ranks_contain(const rs_ranks *set, int32_t rank);

@@ -3,6 +3,9 @@
 #pragma once
 #include "read/reader.h"
 
+/* What any list of kernels and operations gives. Preparing also needs the host's side. */
+#define RS_ACTIVITY_PARTS (RS_PART_STEPS | RS_PART_RECEIVES | RS_PART_COMM_OPS | RS_PART_OPERATORS)
+
 /* The step of work that belongs to none of the marked steps. */
 #define RS_OUTSIDE_STEPS INT64_MAX
 

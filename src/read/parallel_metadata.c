@@ -40,8 +40,7 @@ static int32_t take_rank(rs_str *text)
     while (digits.len < text->len && rs_is_digit(text->at[digits.len]))
         digits.len++;
     *text = rs_str_after(*text, digits.len);
-    int64_t number;
-    return rs_decimal_parse(digits, 0, &number) ? rs_as_rank(number) : RS_NO_RANK;
+    return rs_rank_of_text(digits);
 }
 
 bool rs_parse_ranks(rs_str text, rs_ranks *ranks)

@@ -94,8 +94,3 @@ static inline bool rs_is_duration(int64_t ns)
 {
     return ns >= 0 && ns <= RS_LONGEST_NS;
 }
-
-static inline bool rs_is_time(int64_t ns)
-{
-    return ns >= -RS_DECIMAL_MAX && ns <= RS_DECIMAL_MAX;
-}

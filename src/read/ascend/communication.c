@@ -64,12 +64,6 @@ static void read_op(rs_reading *reading, rs_json *json, int32_t rank, const char
         rs_json_damage(json, "an operation lacks its start or elapsed time");
 }
 
-static int32_t rank_of(rs_str text)
-{
-    int64_t number;
-    return rs_decimal_parse(text, 0, &number) ? rs_as_rank(number) : RS_NO_RANK;
-}
-
 static void read_op_entry(walk *w, rs_json *json, rs_str name)
 {
     rs_comm_op op = rs_ascend_op(name);
@@ -81,7 +75,7 @@ static void read_op_entry(walk *w, rs_json *json, rs_str name)
         read_op(w->reading, json, RS_NO_RANK, kept, op);
     } else if (rs_json_object(json)) {
         for (rs_str key; rs_json_key(json, &key);) {
-            int32_t rank = rank_of(key);
+            int32_t rank = rs_rank_of_text(key);
             if (rank == RS_NO_RANK)
                 rs_json_damage(json, "expected a rank as the key");
             read_op(w->reading, json, rank, kept, op);
@@ -129,8 +123,8 @@ static void read_matrix_entry(walk *w, rs_json *json, rs_str name)
     if (!rs_json_object(json))
         return;
     for (rs_str ends, src = {0}; rs_json_key(json, &ends);) {
-        link.src = rs_str_split(&ends, '-', &src) ? rank_of(src) : RS_NO_RANK;
-        link.dst = rs_str_is(ends, "4294967295") ? link.src : rank_of(ends);
+        link.src = rs_str_split(&ends, '-', &src) ? rs_rank_of_text(src) : RS_NO_RANK;
+        link.dst = rs_str_is(ends, "4294967295") ? link.src : rs_rank_of_text(ends);
         read_link(w->reading, json, link);
     }
 }

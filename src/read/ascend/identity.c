@@ -119,9 +119,8 @@ const rs_reader rs_metadata_reader = {
 /* The device is the number that ends the file's name. */
 static rs_rank *msprof_device(rs_reading *reading)
 {
-    int64_t device = RS_UNKNOWN;
-    rs_decimal_parse(rs_str_after(rs_path_name(rs_str_of(reading->path)), strlen("info.json.")), 0, &device);
-    return &rs_reading_facts(reading, rs_as_rank(device))->rank;
+    rs_str device = rs_str_after(rs_path_name(rs_str_of(reading->path)), strlen("info.json."));
+    return &rs_reading_facts(reading, rs_rank_of_text(device))->rank;
 }
 
 static void visit_msprof_info(rs_json *json, rs_str key, void *context)

@@ -6,8 +6,6 @@
 
 #include <inttypes.h>
 
-#define KERNEL_PARTS (RS_PART_STEPS | RS_PART_RECEIVES | RS_PART_COMM_OPS | RS_PART_OPERATORS)
-
 enum {
     START,
     DURATION,
@@ -176,7 +174,7 @@ static bool read_kernels(rs_reading *reading, rs_error *err)
     if (ok) {
         if (rows.in_steps && rows.in_steps < rows.activity.work.count)
             rs_activity_place_the_rest(&rows.activity, reading);
-        rs_activity_digest(&rows.activity, KERNEL_PARTS, reading);
+        rs_activity_digest(&rows.activity, RS_ACTIVITY_PARTS, reading);
         RS_EACH (rs_facts *, facts, reading->sheet.all)
             (*facts)->partial |= !rows.in_steps && reading->may_have_steps ? (*facts)->rank.parts : 0;
     }
@@ -190,14 +188,14 @@ static bool is_kernel_table(rs_str head)
 }
 
 const rs_reader rs_kernel_table_reader = {
-    .provides = KERNEL_PARTS,
+    .provides = RS_ACTIVITY_PARTS,
     .file_names = {"kernel_details.csv"},
     .matches = is_kernel_table,
     .read = read_kernels,
 };
 
 const rs_reader rs_op_summary_reader = {
-    .provides = KERNEL_PARTS,
+    .provides = RS_ACTIVITY_PARTS,
     .multiplicity = RS_NEWEST_SLICES,
     .file_names = {"op_summary_[0-9]*.csv", "op_summary_slice_*.csv"},
     .read = read_kernels,

@@ -5,8 +5,6 @@
 #include "read/ascend/transfers.h"
 #include "read/parallel_metadata.h"
 
-#define DEVICE_PARTS (RS_PART_STEPS | RS_PART_RECEIVES | RS_PART_COMM_OPS | RS_PART_OPERATORS)
-
 typedef struct {
     int64_t key, value;
 } pair;
@@ -152,8 +150,9 @@ static void read_launches(profiler_db *p)
     for (rs_query row = rs_db_select(&p->db, "CONNECTION_IDS", "id, connectionId", NULL);
          rs_query_next(&row);) {
         pair connection = pair_at(&row);
-        if (rs_known(value_of(&calls, connection.key)))
-            RS_PUSH(p->launches, (pair){connection.value, value_of(&calls, connection.key)});
+        int64_t call_ns = value_of(&calls, connection.key);
+        if (rs_known(call_ns))
+            RS_PUSH(p->launches, (pair){connection.value, call_ns});
     }
     RS_FREE(calls);
     RS_SORT_BY_KEY(p->launches);
@@ -374,7 +373,7 @@ static void read_activity(profiler_db *p)
     check_completeness(p);
     rs_activity_place(&p->activity, RS_BY_DEVICE_WINDOW, p->reading);
     rs_comm_tasks_sum(p->reading, &p->tasks, &p->activity);
-    rs_activity_digest(&p->activity, DEVICE_PARTS | RS_PART_PREPARING, p->reading);
+    rs_activity_digest(&p->activity, RS_ACTIVITY_PARTS | RS_PART_PREPARING, p->reading);
 }
 
 static bool read_database(rs_reading *reading, rs_error *err)
@@ -407,7 +406,7 @@ static bool is_profiler_db(rs_str tables)
 }
 
 const rs_reader rs_profiler_db_reader = {
-    .provides = RS_PART_IDENTITY | DEVICE_PARTS | RS_PART_PREPARING | RS_PART_LINKS,
+    .provides = RS_PART_IDENTITY | RS_ACTIVITY_PARTS | RS_PART_PREPARING | RS_PART_LINKS,
     .is_database = true,
     .file_names = {"ascend_pytorch_profiler*.db", "ascend_mindspore_profiler*.db"},
     .matches = is_profiler_db,
@@ -415,7 +414,7 @@ const rs_reader rs_profiler_db_reader = {
 };
 
 const rs_reader rs_msprof_db_reader = {
-    .provides = RS_PART_IDENTITY | DEVICE_PARTS | RS_PART_LINKS,
+    .provides = RS_PART_IDENTITY | RS_ACTIVITY_PARTS | RS_PART_LINKS,
     .multiplicity = RS_NEWEST_SLICES,
     .is_database = true,
     .file_names = {"msprof_[0-9]*.db"},

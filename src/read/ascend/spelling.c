@@ -16,9 +16,8 @@ uint64_t rs_ascend_group_id(rs_str text, uint64_t otherwise)
 
 rs_comm_op rs_ascend_op(rs_str name)
 {
-    rs_comm_op op = {RS_UNKNOWN, RS_UNKNOWN, RS_NO_STEP, RS_UNKNOWN, RS_NO_GROUP, RS_NO_RANK, RS_COMM_OTHER};
     bool prefixed = rs_str_starts_nocase(name, "hcom") || rs_str_starts_nocase(name, "hccl");
-    op.kind = rs_comm_kind_of(rs_str_after(name, prefixed ? 4 : 0));
+    rs_comm_op op = rs_comm_op_unknown(rs_comm_kind_of(rs_str_after(name, prefixed ? 4 : 0)));
 
     const char *at = name.len ? memrchr(name.at, '@', name.len) : NULL;
     const char *gap = at || !name.len ? NULL : memmem(name.at, name.len, "__", 2);

@@ -3,8 +3,6 @@
 #include "read/ascend/spelling.h"
 #include "read/ascend/trace_events.h"
 
-#define TRACE_PARTS (RS_PART_STEPS | RS_PART_RECEIVES | RS_PART_COMM_OPS | RS_PART_OPERATORS)
-
 /* An operation's place, so that the tasks on its group's planes can find it. */
 typedef struct {
     int64_t pid, tid, start_ns, end_ns;
@@ -168,7 +166,7 @@ static void digest(ascend_trace *trace)
             add_span(trace, span);
     RS_FREE(events->spans);
 
-    rs_parts parts = TRACE_PARTS | RS_PART_PREPARING;
+    rs_parts parts = RS_ACTIVITY_PARTS | RS_PART_PREPARING;
     if (trace->has_kind[RS_SPAN_COMMUNICATION] && !trace->has_kind[RS_SPAN_OP])
         parts &= ~(rs_parts)(RS_PART_RECEIVES | RS_PART_COMM_OPS);
     events->activity.lacks_kernels =
@@ -207,14 +205,14 @@ static bool is_ascend_trace(rs_str head)
 }
 
 const rs_reader rs_ascend_trace_reader = {
-    .provides = TRACE_PARTS | RS_PART_PREPARING | RS_PART_LINKS,
+    .provides = RS_ACTIVITY_PARTS | RS_PART_PREPARING | RS_PART_LINKS,
     .file_names = {"trace_view.json"},
     .matches = is_ascend_trace,
     .read = read_trace,
 };
 
 const rs_reader rs_msprof_trace_reader = {
-    .provides = TRACE_PARTS | RS_PART_LINKS,
+    .provides = RS_ACTIVITY_PARTS | RS_PART_LINKS,
     .multiplicity = RS_NEWEST_SLICES,
     .file_names = {"msprof_[0-9]*.json", "msprof_slice_*.json"},
     .read = read_trace,

@@ -86,7 +86,6 @@ static void gather_files(const layout *l, const rs_folder *folder, rs_names *see
 {
     rs_capture cluster = {.path = folder->path, .scope = RS_SCOPE_CLUSTER};
     RS_EACH (const rs_file, file, folder->files) {
-        size_t known = seen_traces->texts.count;
         if (!file->reader)
             continue;
         if (file->reader->scope == RS_SCOPE_FOLDER) {
@@ -95,7 +94,7 @@ static void gather_files(const layout *l, const rs_folder *folder, rs_names *see
         } else if (file->reader->scope == RS_SCOPE_CLUSTER) {
             RS_PUSH(cluster.files, file);
             cluster.data_bytes += file->size;
-        } else if (rs_names_add(seen_traces, RS_KEY(file->id)) == known) {
+        } else if (rs_names_add_new(seen_traces, RS_KEY(file->id))) {
             rs_capture trace = {.path = file->path, .scope = RS_SCOPE_FILE, .data_bytes = file->size};
             RS_PUSH(trace.files, file);
             RS_PUSH(l->found->captures, trace);

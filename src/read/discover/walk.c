@@ -117,8 +117,7 @@ static rs_folder *add_folder(rs_tree *tree, rs_str path)
 
 static void enqueue(walker *w, subfolder folder)
 {
-    size_t known = w->visited.texts.count;
-    if (rs_names_add(&w->visited, RS_KEY(folder.id)) == known || folder.is_ranks_output)
+    if (rs_names_add_new(&w->visited, RS_KEY(folder.id)) || folder.is_ranks_output)
         RS_PUSH(w->next, folder);
 }
 

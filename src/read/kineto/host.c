@@ -34,13 +34,8 @@ static int64_t first_input_bytes(const rs_kineto_event *event)
 
 rs_comm_op rs_kineto_op(rs_reading *reading, const rs_kineto_event *event, rs_str operation)
 {
-    rs_comm_op op = {RS_UNKNOWN,
-                     RS_UNKNOWN,
-                     RS_NO_STEP,
-                     first_input_bytes(event),
-                     RS_NO_GROUP,
-                     RS_NO_RANK,
-                     rs_comm_kind_of(operation)};
+    rs_comm_op op = rs_comm_op_unknown(rs_comm_kind_of(operation));
+    op.size_bytes = first_input_bytes(event);
     if (!event->has_comm_args)
         return op;
     const rs_comm_args *args = &event->comm;
@@ -276,7 +271,6 @@ static bool is_inside_call(const rs_host *host, const rs_host_span *span)
 
 void rs_host_add_as_work(rs_host *host, rs_reading *reading, bool with_computing, rs_activity *activity)
 {
-    put_in_order(host);
     for (size_t i = 0; i < host->calls.count; i++) {
         rs_comm_call *call = &host->calls.at[i];
         if (call->layer != RS_CALL_GLOO)

@@ -49,6 +49,7 @@ void rs_host_pair_last(rs_host *host, rs_activity *activity);
 /* Turns each other kernel's correlation id, held in `launch_ns`, into its launch time, and completes the
  * kernel's operation and operator from the calls around that launch. */
 void rs_host_explain_kernels(rs_host *host, rs_activity *activity);
-/* Adds gloo's calls as communication and, `with_computing`, the operators outside any call as computing. */
+/* Adds gloo's calls as communication and, `with_computing`, the operators outside any call as computing.
+ * Call it after rs_host_explain_kernels, which puts both in order. */
 void rs_host_add_as_work(rs_host *host, rs_reading *reading, bool with_computing, rs_activity *activity);
 void rs_host_free(rs_host *host);

@@ -3,9 +3,6 @@
 #include "read/kineto/host.h"
 #include "read/parallel_metadata.h"
 
-#define KINETO_PARTS \
-    (RS_PART_STEPS | RS_PART_PREPARING | RS_PART_RECEIVES | RS_PART_COMM_OPS | RS_PART_OPERATORS)
-
 typedef struct {
     rs_reading *reading;
     rs_event_needs needs;
@@ -165,8 +162,7 @@ static bool scan(kineto_trace *trace, rs_error *err)
             read_member(trace, &json, key);
 
     bool sound = trace->skipped || rs_json_finish(&json, err);
-    bool usable =
-        trace->activity.work.count || trace->activity.marks.count || rs_known(trace->activity.first_host_ns);
+    bool usable = trace->activity.work.count || rs_known(trace->activity.first_host_ns);
     if (usable)
         trace->activity.partial =
             rs_report_trace_damage(&trace->damage, trace->reading->path, &json, &trace->counts);
@@ -217,8 +213,7 @@ static bool digest(kineto_trace *trace, rs_error *err)
     name_operations(activity);
 
     rs_facts *facts = rs_reading_facts(reading, RS_NO_RANK);
-    if (!activity->work.count && !activity->marks.count && facts->rank.id == RS_NO_RANK &&
-        !rs_known(activity->first_host_ns))
+    if (!activity->work.count && facts->rank.id == RS_NO_RANK && !rs_known(activity->first_host_ns))
         return rs_fail(err, RS_ERR_INPUT, "it holds no kernels, operators or steps of PyTorch's profiler");
     rs_log_adopt(reading->log, &trace->damage);
     if (!activity->work.count && !activity->partial)
@@ -237,7 +232,7 @@ static bool digest(kineto_trace *trace, rs_error *err)
                 "tell them apart");
 
     rs_activity_place(activity, RS_BY_HOST_INTERVAL, reading);
-    rs_activity_digest(activity, KINETO_PARTS, reading);
+    rs_activity_digest(activity, RS_ACTIVITY_PARTS | RS_PART_PREPARING, reading);
     if (!facts->rank.steps.count) {
         RS_PUSH(facts->rank.steps, rs_step_unknown(RS_NO_STEP));
         facts->rank.parts |= RS_PART_STEPS;
@@ -286,7 +281,7 @@ static bool is_trace(rs_str head)
 
 const rs_reader rs_kineto_reader = {
     .scope = RS_SCOPE_FILE,
-    .provides = RS_PART_IDENTITY | KINETO_PARTS | RS_PART_LINKS,
+    .provides = RS_PART_IDENTITY | RS_ACTIVITY_PARTS | RS_PART_PREPARING | RS_PART_LINKS,
     .file_names = {"*.pt.trace.json"},
     .matches = is_trace,
     .read = read_trace,

@@ -30,7 +30,7 @@ static void list_steps(rs_cluster *cluster)
     rs_names seen = {.arena = &scratch};
     RS_EACH (const rs_rank, rank, cluster->ranks)
         RS_EACH (const rs_step, step, rank->steps)
-            if (rs_names_add(&seen, RS_KEY(step->id)) == cluster->step_ids.count)
+            if (rs_names_add_new(&seen, RS_KEY(step->id)))
                 RS_PUSH(cluster->step_ids, step->id);
     RS_SORT_BY_KEY(cluster->step_ids);
     rs_names_free(&seen);

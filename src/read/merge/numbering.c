@@ -31,25 +31,19 @@ static int by_host_and_device(const void *a, const void *b, const void *unused)
     return order ? order : RS_ORDER(x->device, y->device);
 }
 
-static bool claim(rs_names *taken, int32_t id)
-{
-    size_t known = taken->texts.count;
-    return rs_names_add(taken, RS_KEY(id)) == known;
-}
-
 void rs_number_ranks(rs_cluster *cluster, rs_log *log)
 {
     rs_arena scratch = {0};
     rs_names taken = {.arena = &scratch};
     RS_VEC(rs_rank *) unnumbered = {0};
     RS_EACH (rs_rank, rank, cluster->ranks)
-        claim(&taken, rank->id);
+        rs_names_add(&taken, RS_KEY(rank->id));
     RS_EACH (rs_rank, rank, cluster->ranks) {
         int32_t named = rank->id == RS_NO_RANK ? rank_in_path(rank->path) : RS_NO_RANK;
         /* A profile's folder that names a recorded rank is another capture of it. */
-        bool usable = named != RS_NO_RANK &&
-                      (claim(&taken, named) || (rank->format != RS_FORMAT_KINETO &&
-                                                (rank == cluster->ranks.at || rank[-1].path != rank->path)));
+        bool usable = named != RS_NO_RANK && (rs_names_add_new(&taken, RS_KEY(named)) ||
+                                              (rank->format != RS_FORMAT_KINETO &&
+                                               (rank == cluster->ranks.at || rank[-1].path != rank->path)));
         if (usable) {
             rank->id = named;
             rs_warn(log, rank->path, "it records no rank; rank %d is assumed from its path", named);
@@ -62,7 +56,7 @@ void rs_number_ranks(rs_cluster *cluster, rs_log *log)
     for (size_t i = 0; i < unnumbered.count; i++) {
         rs_rank *rank = unnumbered.at[i];
         bool repeats = i && is_located(rank) && by_host_and_device(&unnumbered.at[i - 1], &rank, NULL) == 0;
-        while (!repeats && !claim(&taken, next))
+        while (!repeats && !rs_names_add_new(&taken, RS_KEY(next)))
             next++;
         rank->id = next;
         rs_warn(log, rank->path,
