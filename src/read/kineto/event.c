@@ -192,13 +192,11 @@ void rs_kineto_parse_event(rs_json *json, rs_event_needs needs, rs_kineto_event 
 rs_str rs_kineto_list_item(rs_str list, size_t index)
 {
     size_t start = 1;
-    int depth = 0;
-    bool quoted = false;
+    rs_list_place place = {0};
     for (size_t i = 1; i < list.len; i++) {
         char c = list.at[i];
-        quoted ^= c == '"';
-        depth += quoted ? 0 : (c == '[') - (c == ']');
-        if (quoted || (depth >= 0 && (depth || c != ',')))
+        rs_list_advance(&place, c);
+        if (place.quoted || (place.depth >= 0 && (place.depth || c != ',')))
             continue;
         rs_str item = rs_str_trim((rs_str){list.at + start, i - start});
         if (!index--)

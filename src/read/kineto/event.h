@@ -34,6 +34,18 @@ typedef struct {
     bool details;        /* and their inputs, and the grids of kernels */
 } rs_event_needs;
 
+/* Where a walk over a list's JSON text stands. Brackets inside quotes do not nest. */
+typedef struct {
+    int depth;
+    bool quoted;
+} rs_list_place;
+
+static inline void rs_list_advance(rs_list_place *place, char c)
+{
+    place->quoted ^= c == '"';
+    place->depth += place->quoted ? 0 : (c == '[') - (c == ']');
+}
+
 /* Reads the members of an event through its '}'. */
 void rs_kineto_parse_event(rs_json *json, rs_event_needs needs, rs_kineto_event *event);
 /* The item at `index` of a list's JSON text, without quotes; empty when there is none. */

@@ -73,14 +73,13 @@ static const char *keep_inputs(rs_reading *reading, rs_str list)
 {
     char *text = rs_alloc(list.len, 1);
     size_t len = 0;
-    int depth = 0;
-    bool quoted = false;
+    rs_list_place place = {0};
     for (size_t i = 0; i < list.len; i++) {
         char c = list.at[i];
-        quoted ^= c == '"';
-        depth += quoted ? 0 : (c == '[') - (c == ']');
-        if (c != '"' && (quoted || (!rs_is_space(c) && ((c != '[' && c != ']') || depth + (c == ']') > 2))))
-            text[len++] = c == ',' && depth == 1 && !quoted ? ';' : c;
+        rs_list_advance(&place, c);
+        if (c != '"' &&
+            (place.quoted || (!rs_is_space(c) && ((c != '[' && c != ']') || place.depth + (c == ']') > 2))))
+            text[len++] = c == ',' && place.depth == 1 && !place.quoted ? ';' : c;
     }
     const char *kept = rs_reading_keep(reading, (rs_str){text, len});
     free(text);
