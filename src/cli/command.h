@@ -24,6 +24,9 @@ typedef struct {
     /* Writes the answer as text or JSON. When it fails, it has written nothing. */
     bool (*run)(const rs_options *options, const rs_question *question, const rs_terminal *term,
                 rs_error *err);
+    /* The same when no PATH is given, so the question has no cluster. NULL for a command that needs one. */
+    bool (*run_alone)(const rs_options *options, const rs_question *question, const rs_terminal *term,
+                      rs_error *err);
 } rs_command;
 
 typedef enum { RS_STEPS_UNSET, RS_STEPS_MEAN, RS_STEPS_EACH } rs_step_display;
@@ -38,6 +41,7 @@ struct rs_options {
     bool has_order;
     int order, kinds, grouping;
     const char *filter, *core, *group;
+    const char *strategy, *strategy_order; /* as typed */
 };
 
 extern const rs_command rs_analyze_command, rs_summary_command, rs_ops_command, rs_groups_command,

@@ -97,9 +97,11 @@ static bool answer(rs_options *options, const rs_terminal *term, rs_log *log, rs
 
     rs_cluster cluster;
     rs_question question = options->question;
-    question.cluster = &cluster;
     question.arena = term->arena;
     question.log = log;
+    if (!options->request.paths.count)
+        return command->run_alone(options, &question, term, err);
+    question.cluster = &cluster;
     bool ok = load(options->request, &cluster, log, err) && command->run(options, &question, term, err);
     if (ok && !options->json)
         print_notes(term, log);

@@ -164,6 +164,12 @@ const rs_option rs_option_table[] = {
     {"--order-by", "KEY", RS_FOR_ALL & ~RS_FOR_GROUPS, "Sort by", .set = set_order},
     {"--reverse", NULL, RS_FOR_ALL & ~RS_FOR_GROUPS, "Sort the other way", FIELD(question.reverse)},
     {"--top", "N|all", RS_FOR_ALL, "Show the first N of that order, or all however many", .set = set_top},
+    {"--strategy", "SIZES", RS_FOR_ALL & ~RS_FOR_OPS,
+     "The parallel sizes, such as tp=2,pp=2,dp=4,ep=2, in place of those recorded or inferred",
+     FIELD(strategy)},
+    {"--order", "NAME", RS_FOR_ALL & ~RS_FOR_OPS,
+     "The order of the ranks, such as Megatron-LM(tp-cp-ep-dp-pp), tp-pp-dp, mindspeed, mindie or vllm",
+     FIELD(strategy_order)},
     {"--comm-pattern", "TEXT", RS_FOR_ALL,
      "Count kernels whose name holds this text as communication; * stands for anything and | separates "
      "choices. May be repeated",
@@ -266,7 +272,7 @@ bool rs_options_parse(int argc, char **argv, rs_options *options, rs_error *err)
         options->command = named;
         return true;
     }
-    if (!options->request.paths.count)
+    if (!options->request.paths.count && !options->command->run_alone)
         return rs_fail(err, RS_ERR_USAGE,
                        "give a profile's folder or files, as in `ringside %s`; see `ringside --help`",
                        options->command->examples[0]);
