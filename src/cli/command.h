@@ -5,7 +5,15 @@
 #include "view/document.h"
 
 /* One bit each, so that an option can name the commands that take it. */
-enum { RS_FOR_SUMMARY = 1, RS_FOR_OPS = 2, RS_FOR_GROUPS = 4, RS_FOR_COMM = 8, RS_FOR_ALL = 15 };
+enum {
+    RS_FOR_SUMMARY = 1,
+    RS_FOR_OPS = 2,
+    RS_FOR_GROUPS = 4,
+    RS_FOR_COMM = 8,
+    RS_FOR_ANALYZE = 16,
+    RS_FOR_BREAKDOWNS = RS_FOR_SUMMARY | RS_FOR_ANALYZE,
+    RS_FOR_ALL = 31 /* that read a profile */
+};
 
 /* A value of an option. Its first name is the documented one. */
 typedef struct {
@@ -35,13 +43,14 @@ struct rs_options {
     const rs_command *command; /* NULL for the general help */
     rs_request request;
     rs_question question;
-    bool help, version, json, strict, wide, matrix;
+    bool help, version, json, strict, wide, matrix, timing;
     rs_step_display steps;
     int32_t rank;
     bool has_order;
     int order, kinds, grouping;
     const char *filter, *core, *group;
     const char *strategy, *strategy_order; /* as typed */
+    rs_strings what_ifs, thresholds;       /* as typed */
 };
 
 extern const rs_command rs_analyze_command, rs_summary_command, rs_ops_command, rs_groups_command,

@@ -10,7 +10,7 @@ static void print_entry(const rs_terminal *term, int name_width, const char *nam
 
 static void print_options(const rs_terminal *term, const rs_command *command)
 {
-    enum { NAME_WIDTH = 22 };
+    enum { NAME_WIDTH = 24 };
     rs_print_heading(term, command ? "Options" : "Options of every command");
     for (const rs_option *option = rs_option_table; option->name; option++) {
         if (command ? !(option->commands & command->bit) : option->commands != RS_FOR_ALL)

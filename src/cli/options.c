@@ -143,15 +143,35 @@ static bool add_pattern(rs_options *options, const char *value, rs_error *err)
     return true;
 }
 
+static bool add_what_if(rs_options *options, const char *value, rs_error *err)
+{
+    (void)err;
+    RS_PUSH(options->what_ifs, value);
+    return true;
+}
+
+static bool add_threshold(rs_options *options, const char *value, rs_error *err)
+{
+    (void)err;
+    RS_PUSH(options->thresholds, value);
+    return true;
+}
+
 #define FIELD(name) .field = offsetof(rs_options, name)
 
 const rs_option rs_option_table[] = {
+    {"--what-if", "CHANGE", RS_FOR_ANALYZE,
+     "Predict the step after a change, such as compute=20%,ranks=5 or links=2x or idle=0. May be repeated",
+     .set = add_what_if},
+    {"--threshold", "NAME=VALUE", RS_FOR_ANALYZE,
+     "Change a threshold of the findings, such as gain=5%. May be repeated", .set = add_threshold},
+    {"--timing", NULL, RS_FOR_ANALYZE, "Say on stderr how long reading and analysing took", FIELD(timing)},
     {"--matrix", NULL, RS_FOR_COMM, "Show the links from rank to rank", FIELD(matrix)},
     {"--rank", "N", RS_FOR_OPS, "The rank to show; needed when there are several", .set = set_rank},
-    {"--step", "N|all|each", RS_FOR_SUMMARY, "One step, the mean per step, or a row for each step",
+    {"--step", "N|all|each", RS_FOR_BREAKDOWNS, "One step, the mean per step, or a row for each step",
      .set = set_step},
-    {"--step", "N|all", RS_FOR_ALL & ~RS_FOR_SUMMARY, "One step, or the sum over all", .set = set_step},
-    {"--ranks", "LIST", RS_FOR_SUMMARY, "Show and compare only these ranks, such as 0-7,12",
+    {"--step", "N|all", RS_FOR_ALL & ~RS_FOR_BREAKDOWNS, "One step, or the sum over all", .set = set_step},
+    {"--ranks", "LIST", RS_FOR_BREAKDOWNS, "Show and compare only these ranks, such as 0-7,12",
      .set = set_ranks},
     {"--ranks", "LIST", RS_FOR_GROUPS | RS_FOR_COMM, "Only what involves one of these ranks, such as 0-7,12",
      .set = set_ranks},
@@ -276,13 +296,13 @@ bool rs_options_parse(int argc, char **argv, rs_options *options, rs_error *err)
         return rs_fail(err, RS_ERR_USAGE,
                        "give a profile's folder or files, as in `ringside %s`; see `ringside --help`",
                        options->command->examples[0]);
-    if (options->command == &rs_comm_command && !options->matrix)
-        return rs_fail(err, RS_ERR_USAGE, "comm needs --matrix, which shows the links from rank to rank");
     return true;
 }
 
 void rs_options_free(rs_options *options)
 {
+    RS_FREE(options->what_ifs);
+    RS_FREE(options->thresholds);
     RS_FREE(options->request.paths);
     RS_FREE(options->request.comm_patterns);
     RS_FREE(options->question.selection.ranks);
