@@ -2,6 +2,7 @@
 #pragma once
 #include "cli/terminal.h"
 #include "read/request.h"
+#include "simulate/job.h"
 #include "view/document.h"
 
 /* One bit each, so that an option can name the commands that take it. */
@@ -12,7 +13,8 @@ enum {
     RS_FOR_COMM = 8,
     RS_FOR_ANALYZE = 16,
     RS_FOR_BREAKDOWNS = RS_FOR_SUMMARY | RS_FOR_ANALYZE,
-    RS_FOR_ALL = 31 /* that read a profile */
+    RS_FOR_ALL = 31, /* that read a profile */
+    RS_FOR_SIMULATE = 32
 };
 
 /* A value of an option. Its first name is the documented one. */
@@ -22,6 +24,7 @@ typedef struct {
 } rs_choice;
 
 typedef struct rs_options rs_options;
+typedef struct rs_option rs_option;
 
 typedef struct {
     const char *name, *synopsis, *purpose;
@@ -29,6 +32,9 @@ typedef struct {
     rs_parts parts;
     const rs_choice *orders; /* of --order-by, the default first; ends in an entry without names */
     const char *examples[4];
+    const rs_option *own_options; /* or NULL; they come before those of the common table */
+    /* Checks the options as a whole, once all are read. It may be NULL. */
+    bool (*finish_options)(rs_options *options, rs_error *err);
     /* Writes the answer as text or JSON. When it fails, it has written nothing. */
     bool (*run)(const rs_options *options, const rs_question *question, const rs_terminal *term,
                 rs_error *err);
@@ -51,9 +57,10 @@ struct rs_options {
     const char *filter, *core, *group;
     const char *strategy, *strategy_order; /* as typed */
     rs_strings what_ifs, thresholds;       /* as typed */
+    rs_sim_job simulation;
 };
 
 extern const rs_command rs_analyze_command, rs_summary_command, rs_ops_command, rs_groups_command,
-    rs_comm_command;
+    rs_comm_command, rs_simulate_command;
 /* Ends in NULL. */
 extern const rs_command *const rs_commands[];

@@ -8,12 +8,11 @@ static void print_entry(const rs_terminal *term, int name_width, const char *nam
                        text);
 }
 
-static void print_options(const rs_terminal *term, const rs_command *command)
+static void print_options(const rs_terminal *term, const rs_command *command, const rs_option *table)
 {
-    enum { NAME_WIDTH = 24 };
-    rs_print_heading(term, command ? "Options" : "Options of every command");
-    for (const rs_option *option = rs_option_table; option->name; option++) {
-        if (command ? !(option->commands & command->bit) : option->commands != RS_FOR_ALL)
+    enum { NAME_WIDTH = 25 };
+    for (const rs_option *option = table; option && option->name; option++) {
+        if (command ? !(option->commands & command->bit) : (option->commands & RS_FOR_ALL) != RS_FOR_ALL)
             continue;
         const char *help = option->help;
         if (command && strcmp(option->name, "--order-by") == 0)
@@ -40,17 +39,23 @@ void rs_print_help(const rs_terminal *term, const rs_command *command)
                                : "ringside shows where the time goes in distributed training and inference "
                                  "on Ascend NPUs and GPUs.");
     rs_print_heading(term, "Usage");
-    fprintf(term->file, "  ringside %s %s [OPTIONS]\n\n", command ? command->name : "[COMMAND]",
+    fprintf(term->file, "  ringside %s %s [OPTIONS]\n", command ? command->name : "[COMMAND]",
             command ? command->synopsis : "PATH...");
-    rs_print_paragraph(term, RS_PLAIN, "  ", RS_PLAIN,
-                       "A PATH is a folder, searched to any depth, or a file: Ascend profiler output (TEXT "
-                       "or DB), cluster_analysis_output, or PyTorch traces, gzipped or not.");
+    if (!command || command->run) {
+        fputc('\n', term->file);
+        rs_print_paragraph(
+            term, RS_PLAIN, "  ", RS_PLAIN,
+            "A PATH is a folder, searched to any depth, or a file: Ascend profiler output (TEXT "
+            "or DB), cluster_analysis_output, or PyTorch traces, gzipped or not.");
+    }
     if (!command) {
         rs_print_heading(term, "Commands");
         for (const rs_command *const *each = rs_commands; *each; each++)
             print_entry(term, NAME_WIDTH, (*each)->name, (*each)->purpose);
     }
-    print_options(term, command);
+    rs_print_heading(term, command ? "Options" : "Options of every command that reads a profile");
+    print_options(term, command, command ? command->own_options : NULL);
+    print_options(term, command, rs_option_table);
     rs_print_heading(term, "Examples");
     if (command) {
         print_examples(term, command, SIZE_MAX);

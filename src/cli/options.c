@@ -7,8 +7,13 @@
 
 enum { MOST_THREADS = 1024 };
 
-const rs_command *const rs_commands[] = {&rs_analyze_command, &rs_summary_command, &rs_ops_command,
-                                         &rs_groups_command,  &rs_comm_command,    NULL};
+const rs_command *const rs_commands[] = {&rs_analyze_command,
+                                         &rs_summary_command,
+                                         &rs_ops_command,
+                                         &rs_groups_command,
+                                         &rs_comm_command,
+                                         &rs_simulate_command,
+                                         NULL};
 
 const char *rs_choices_text(rs_arena *arena, const rs_choice *choices)
 {
@@ -18,7 +23,7 @@ const char *rs_choices_text(rs_arena *arena, const rs_choice *choices)
     return text;
 }
 
-static bool choose(const rs_choice *choices, const char *name, int *value, rs_error *err)
+bool rs_choose(const rs_choice *choices, const char *name, int *value, rs_error *err)
 {
     /* The names of JSON fields serve too. */
     rs_str wanted = rs_str_of(name);
@@ -55,23 +60,26 @@ static bool set_step(rs_options *options, const char *value, rs_error *err)
     return true;
 }
 
-static bool set_ranks(rs_options *options, const char *value, rs_error *err)
+bool rs_parse_list(rs_str text, const char *noun, rs_ranks *set, rs_error *err)
 {
-    rs_ranks *ranks = &options->question.selection.ranks;
-    if (strcmp(value, "all") == 0)
-        return true;
-    for (rs_str rest = rs_str_of(*value ? value : ","), range, low = {0}; rs_str_split(&rest, ',', &range);) {
+    for (rs_str rest = text.len ? text : RS_STR(","), range, low = {0}; rs_str_split(&rest, ',', &range);) {
         uint64_t first, last;
         bool is_range = rs_str_contains(range, "-");
         if (!rs_str_split(&range, '-', &low) || !parse_count(low, 0, RS_MOST_RANKS - 1, &first) ||
             !parse_count(is_range ? range : low, first, RS_MOST_RANKS - 1, &last))
-            return rs_fail(err, RS_ERR_USAGE, "\"%s\" is not a list such as 0-7,12 of ranks below 1048576",
-                           value);
+            return rs_fail(err, RS_ERR_USAGE, "\"%.*s\" is not a list such as 0-7,12 of %s below 1048576",
+                           RS_SHOW(text), noun);
         for (; first <= last; first++)
-            RS_PUSH(*ranks, (int32_t)first);
-        rs_ranks_make_set(ranks);
+            RS_PUSH(*set, (int32_t)first);
+        rs_ranks_make_set(set);
     }
     return true;
+}
+
+static bool set_ranks(rs_options *options, const char *value, rs_error *err)
+{
+    return strcmp(value, "all") == 0 ||
+           rs_parse_list(rs_str_of(value), "ranks", &options->question.selection.ranks, err);
 }
 
 static bool set_rank(rs_options *options, const char *value, rs_error *err)
@@ -92,7 +100,7 @@ static bool set_top(rs_options *options, const char *value, rs_error *err)
     return true;
 }
 
-static bool set_threads(rs_options *options, const char *value, rs_error *err)
+bool rs_set_threads(rs_options *options, const char *value, rs_error *err)
 {
     uint64_t threads;
     if (!parse_count(rs_str_of(value), 1, MOST_THREADS, &threads))
@@ -104,7 +112,7 @@ static bool set_threads(rs_options *options, const char *value, rs_error *err)
 static bool set_order(rs_options *options, const char *value, rs_error *err)
 {
     options->has_order = true;
-    return choose(options->command->orders, value, &options->order, err);
+    return rs_choose(options->command->orders, value, &options->order, err);
 }
 
 static bool set_kinds(rs_options *options, const char *value, rs_error *err)
@@ -112,7 +120,7 @@ static bool set_kinds(rs_options *options, const char *value, rs_error *err)
     static const rs_choice kinds[] = {{RS_COMPUTING_ONLY, {"computing", "compute"}},
                                       {RS_COMMUNICATION_ONLY, {"communication", "comm"}},
                                       {0}};
-    return choose(kinds, value, &options->kinds, err);
+    return rs_choose(kinds, value, &options->kinds, err);
 }
 
 static bool set_grouping(rs_options *options, const char *value, rs_error *err)
@@ -122,14 +130,14 @@ static bool set_grouping(rs_options *options, const char *value, rs_error *err)
                                           {RS_BY_CORE, {"core"}},
                                           {RS_BY_SHAPE, {"shape", "shapes"}},
                                           {0}};
-    return choose(groupings, value, &options->grouping, err);
+    return rs_choose(groupings, value, &options->grouping, err);
 }
 
 static bool set_language(rs_options *options, const char *value, rs_error *err)
 {
     static const rs_choice languages[] = {{RS_ENGLISH, {"en"}}, {RS_CHINESE, {"zh", "zh-CN"}}, {0}};
     int language = RS_ENGLISH;
-    bool known = choose(languages, value, &language, err);
+    bool known = rs_choose(languages, value, &language, err);
     options->question.language = (rs_language)language;
     return known;
 }
@@ -198,16 +206,16 @@ const rs_option rs_option_table[] = {
     {"--wide", NULL, RS_FOR_ALL, "Never shorten or wrap to fit the terminal", FIELD(wide)},
     {"--lang", "en|zh", RS_FOR_ALL, "The language of labels and advice", .set = set_language},
     {"--strict", NULL, RS_FOR_ALL, "Exit with 1 when there is a warning", FIELD(strict)},
-    {"--threads", "N", RS_FOR_ALL, "Read with N threads instead of one per core", .set = set_threads},
-    {"--help", NULL, RS_FOR_ALL, "Show this help", FIELD(help)},
-    {"--version", NULL, RS_FOR_ALL, "Show the version", FIELD(version)},
+    {"--threads", "N", RS_FOR_ALL, "Read with N threads instead of one per core", .set = rs_set_threads},
+    {"--help", NULL, RS_FOR_ALL | RS_FOR_SIMULATE, "Show this help", FIELD(help)},
+    {"--version", NULL, RS_FOR_ALL | RS_FOR_SIMULATE, "Show the version", FIELD(version)},
     {0},
 };
 
-static const rs_option *find_option(const char *argument, unsigned commands)
+static const rs_option *find_option(const rs_option *table, const char *argument, unsigned commands)
 {
     rs_str name = strcmp(argument, "-h") == 0 ? RS_STR("--help") : (rs_str){argument, strcspn(argument, "=")};
-    for (const rs_option *option = rs_option_table; option->name; option++)
+    for (const rs_option *option = table; option && option->name; option++)
         if (option->commands & commands && rs_str_is(name, option->name))
             return option;
     return NULL;
@@ -232,7 +240,9 @@ static int first_word(int argc, char **argv)
 {
     int i = 1;
     for (; i < argc && is_option(argv[i]) && strcmp(argv[i], "--") != 0; i++) {
-        const rs_option *option = find_option(argv[i], RS_FOR_ALL);
+        const rs_option *option = find_option(rs_option_table, argv[i], RS_FOR_ALL);
+        for (const rs_command *const *command = rs_commands; !option && *command; command++)
+            option = find_option((*command)->own_options, argv[i], (*command)->bit);
         i += option && option->value_name && !strchr(argv[i], '=');
     }
     return i;
@@ -242,7 +252,8 @@ static int first_word(int argc, char **argv)
 static bool take_option(int argc, char **argv, int *index, rs_options *options, rs_error *err)
 {
     const char *argument = argv[*index], *equals = strchr(argument, '=');
-    const rs_option *option = find_option(argument, options->command->bit);
+    const rs_option *option = find_option(options->command->own_options, argument, options->command->bit);
+    option = option ? option : find_option(rs_option_table, argument, options->command->bit);
     if (!option)
         return rs_fail(err, RS_ERR_USAGE, "%s has no option %.*s; see `ringside %s --help`",
                        options->command->name, (int)strcspn(argument, "="), argument, options->command->name);
@@ -261,8 +272,9 @@ static bool take_option(int argc, char **argv, int *index, rs_options *options, 
 
 bool rs_options_parse(int argc, char **argv, rs_options *options, rs_error *err)
 {
-    *options =
-        (rs_options){.request = {.only_rank = RS_EVERY_RANK, .threads = rs_core_count()}, .rank = RS_NO_RANK};
+    *options = (rs_options){.request = {.only_rank = RS_EVERY_RANK, .threads = rs_core_count()},
+                            .rank = RS_NO_RANK,
+                            .simulation = rs_sim_job_default()};
     int word = first_word(argc, argv);
     if (word < argc && strcmp(argv[word], "help") == 0) {
         options->help = true;
@@ -296,11 +308,12 @@ bool rs_options_parse(int argc, char **argv, rs_options *options, rs_error *err)
         return rs_fail(err, RS_ERR_USAGE,
                        "give a profile's folder or files, as in `ringside %s`; see `ringside --help`",
                        options->command->examples[0]);
-    return true;
+    return !options->command->finish_options || options->command->finish_options(options, err);
 }
 
 void rs_options_free(rs_options *options)
 {
+    rs_sim_job_free(&options->simulation);
     RS_FREE(options->what_ifs);
     RS_FREE(options->thresholds);
     RS_FREE(options->request.paths);

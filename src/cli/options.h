@@ -1,15 +1,15 @@
-/* options.h: the command line. One table serves both parsing and help.
+/* options.h: the command line. A table serves both parsing and help.
  * Options are never abbreviated, since each new one would break somebody's abbreviation. */
 #pragma once
 #include "cli/command.h"
 
-typedef struct {
+struct rs_option {
     const char *name, *value_name; /* no value name: a flag */
     unsigned commands;
     const char *help;
     bool (*set)(rs_options *options, const char *value, rs_error *err);
     size_t field; /* without `set`: the offset of its bool or, with a value, of its string */
-} rs_option;
+};
 
 /* Ends in an entry without a name. */
 extern const rs_option rs_option_table[];
@@ -19,3 +19,9 @@ bool rs_options_parse(int argc, char **argv, rs_options *options, rs_error *err)
 void rs_options_free(rs_options *options);
 /* "first, second, third", in `arena`. */
 const char *rs_choices_text(rs_arena *arena, const rs_choice *choices);
+
+/* For the options that a command has in a table of its own. */
+bool rs_choose(const rs_choice *choices, const char *name, int *value, rs_error *err);
+/* Adds a list such as "0-7,12" to a set. `noun` is what it lists, in the plural. */
+bool rs_parse_list(rs_str text, const char *noun, rs_ranks *set, rs_error *err);
+bool rs_set_threads(rs_options *options, const char *value, rs_error *err);

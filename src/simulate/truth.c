@@ -1,0 +1,138 @@
+#include "simulate/truth.h"
+
+#include <math.h>
+
+static int64_t repaired_step_ns(const rs_sim_timeline *timeline, rs_sim_dose *doses, size_t fault)
+{
+    doses[fault].repaired = true;
+    int64_t step_ns = rs_sim_step_ns(timeline->job, timeline->programs, doses);
+    doses[fault].repaired = false;
+    return step_ns;
+}
+
+/* Runs with one fault alone. */
+typedef struct {
+    const rs_sim_timeline *timeline;
+    size_t fault;
+    rs_sim_dose *doses;
+    int64_t step_ns, repaired_ns;
+} trial;
+
+/* Returns the fault's share of the step. */
+static double try_factor(trial *t, double factor)
+{
+    rs_sim_fault_kind kind = t->timeline->job->faults.at[t->fault].kind;
+    t->doses[t->fault].factor = factor;
+    t->step_ns = rs_sim_step_ns(t->timeline->job, t->timeline->programs, t->doses);
+    if (!t->repaired_ns || kind == RS_SIM_STAGE_IMBALANCE || kind == RS_SIM_LOAD_IMBALANCE)
+        t->repaired_ns = repaired_step_ns(t->timeline, t->doses, t->fault);
+    return 1 - (double)t->repaired_ns / (double)t->step_ns;
+}
+
+/* Bisects on the logarithm of the factor's excess over 1, since launches need 100 where a device needs 1.05.
+ */
+static bool reach_cost(trial *t, double cost, rs_error *err)
+{
+    enum { MOST_ROUNDS = 40 };
+    const double tolerance = 0.005;
+    double low = 1e-5, high = rs_sim_most_factor(t->timeline->job->faults.at[t->fault].kind) - 1, most = 0;
+    for (int round = 0; round < MOST_ROUNDS && high > low * 1.0001; round++) {
+        double excess = sqrt(low * high), share = try_factor(t, 1 + excess);
+        most = fmax(most, share);
+        if (fabs(share - cost) <= tolerance * cost)
+            return true;
+        *(share < cost ? &low : &high) = excess;
+    }
+    if (most >= cost)
+        return true;
+    if (most < 0.0005)
+        return rs_fail(err, RS_ERR_USAGE, "it costs this job nothing, however strong it is");
+    return rs_fail(err, RS_ERR_USAGE, "it can cost this job at most %.1f%% of the step",
+                   floor(1000 * most) / 10);
+}
+
+static rs_sim_dose *no_doses(const rs_sim_job *job)
+{
+    rs_sim_dose *doses = rs_alloc(job->faults.count, sizeof *doses);
+    for (size_t i = 0; i < job->faults.count; i++)
+        doses[i].factor = 1;
+    return doses;
+}
+
+/* Faults hide each other, so a cost that was asked for is met with that fault alone. */
+static bool judge_alone(const rs_sim_timeline *timeline, size_t index, rs_sim_truth *truth, rs_error *err)
+{
+    const rs_sim_fault *fault = &timeline->job->faults.at[index];
+    trial t = {timeline, index, no_doses(timeline->job), 0, 0};
+    bool ok = true;
+    if (fault->cost > 0)
+        ok = reach_cost(&t, fault->cost, err) || rs_wrap(err, "--fault %s", fault->spec);
+    else
+        try_factor(&t, fault->factor);
+    int64_t cost_ns = t.step_ns - t.repaired_ns;
+    RS_PUSH(truth->faults, (rs_sim_verdict){t.doses[index].factor, cost_ns, cost_ns, {0}});
+    free(t.doses);
+    return ok;
+}
+
+static bool sends_over(const rs_sim_timeline *timeline, const rs_sim_slow_link *slow,
+                       const rs_sim_route *route, const rs_sim_instruction *instruction, int32_t rank)
+{
+    enum { LEAST_BYTES = 1000000 };
+    rs_sim_flow flows[RS_SIM_MOST_FLOWS];
+    size_t count = rs_sim_flows_of(timeline->job, &timeline->conditions[0], route, instruction, rank, flows);
+    for (const rs_sim_flow *flow = flows; flow < flows + count; flow++)
+        if (flow->size_bytes >= LEAST_BYTES &&
+            rs_sim_link_factor(timeline->job, slow, rank, rs_sim_member(&route->members, flow->peer)) > 1)
+            return true;
+    return false;
+}
+
+/* Every step has the same routes, so the first tells. */
+static void find_slowed_ranks(const rs_sim_timeline *timeline, const rs_sim_fault *fault,
+                              rs_sim_verdict *verdict)
+{
+    rs_sim_slow_link slow = {fault, verdict->factor};
+    bool *counted = rs_alloc(timeline->meetings.count, sizeof *counted);
+    for (int32_t rank = 0; rank < rs_sim_world_size(timeline->job); rank++) {
+        RS_EACH (const rs_sim_instruction, each, timeline->programs[rs_sim_stage_of(timeline->job, rank)]) {
+            size_t meeting = timeline->events[rank][each->place].meeting;
+            if (!each->communicates || counted[meeting])
+                continue;
+            const rs_sim_route *route = &timeline->meetings.at[meeting].route;
+            counted[meeting] = sends_over(timeline, &slow, route, each, rank);
+            for (int32_t i = 0; counted[meeting] && i < rs_sim_group_size(&route->members); i++)
+                RS_PUSH(verdict->slowed_ranks, rs_sim_member(&route->members, i));
+        }
+    }
+    rs_ranks_make_set(&verdict->slowed_ranks);
+    free(counted);
+}
+
+bool rs_sim_truth_find(rs_sim_timeline *timeline, rs_sim_truth *truth, rs_error *err)
+{
+    const rs_sim_job *job = timeline->job;
+    *truth = (rs_sim_truth){0};
+    for (size_t i = 0; i < job->faults.count; i++)
+        if (!judge_alone(timeline, i, truth, err))
+            return false;
+    rs_sim_dose *doses = no_doses(job);
+    for (size_t i = 0; i < truth->faults.count; i++)
+        doses[i].factor = truth->faults.at[i].factor;
+    truth->step_ns = rs_sim_timeline_record(timeline, doses);
+    for (size_t i = 0; i < truth->faults.count; i++) {
+        if (truth->faults.count > 1)
+            truth->faults.at[i].cost_ns = truth->step_ns - repaired_step_ns(timeline, doses, i);
+        if (job->faults.at[i].kind == RS_SIM_SLOW_LINK)
+            find_slowed_ranks(timeline, &job->faults.at[i], &truth->faults.at[i]);
+    }
+    free(doses);
+    return true;
+}
+
+void rs_sim_truth_free(rs_sim_truth *truth)
+{
+    RS_EACH (rs_sim_verdict, verdict, truth->faults)
+        RS_FREE(verdict->slowed_ranks);
+    RS_FREE(truth->faults);
+}

@@ -1,0 +1,76 @@
+#include "simulate/write/sql.h"
+
+#include "base/arena.h"
+#include "simulate/write/folder.h"
+
+#include <sqlite3.h>
+
+static void check(rs_sql *sql, int status)
+{
+    if (sql->failed || status == SQLITE_OK || status == SQLITE_DONE)
+        return;
+    sql->failed = true;
+    rs_error_set(sql->err, RS_ERR_INPUT, "cannot write %s: %s", sql->path, sqlite3_errmsg(sql->handle));
+}
+
+static void execute(rs_sql *sql, const char *text)
+{
+    if (!sql->failed)
+        check(sql, sqlite3_exec(sql->handle, text, NULL, NULL, NULL));
+}
+
+void rs_sql_open(rs_sql *sql, const char *folder, const char *name, rs_error *err)
+{
+    *sql = (rs_sql){.err = err};
+    /* SQLite would take a relative path that begins with "file:" for a URI. */
+    rs_arena scratch = {0};
+    sql->failed = !rs_sim_path_join(
+        sql->path, rs_arena_format(&scratch, "%s%s", *folder == '/' ? "" : "./", folder), name, err);
+    rs_arena_free(&scratch);
+    if (!sql->failed)
+        check(sql, sqlite3_open_v2(sql->path, &sql->handle,
+                                   SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, NULL));
+    execute(sql, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN");
+}
+
+bool rs_sql_close(rs_sql *sql)
+{
+    execute(sql, "COMMIT");
+    for (sqlite3_stmt *statement; sql->handle && (statement = sqlite3_next_stmt(sql->handle, NULL));)
+        sqlite3_finalize(statement);
+    sqlite3_close(sql->handle);
+    return !sql->failed;
+}
+
+rs_sql_table rs_sql_create(rs_sql *sql, const char *name, const char *columns)
+{
+    rs_sql_table table = {sql, NULL};
+    rs_arena scratch = {0};
+    execute(sql, rs_arena_format(&scratch, "CREATE TABLE %s (%s)", name, columns));
+    const char *marks = "?";
+    for (const char *comma = columns; (comma = strchr(comma + 1, ','));)
+        marks = rs_arena_format(&scratch, "%s,?", marks);
+    if (!sql->failed)
+        check(sql, sqlite3_prepare_v2(sql->handle,
+                                      rs_arena_format(&scratch, "INSERT INTO %s VALUES (%s)", name, marks),
+                                      -1, &table.insert, NULL));
+    rs_arena_free(&scratch);
+    return table;
+}
+
+void rs_sql_insert(rs_sql_table table, const rs_sql_value *values)
+{
+    if (table.sql->failed)
+        return;
+    for (int column = 1, count = sqlite3_bind_parameter_count(table.insert); column <= count;
+         column++, values++) {
+        if (values->type == RS_SQL_INTEGER)
+            sqlite3_bind_int64(table.insert, column, values->integer);
+        else if (values->type == RS_SQL_REAL)
+            sqlite3_bind_double(table.insert, column, values->real);
+        else /* a null pointer binds NULL */
+            sqlite3_bind_text(table.insert, column, values->text, -1, SQLITE_STATIC);
+    }
+    check(table.sql, sqlite3_step(table.insert));
+    sqlite3_reset(table.insert);
+}
