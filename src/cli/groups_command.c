@@ -1,6 +1,7 @@
 #include "cli/command.h"
 #include "cli/grid.h"
 #include "view/groups.h"
+#include "view/strategy.h"
 
 enum { MOST_ROWS = 48 };
 
@@ -10,6 +11,17 @@ static const char *show_members(const rs_terminal *term, const rs_group *group)
     if (group->source == RS_MEMBERS_INFERRED)
         return RS_SAY(term, "%s (inferred)", ranks);
     return group->complete ? ranks : RS_SAY(term, "%s (seen)", ranks);
+}
+
+static const char *show_role(const rs_terminal *term, const rs_group *group)
+{
+    return group->kind_is_inferred ? RS_SAY(term, "%s (inferred)", group->kind) : group->kind;
+}
+
+static bool is_like(const rs_group *group, const rs_group *other)
+{
+    return (other->kind ? rs_group_is(group, other->kind) : !group->kind) &&
+           group->members.count == other->members.count;
 }
 
 static void print_groups(const rs_terminal *term, const rs_group_rows *rows, size_t count)
@@ -25,7 +37,7 @@ static void print_groups(const rs_terminal *term, const rs_group_rows *rows, siz
     rs_grid_add_column(&grid, RS_NUMBER, "Sends and\nreceives");
     for (size_t i = 0; i < count; i++) {
         const rs_group *group = rows->at[i].group;
-        rs_grid_add(&grid, group->kind ? group->kind : group->label);
+        rs_grid_add(&grid, group->kind ? show_role(term, group) : group->label);
         rs_grid_add(&grid, rows->at[i].title);
         rs_grid_add(&grid,
                     rs_arena_format(term->arena, "%d%s", group->least_size, group->complete ? "" : "+"));
@@ -52,13 +64,11 @@ static void print_kinds(const rs_terminal *term, const rs_group_rows *rows)
     for (size_t first = 0, last = 0; first < rows->count; first = last) {
         const rs_group *group = rows->at[first].group;
         int64_t crossing[RS_UNCERTAIN + 1] = {0};
-        for (; last < rows->count && rows->at[last].group->kind == group->kind &&
-               rows->at[last].group->members.count == group->members.count;
-             last++)
+        for (; last < rows->count && is_like(rows->at[last].group, group); last++)
             crossing[rows->at[last].group->cross_host]++;
         const int64_t numbers[] = {group->members.count, (int64_t)(last - first), crossing[RS_YES],
                                    crossing[RS_NO], crossing[RS_UNCERTAIN]};
-        rs_grid_add(&grid, group->kind);
+        rs_grid_add(&grid, show_role(term, group));
         for (size_t i = 0; i < RS_COUNT(numbers); i++)
             rs_grid_add(&grid, rs_show_int(term, numbers[i]));
         rs_grid_add(&grid, show_members(term, group));
@@ -78,6 +88,9 @@ static bool run(const rs_options *options, const rs_question *question, const rs
     } else {
         rs_print_paragraph(term, RS_PLAIN, "", RS_BOLD,
                            RS_SAY(term, "Communication groups: %zu", rows.count));
+        if (question->cluster->strategy.candidates.count)
+            rs_print_paragraph(term, RS_PLAIN, "", RS_PLAIN,
+                               RS_SAY(term, "Parallel: %s", rs_strategy_line(question)));
         if (rows.count > MOST_ROWS && question->top == RS_TOP_UNSET && !options->group &&
             !question->selection.ranks.count)
             print_kinds(term, &rows);
@@ -88,12 +101,35 @@ static bool run(const rs_options *options, const rs_question *question, const rs
     return true;
 }
 
+static bool run_alone(const rs_options *options, const rs_question *question, const rs_terminal *term,
+                      rs_error *err)
+{
+    rs_strategy given;
+    if (!rs_strategy_parse(options->strategy, options->strategy_order, &given, err))
+        return false;
+    if (!rs_strategy_has_sizes(&given))
+        return rs_fail(
+            err, RS_ERR_USAGE,
+            "give a profile's folder or files, or sizes as in `ringside groups --strategy tp=2,pp=2,dp=4`");
+    if (question->selection.one_step)
+        return rs_fail(err, RS_ERR_USAGE, "--step needs a profile");
+    rs_cluster cluster;
+    rs_question implied = *question;
+    implied.cluster = &cluster;
+    bool ok = rs_imply_groups(&given, &cluster, err) && run(options, &implied, term, err);
+    rs_cluster_free(&cluster);
+    return ok;
+}
+
 const rs_command rs_groups_command = {
     .name = "groups",
-    .synopsis = "PATH...",
-    .purpose = "Each communication group with its ranks and role, and whether it crosses hosts.",
+    .synopsis = "[PATH...]",
+    .purpose = "Each communication group with its ranks and role, and whether it crosses hosts. Without a "
+               "path, the groups that --strategy and --order imply.",
     .bit = RS_FOR_GROUPS,
     .parts = RS_GROUPS_PARTS,
-    .examples = {"groups ./profiles", "groups ./profiles --ranks 12", "groups ./profiles --group dp --json"},
+    .examples = {"groups ./profiles", "groups ./profiles --ranks 12 --json",
+                 "groups --strategy tp=2,pp=2,dp=4 --order tp-pp-dp --group dp"},
     .run = run,
+    .run_alone = run_alone,
 };

@@ -1,3 +1,4 @@
+#include "analyze/strategy/strategy.h"
 #include "base/names.h"
 #include "cli/help.h"
 #include "cli/options.h"
@@ -102,7 +103,13 @@ static bool answer(rs_options *options, const rs_terminal *term, rs_log *log, rs
     if (!options->request.paths.count)
         return command->run_alone(options, &question, term, err);
     question.cluster = &cluster;
-    bool ok = load(options->request, &cluster, log, err) && command->run(options, &question, term, err);
+    rs_strategy given;
+    if (!rs_strategy_parse(options->strategy, options->strategy_order, &given, err))
+        return false;
+    /* `ops` reads one rank, which shows nothing of the rest. */
+    bool ok = load(options->request, &cluster, log, err) &&
+              (command == &rs_ops_command || rs_apply_strategy(&cluster, &given, log, err)) &&
+              command->run(options, &question, term, err);
     if (ok && !options->json)
         print_notes(term, log);
     rs_cluster_free(&cluster);

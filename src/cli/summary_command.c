@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/grid.h"
+#include "view/strategy.h"
 #include "view/summary.h"
 
 enum { MOST_ROWS = 32, MOST_ADVICE = 9, LONGEST_LIST = 40 };
@@ -41,11 +42,6 @@ static void print_fact(const rs_terminal *term, const char *label, const char *v
         RS_PLAIN, value);
 }
 
-static const char *show_size(const rs_terminal *term, int32_t size)
-{
-    return rs_show_int(term, size ? size : RS_UNKNOWN);
-}
-
 static void print_info(const page *p)
 {
     const rs_terminal *term = p->term;
@@ -63,14 +59,7 @@ static void print_info(const page *p)
                       : RS_LABEL(term, "none marked; the whole capture counts as one"));
     print_fact(term, "Data size", rs_show_bytes(term, cluster->data_bytes));
     print_fact(term, "Duration", rs_show_duration(term, p->summary->duration_ns));
-    const rs_sizes *sizes = &cluster->sizes;
-    print_fact(term, "Parallel",
-               !p->summary->order
-                   ? RS_LABEL(term, "sizes not recorded")
-                   : rs_arena_format(
-                         term->arena, "TP %d, PP %d, DP %d, CP %s, EP %s; %s%s", sizes->tp, sizes->pp,
-                         sizes->dp, show_size(term, sizes->cp), show_size(term, sizes->ep), p->summary->order,
-                         cluster->pipeline_before_data == RS_UNCERTAIN ? RS_LABEL(term, " assumed") : ""));
+    print_fact(term, "Parallel", rs_strategy_line(p->question));
 }
 
 static const char *title(const page *p, const char *subject, bool each_step)

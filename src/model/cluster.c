@@ -37,5 +37,6 @@ void rs_cluster_free(rs_cluster *cluster)
     RS_FREE(cluster->ranks);
     RS_FREE(cluster->groups);
     RS_FREE(cluster->step_ids);
+    RS_FREE(cluster->strategy.candidates);
     rs_arena_free(&cluster->arena);
 }

@@ -12,11 +12,6 @@ static bool divides(const rs_strategy *s, const char *part_name, int64_t part, c
                                        part, whole_name, whole, rs_algorithm_name(s->algorithm));
 }
 
-static bool has_mindspeed_options(const rs_strategy *s)
-{
-    return s->cp_algo || s->ulysses_degree || s->cp_window || s->nd1_dim1 || s->nd2_dim1;
-}
-
 static bool complete_dense_sizes(rs_strategy *s, int32_t world_size, rs_error *err)
 {
     s->tp = s->tp ? s->tp : 1;
@@ -69,7 +64,7 @@ static bool check_algorithm(const rs_strategy *s, rs_error *err)
     if (s->expert_layout && !rs_algorithm_may_fold(s->algorithm))
         return BREAKS(err, "expert_layout is for %s and %s, not %s", rs_algorithm_name(RS_MEGATRON_PP_LAST),
                       rs_algorithm_name(RS_MEGATRON_DP_LAST), name);
-    if (has_mindspeed_options(s) && s->algorithm != RS_MINDSPEED)
+    if (rs_strategy_has_mindspeed_options(s) && s->algorithm != RS_MINDSPEED)
         return BREAKS(err, "cp_algo, cp_window, ulysses_degree, nd1_dim1 and nd2_dim1 are for %s, not %s",
                       rs_algorithm_name(RS_MINDSPEED), name);
     if (s->cp > 1 && (s->algorithm == RS_MINDIE || s->algorithm == RS_VLLM))
@@ -122,7 +117,8 @@ static bool check_sub_groups(const rs_strategy *s, rs_error *err)
 bool rs_strategy_complete(rs_strategy *strategy, int32_t world_size, rs_error *err)
 {
     if (!strategy->algorithm)
-        strategy->algorithm = has_mindspeed_options(strategy) ? RS_MINDSPEED : RS_MEGATRON_PP_LAST;
+        strategy->algorithm =
+            rs_strategy_has_mindspeed_options(strategy) ? RS_MINDSPEED : RS_MEGATRON_PP_LAST;
     if (!complete_dense_sizes(strategy, world_size, err))
         return false;
     complete_experts(strategy);

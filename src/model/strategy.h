@@ -64,6 +64,18 @@ static inline bool rs_strategy_has_sizes(const rs_strategy *strategy)
     return strategy->tp || strategy->cp || strategy->pp || strategy->dp || strategy->ep || strategy->moe_tp;
 }
 
+static inline bool rs_strategy_has_mindspeed_options(const rs_strategy *strategy)
+{
+    return strategy->cp_algo || strategy->ulysses_degree || strategy->cp_window || strategy->nd1_dim1 ||
+           strategy->nd2_dim1;
+}
+
+static inline bool rs_strategy_is_given(const rs_strategy *strategy)
+{
+    return strategy->algorithm || strategy->expert_layout || rs_strategy_has_sizes(strategy) ||
+           rs_strategy_has_mindspeed_options(strategy);
+}
+
 /* Whether the data axis comes after the pipeline's. */
 static inline bool rs_algorithm_is_dp_last(rs_algorithm algorithm)
 {

@@ -161,6 +161,6 @@ bool rs_load(const rs_request *asked, rs_cluster *cluster, rs_log *log, rs_error
     rs_describe_cluster(cluster, log);
     rs_place_on_hosts(cluster);
     rs_place_in_groups(cluster, log);
-    rs_place_in_stages(cluster);
+    rs_keep_recorded_stages(cluster);
     return true;
 }

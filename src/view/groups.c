@@ -1,6 +1,7 @@
 #include "view/groups.h"
 
 #include "base/sort.h"
+#include "view/strategy.h"
 
 #include <inttypes.h>
 
@@ -12,7 +13,7 @@ const bool *rs_choose_groups(const rs_question *question, const char *choice, rs
     rs_unsigned_parse(rs_str_of(choice), &id);
     for (size_t g = 0; g < cluster->groups.count; g++) {
         const rs_group *group = &cluster->groups.at[g];
-        chosen[g] = group->id == id || rs_group_is(group, choice) ||
+        chosen[g] = (group->id == id && id != RS_NO_GROUP) || rs_group_is(group, choice) ||
                     (group->name && strcmp(group->name, choice) == 0) ||
                     (group->label && strcmp(group->label, choice) == 0);
         any |= chosen[g];
@@ -121,15 +122,20 @@ void rs_groups_json(const rs_question *question, const rs_group_rows *rows, FILE
     rs_document_begin(out, file);
     static const char *const sources[] = {[RS_MEMBERS_RECORDED] = "recorded",
                                           [RS_MEMBERS_INFERRED] = "inferred",
-                                          [RS_MEMBERS_OBSERVED] = "observed"};
+                                          [RS_MEMBERS_OBSERVED] = "observed",
+                                          [RS_MEMBERS_IMPLIED] = "implied"};
+    rs_put_strategy(out, &question->cluster->strategy, question->arena);
     rs_put_array(out, "groups");
     for (size_t i = 0; i < rs_question_limit(question, rows->count); i++) {
         const rs_group_row *row = &rows->at[i];
         const rs_group *group = row->group;
         rs_put_object(out, NULL);
         rs_put_string(out, "kind", group->kind);
+        rs_put_bool(out, "kind_inferred", group->kind_is_inferred);
         rs_put_string(out, "name", row->title);
-        rs_put_string(out, "id", rs_arena_format(question->arena, "%03" PRIu64, group->id));
+        rs_put_string(out, "id",
+                      group->id == RS_NO_GROUP ? NULL
+                                               : rs_arena_format(question->arena, "%03" PRIu64, group->id));
         rs_put_string(out, "label", group->label);
         rs_put_ranks(out, "ranks", &group->members);
         rs_put_string(out, "members", sources[group->source]);

@@ -107,9 +107,6 @@ void rs_view_summary(const rs_question *question, rs_figure order_by, rs_summary
 {
     const rs_cluster *cluster = question->cluster;
     *summary = (rs_summary){.duration_ns = RS_UNKNOWN};
-    if (cluster->sizes.tp)
-        summary->order = cluster->pipeline_before_data == RS_YES ? "Megatron-LM(tp-cp-pp-ep-dp)"
-                                                                 : "Megatron-LM(tp-cp-ep-dp-pp)";
     RS_EACH (const rs_rank, rank, cluster->ranks) {
         summary->duration_ns = rs_max(summary->duration_ns, duration_of(rank));
         if (rs_selects_rank(&question->selection, rank->id))

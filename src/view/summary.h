@@ -19,7 +19,6 @@ typedef struct {
 
 typedef struct {
     int64_t duration_ns;
-    const char *order;             /* of the parallel axes; NULL when the profile records no sizes */
     rs_breakdowns rows;            /* of the selected steps */
     RS_VEC(rs_rank_summary) ranks; /* in the order asked for, and cut to the top */
     size_t selected_ranks;         /* before that cut; the rest below is of them all */

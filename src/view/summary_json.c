@@ -1,3 +1,4 @@
+#include "view/strategy.h"
 #include "view/summary.h"
 
 static const struct {
@@ -14,17 +15,12 @@ static const struct {
     [RS_TOTAL] = {"total", "total_us"},
 };
 
-static void put_size(rs_json_writer *out, const char *key, int32_t size)
-{
-    rs_put_int(out, key, size ? size : RS_UNKNOWN);
-}
-
 static void put_info(const rs_cluster *cluster, const rs_summary *summary, rs_json_writer *out)
 {
     rs_put_object(out, "info");
     rs_put_string(out, "format", rs_format_name(cluster->format));
     rs_put_int(out, "rank_count", (int64_t)cluster->ranks.count);
-    put_size(out, "world_size", cluster->world_size);
+    rs_put_int(out, "world_size", cluster->world_size ? cluster->world_size : RS_UNKNOWN);
     rs_put_int(out, "step_count", (int64_t)cluster->step_ids.count);
     rs_put_array(out, "steps");
     RS_EACH (const int64_t, id, cluster->step_ids)
@@ -32,26 +28,6 @@ static void put_info(const rs_cluster *cluster, const rs_summary *summary, rs_js
     rs_put_array_end(out);
     rs_put_int(out, "data_bytes", cluster->data_bytes);
     rs_put_us(out, "duration_us", summary->duration_ns);
-    rs_put_object_end(out);
-}
-
-static void put_strategy(const rs_cluster *cluster, const rs_summary *summary, rs_json_writer *out)
-{
-    if (!summary->order) {
-        rs_put_null(out, "strategy");
-        return;
-    }
-    rs_put_object(out, "strategy");
-    rs_put_string(out, "order", summary->order);
-    rs_put_bool(out, "order_assumed", cluster->pipeline_before_data == RS_UNCERTAIN);
-    put_size(out, "tp", cluster->sizes.tp);
-    put_size(out, "pp", cluster->sizes.pp);
-    put_size(out, "dp", cluster->sizes.dp);
-    put_size(out, "cp", cluster->sizes.cp);
-    put_size(out, "ep", cluster->sizes.ep);
-    /* These two orders have no such axis, which the vendor writes as 1. */
-    put_size(out, "moe_tp", 1);
-    rs_put_string(out, "source", "profile");
     rs_put_object_end(out);
 }
 
@@ -125,7 +101,7 @@ void rs_summary_json(const rs_question *question, const rs_summary *summary, FIL
     rs_json_writer document, *out = &document;
     rs_document_begin(out, file);
     put_info(question->cluster, summary, out);
-    put_strategy(question->cluster, summary, out);
+    rs_put_strategy(out, &question->cluster->strategy, question->arena);
     put_breakdown(question->cluster, summary, out);
     put_overviews(summary, out);
     rs_put_array(out, "advice");

@@ -212,7 +212,7 @@ def test_links_are_chosen_by_group_step_and_rank(ringside):
     ("arguments", "message"),
     [
         (["sumary"], "neither a command nor a path"),
-        (["summary", "--order", "free"], "summary has no option --order"),
+        (["summary", "--order-b", "free"], "summary has no option --order-b"),
         (["summary", "--order-by", "speed"], "not one of rank, computing"),
         (["summary", "--step", 3], "the profile has steps 10-11"),
         (["summary", "--step", "x"], "--step"),

@@ -167,7 +167,7 @@ def test_an_empty_step_stays_out_of_the_mean(ringside, data):
 def test_stages_come_from_the_pipeline_groups(ringside, data):
     summary = ringside.json("summary", data / "kineto/uneven-stages", "--strict")
     assert [stage["ranks"] for stage in summary["stages"]] == [[0, 1], [2, 3], [4, 5], [6, 7]]
-    assert (summary["advice"], summary["strategy"]) == ([], None)
+    assert summary["advice"] == []
 
 
 def test_all_to_all_is_no_bubble(ringside, data):

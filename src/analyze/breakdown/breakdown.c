@@ -7,11 +7,14 @@
 
 static rs_answer is_pipeline_receive(const rs_cluster *cluster, const rs_rank *rank, const rs_comm_op *op)
 {
-    if (!rs_comm_may_receive(op->kind) || cluster->sizes.pp == 1)
+    if (!rs_comm_may_receive(op->kind) || cluster->stage_count == 1)
         return RS_NO;
     const rs_group *group = rs_cluster_group(cluster, rank, op->group_id);
     if (group && group->kind && !rs_group_is(group, "world"))
         return rs_group_is(group, "pp") ? RS_YES : RS_NO;
+    const rs_rank *peer = op->peer == RS_NO_RANK ? NULL : rs_cluster_rank(cluster, op->peer);
+    if (peer && peer->stage != RS_NO_RANK && rank->stage != RS_NO_RANK)
+        return peer->stage != rank->stage ? RS_YES : RS_NO;
     /* With no role to go by, Ascend's receives count, as they do for the vendor. */
     return rank->format == RS_FORMAT_KINETO ? RS_UNCERTAIN : RS_YES;
 }
@@ -50,10 +53,10 @@ static int64_t bubble_of(const rs_cluster *cluster, const rs_rank *rank, const r
                    ? measured_bubble(cluster, rank, step->id)
                    : RS_UNKNOWN;
     if (rs_known(step->span_ns) &&
-        (cluster->sizes.pp == 1 || rs_add(step->overlapped_ns, step->not_overlapped_ns) == 0))
+        (cluster->stage_count == 1 || rs_add(step->overlapped_ns, step->not_overlapped_ns) == 0))
         return 0;
     /* In a pipeline the profiler's zero only means that the receives were batched. */
-    if (step->recorded_bubble_ns == 0 && rank->stage != RS_NO_RANK)
+    if (step->recorded_bubble_ns == 0 && cluster->stage_count > 1)
         return RS_UNKNOWN;
     *is_recorded = rs_known(step->recorded_bubble_ns);
     return step->recorded_bubble_ns;
