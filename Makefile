@@ -1,11 +1,11 @@
-# `make` builds bin/ringside and installs nothing. demo, test, lint and bench first install what they lack.
+# `make` builds bin/ringside and installs nothing. The other targets first install what they lack.
 
 BUILD ?= build/release
 BINARY ?= bin/ringside
 CFLAGS ?= -O2 -g
 WERROR ?= -Werror
-PROFILE ?= examples/four-ranks
 VENV := build/venv
+DEMO_JOB := --strategy tp=2,pp=2,dp=8 --fault slow_device:ranks=21,cost=20% --fault slow_link:ranks=6,link=rdma,cost=15%
 
 # Whether the compiler links a program with these includes ($1) and flags ($2).
 links = $(shell echo 'int main(void) { return 0; }' | $(CC) -x c $1 - $2 -o /dev/null >/dev/null 2>&1 && echo yes)
@@ -29,7 +29,7 @@ C_FILES := $(SOURCES) $(TEST_SOURCES) $(wildcard src/*/*.h src/*/*/*.h tests/*/*
 JOBS := $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 SUBMAKE := $(MAKE) --no-print-directory $(JOBS)
 
-.PHONY: all demo test test-programs sanitized lint format bench clean FORCE
+.PHONY: all demo test test-programs sanitized oracles lint format bench accuracy clean FORCE
 all: $(BINARY)
 
 $(BINARY): $(OBJECTS)
@@ -58,14 +58,23 @@ $(BUILD)/flags: FORCE
 demo:
 	@scripts/install-packages build
 	@$(SUBMAKE) all
-	$(BINARY) analyze "$(PROFILE)"
+ifndef PROFILE
+	$(BINARY) simulate -o build/demo $(DEMO_JOB)
+	@echo
+endif
+	$(BINARY) analyze "$(or $(PROFILE),build/demo)"
 
 # It also takes the other branch of each choice that the build makes, so that the tests run both.
 sanitized:
 	@$(SUBMAKE) BUILD=build/sanitized BINARY=build/sanitized/ringside ISAL= LTO= CPPFLAGS=-DRS_PORTABLE \
 		CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all' test-programs
 
-test:
+# PyTorch alone is a download of 3 GB, so outside CI `make test` skips the tests that need these until asked.
+oracles:
+	@scripts/install-packages test
+	@scripts/install-python build/oracles tests/requirements-oracles.txt
+
+test: $(if $(CI),oracles)
 	@scripts/install-packages build test
 	@scripts/install-python $(VENV) tests/requirements.txt
 	@$(SUBMAKE) test-programs
@@ -93,6 +102,11 @@ bench:
 	@scripts/install-python build/peers bench/requirements.txt
 	@$(SUBMAKE) all
 	build/peers/bin/python -m bench.run $(CASES)
+
+accuracy:
+	@scripts/install-packages build test
+	@$(SUBMAKE) all
+	bench/accuracy $(OPTIONS)
 
 clean:
 	rm -rf bin build

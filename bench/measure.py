@@ -16,6 +16,10 @@ class Cost:
     peak_mb: float  # of the largest single process
 
 
+def verdict(met: bool) -> str:
+    return "met" if met else "MISSED"
+
+
 def run_once(command: list[str]) -> Cost:
     with tempfile.NamedTemporaryFile("r") as report:
         timed = ["/usr/bin/time", "--format", "%e %M", "--output", report.name, *command]

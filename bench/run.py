@@ -15,7 +15,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Callable
 
-from bench.measure import Cost, run_often, run_once
+from bench import scale
+from bench.measure import Cost, run_often, run_once, verdict
 from bench.widen_ascend import widen_db, widen_text
 from bench.widen_kineto import widen_trace
 
@@ -115,10 +116,6 @@ def peer_cost(folder: Path, is_kineto: bool) -> Cost:
     return min(costs, key=lambda cost: cost.seconds)
 
 
-def verdict(met: bool) -> str:
-    return "met" if met else "MISSED"
-
-
 def compare(case: Case) -> bool:
     folder = prepare(case.name, case.build)
     is_kineto = case.name.startswith("kineto")
@@ -157,16 +154,17 @@ def check_one_huge_file() -> bool:
 
 
 def main(names: list[str]) -> int:
-    known = [case.name for case in CASES] + [HUGE]
+    known = [case.name for case in CASES] + [HUGE, *scale.CASES]
     if set(names) - set(known):
         raise SystemExit(f"the cases are: {' '.join(known)}")
-    if not DATA.is_dir():
+    if set(names or known) - set(scale.CASES) and not DATA.is_dir():
         raise SystemExit(f"the real profiles are not in {DATA}; set RINGSIDE_DATA (docs/development.md)")
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
     WORK.mkdir(parents=True, exist_ok=True)
     met = [compare(case) for case in CASES if case.name in (names or known)]
     if HUGE in (names or known):
         met.append(check_one_huge_file())
+    met += [scale.check(name, RINGSIDE, WORK) for name in scale.CASES if name in (names or known)]
     return 0 if all(met) else 1
 
 

@@ -70,22 +70,28 @@ static bool judge_alone(const rs_sim_timeline *timeline, size_t index, rs_sim_tr
     else
         try_factor(&t, fault->factor);
     int64_t cost_ns = t.step_ns - t.repaired_ns;
-    RS_PUSH(truth->faults, (rs_sim_verdict){t.doses[index].factor, cost_ns, cost_ns, {0}});
+    RS_PUSH(truth->faults, (rs_sim_verdict){t.doses[index].factor, cost_ns, cost_ns, {0}, {0}});
     free(t.doses);
     return ok;
 }
 
-static bool sends_over(const rs_sim_timeline *timeline, const rs_sim_slow_link *slow,
-                       const rs_sim_route *route, const rs_sim_instruction *instruction, int32_t rank)
+/* Adds both ends of the rank's large transfers over the slow link, and says whether there were any. */
+static bool add_link_ends(const rs_sim_timeline *timeline, const rs_sim_slow_link *slow,
+                          const rs_sim_route *route, const rs_sim_instruction *instruction, int32_t rank,
+                          rs_ranks *ends)
 {
     enum { LEAST_BYTES = 1000000 };
     rs_sim_flow flows[RS_SIM_MOST_FLOWS];
-    size_t count = rs_sim_flows_of(timeline->job, &timeline->conditions[0], route, instruction, rank, flows);
-    for (const rs_sim_flow *flow = flows; flow < flows + count; flow++)
-        if (flow->size_bytes >= LEAST_BYTES &&
-            rs_sim_link_factor(timeline->job, slow, rank, rs_sim_member(&route->members, flow->peer)) > 1)
-            return true;
-    return false;
+    size_t count = rs_sim_flows_of(timeline->job, &timeline->conditions[0], route, instruction, rank, flows),
+           known = ends->count;
+    for (const rs_sim_flow *flow = flows; flow < flows + count; flow++) {
+        int32_t peer = rs_sim_member(&route->members, flow->peer);
+        if (flow->size_bytes >= LEAST_BYTES && rs_sim_link_factor(timeline->job, slow, rank, peer) > 1) {
+            RS_PUSH(*ends, rank);
+            RS_PUSH(*ends, peer);
+        }
+    }
+    return ends->count > known;
 }
 
 /* Every step has the same routes, so the first tells. */
@@ -97,15 +103,18 @@ static void find_slowed_ranks(const rs_sim_timeline *timeline, const rs_sim_faul
     for (int32_t rank = 0; rank < rs_sim_world_size(timeline->job); rank++) {
         RS_EACH (const rs_sim_instruction, each, timeline->programs[rs_sim_stage_of(timeline->job, rank)]) {
             size_t meeting = timeline->events[rank][each->place].meeting;
-            if (!each->communicates || counted[meeting])
+            if (!each->communicates)
                 continue;
             const rs_sim_route *route = &timeline->meetings.at[meeting].route;
-            counted[meeting] = sends_over(timeline, &slow, route, each, rank);
-            for (int32_t i = 0; counted[meeting] && i < rs_sim_group_size(&route->members); i++)
+            if (!add_link_ends(timeline, &slow, route, each, rank, &verdict->link_ends) || counted[meeting])
+                continue;
+            counted[meeting] = true;
+            for (int32_t i = 0; i < rs_sim_group_size(&route->members); i++)
                 RS_PUSH(verdict->slowed_ranks, rs_sim_member(&route->members, i));
         }
     }
     rs_ranks_make_set(&verdict->slowed_ranks);
+    rs_ranks_make_set(&verdict->link_ends);
     free(counted);
 }
 
@@ -132,7 +141,9 @@ bool rs_sim_truth_find(rs_sim_timeline *timeline, rs_sim_truth *truth, rs_error 
 
 void rs_sim_truth_free(rs_sim_truth *truth)
 {
-    RS_EACH (rs_sim_verdict, verdict, truth->faults)
+    RS_EACH (rs_sim_verdict, verdict, truth->faults) {
         RS_FREE(verdict->slowed_ranks);
+        RS_FREE(verdict->link_ends);
+    }
     RS_FREE(truth->faults);
 }

@@ -8,6 +8,7 @@ typedef struct {
     int64_t cost_ns;       /* per step: what repairing it gains while the other faults stay */
     int64_t cost_alone_ns; /* the same, were it the only fault */
     rs_ranks slowed_ranks; /* for a link: the members of the operations that sent 1 MB or more over it */
+    rs_ranks link_ends;    /* and the ranks at either end of those transfers */
 } rs_sim_verdict;
 
 typedef struct {

@@ -55,8 +55,10 @@ static void put_fault(rs_json_writer *out, const rs_sim_job *job, const rs_sim_f
     rs_put_real(out, "factor", verdict->factor);
     rs_put_us(out, "cost_us", verdict->cost_ns);
     rs_put_us(out, "cost_alone_us", verdict->cost_alone_ns);
-    if (fault->kind == RS_SIM_SLOW_LINK)
+    if (fault->kind == RS_SIM_SLOW_LINK) {
         put_set(out, "slowed_ranks", &verdict->slowed_ranks);
+        put_set(out, "link_ends", &verdict->link_ends);
+    }
     rs_put_object_end(out);
 }
 
