@@ -79,12 +79,17 @@ void rs_csv_resplit(rs_csv *csv, char separator)
     rs_csv_next(csv);
 }
 
-rs_str rs_csv_field(rs_csv *csv, size_t index)
+rs_str rs_csv_raw_field(const rs_csv *csv, size_t index)
 {
     if (index >= csv->field_ends.count)
         return RS_STR("");
     size_t start = index ? csv->field_ends.at[index - 1] + 1 : 0;
-    rs_str raw = {csv->row + start, csv->field_ends.at[index] - start};
+    return (rs_str){csv->row + start, csv->field_ends.at[index] - start};
+}
+
+rs_str rs_csv_field(rs_csv *csv, size_t index)
+{
+    rs_str raw = rs_csv_raw_field(csv, index);
     rs_str quoted = raw.len && raw.at[0] == ' ' ? rs_str_trim(raw) : raw;
     if (!rs_str_starts(quoted, "\""))
         return raw;

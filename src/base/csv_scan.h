@@ -23,4 +23,6 @@ bool rs_csv_next(rs_csv *csv);
 void rs_csv_resplit(rs_csv *csv, char separator);
 /* A field without its quoting; empty past the row's end. It lasts until the next call. */
 rs_str rs_csv_field(rs_csv *csv, size_t index);
+/* The same with its quotes, as it stands in the file. It lasts as long as the row. */
+rs_str rs_csv_raw_field(const rs_csv *csv, size_t index);
 void rs_csv_close(rs_csv *csv);

@@ -43,6 +43,8 @@ static inline bool rs_table_has(const rs_table *table, size_t column)
 
 /* The trimmed text; empty when the column is absent. It lasts until the next call. */
 rs_str rs_table_text(rs_table *table, size_t column);
+/* The same with its quotes, which lasts as long as the row. */
+rs_str rs_table_raw(const rs_table *table, size_t column);
 /* The value times 10^scale. RS_UNKNOWN when it is absent, empty or N/A, and after a fault. */
 int64_t rs_table_number(rs_table *table, size_t column, int scale);
 /* Records a fault of the current row's value in `column`. `problem` continues the sentence. */

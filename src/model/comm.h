@@ -34,6 +34,18 @@ static inline bool rs_comm_may_receive(rs_comm_kind kind)
     return kind == RS_COMM_RECEIVE || kind == RS_COMM_BATCH || kind == RS_COMM_UNTOLD;
 }
 
+/* Whether no member can end before the last has begun. */
+static inline bool rs_comm_ends_together(rs_comm_kind kind)
+{
+    return kind == RS_COMM_ALL_REDUCE || kind == RS_COMM_ALL_GATHER || kind == RS_COMM_REDUCE_SCATTER ||
+           kind == RS_COMM_BARRIER;
+}
+
+static inline bool rs_comm_has_root(rs_comm_kind kind)
+{
+    return kind == RS_COMM_BROADCAST || kind == RS_COMM_REDUCE || kind == RS_COMM_GATHER || kind == RS_COMM_SCATTER;
+}
+
 /* A group's id is the hash of its name. Some files give only its last three decimal digits, and those
  * stand in for it as ids below RS_SHORT_IDS. */
 #define RS_NO_GROUP UINT64_MAX

@@ -61,6 +61,8 @@ void rs_rank_free(rs_rank *rank)
     RS_FREE(rank->comm_ops);
     RS_FREE(rank->links);
     RS_FREE(rank->operators);
+    rs_kernels_free(&rank->kernels);
+    RS_FREE(rank->waits);
 }
 
 const char *rs_format_name(rs_format format)

@@ -3,9 +3,13 @@
  * device or size RS_NO_RANK or 0 as noted, and any string NULL. Strings belong to the cluster's arena. */
 #pragma once
 #include "model/comm.h"
+#include "model/work.h"
 
 /* The id of the one step of a profile that marks none. */
 #define RS_NO_STEP RS_UNKNOWN
+
+/* The key by which a profile says that it is simulated. */
+#define RS_SIMULATED_KEY "ringside_simulated"
 
 /* The parts of a digest. A question names those that it needs, and only their files are read. */
 typedef enum {
@@ -15,7 +19,9 @@ typedef enum {
     RS_PART_RECEIVES = 1 << 3,  /* at least those communication operations that may receive from a peer */
     RS_PART_COMM_OPS = 1 << 4,  /* all communication operations */
     RS_PART_LINKS = 1 << 5,
-    RS_PART_OPERATORS = 1 << 6
+    RS_PART_OPERATORS = 1 << 6,
+    RS_PART_KERNELS = 1 << 7, /* totals, and the computing around each operation */
+    RS_PART_WAITS = 1 << 8    /* from tasks; read only where a member of a group was not captured */
 } rs_part;
 typedef unsigned rs_parts;
 
@@ -58,6 +64,7 @@ typedef struct {
     const char *path;   /* of its folder or file */
     int64_t data_bytes; /* of its files on disk */
     rs_format format;
+    bool simulated;
     rs_parts parts;   /* those that it has */
     rs_parts damaged; /* of those, the ones whose source lost some records */
 
@@ -74,6 +81,8 @@ typedef struct {
     rs_comm_ops comm_ops; /* by step, then start */
     rs_links links;
     rs_operators operators; /* by start */
+    rs_kernels kernels;
+    rs_task_waits waits;
 } rs_rank;
 
 /* A rank or step of which nothing is known yet. */

@@ -2,6 +2,7 @@
 
 #include "base/sort.h"
 #include "model/interval.h"
+#include "read/kernels.h"
 
 rs_activity rs_activity_empty(void)
 {
@@ -213,7 +214,7 @@ static int by_mark_id(const void *a, const void *b, const void *unused)
 }
 
 /* Walks one device's work and the marks, both in step order: a step may have either without the other. */
-static void measure_steps(const rs_activity *activity, const rs_work *work, size_t count, rs_steps *steps)
+static void measure_steps(const rs_activity *activity, const rs_work *work, size_t count, bool with_kernels, rs_rank *rank)
 {
     const rs_step_mark *marks = activity->marks.at;
     for (size_t first = 0, last = 0, m = 0;; first = last) {
@@ -223,7 +224,10 @@ static void measure_steps(const rs_activity *activity, const rs_work *work, size
             return;
         while (last < count && work[last].step == id)
             last++;
-        RS_PUSH(*steps, measure(activity, work + first, last - first, id, id == marked ? &marks[m] : NULL));
+        const rs_step_mark *mark = id == marked ? &marks[m] : NULL;
+        RS_PUSH(rank->steps, measure(activity, work + first, last - first, id, mark));
+        if (with_kernels && last > first)
+            rs_fold_kernels(activity, work + first, last - first, mark, &rank->kernels);
         while (m < activity->marks.count && marks[m].id == id)
             m++;
     }
@@ -232,7 +236,7 @@ static void measure_steps(const rs_activity *activity, const rs_work *work, size
 /* Where only some rows name a device, the others are of the same one: with several, of the one named last. */
 static void fill_in_devices(rs_activity *activity)
 {
-    int32_t device = RS_NO_RANK;
+    int16_t device = RS_NO_RANK;
     for (size_t i = 0; i < activity->work.count && device == RS_NO_RANK; i++)
         device = activity->work.at[i].device;
     RS_EACH (rs_work, work, activity->work)
@@ -244,6 +248,8 @@ void rs_activity_digest(rs_activity *activity, rs_parts parts, rs_reading *readi
     parts &= reading->wanted | RS_PART_STEPS | RS_PART_PREPARING;
     if (activity->lacks_ops)
         parts &= ~(rs_parts)(RS_PART_RECEIVES | RS_PART_COMM_OPS);
+    if (activity->lacks_ops || activity->lacks_kernels)
+        parts &= ~(rs_parts)RS_PART_KERNELS;
     fill_in_devices(activity);
     hand_over_details(activity, reading);
     RS_SORT(activity->work, by_device_step_and_start, NULL);
@@ -253,7 +259,8 @@ void rs_activity_digest(rs_activity *activity, rs_parts parts, rs_reading *readi
         while (last < activity->work.count && activity->work.at[last].device == work->device)
             last++;
         rs_facts *facts = rs_reading_facts(reading, work->device);
-        measure_steps(activity, work, last - first, &facts->rank.steps);
+        measure_steps(activity, work, last - first, parts & RS_PART_KERNELS, &facts->rank);
+        RS_SORT_BY_KEY(facts->rank.kernels.contexts);
         derive_waits(&facts->rank.operators);
         facts->rank.captured_ns = work->start_ns + activity->base_ns;
         facts->rank.parts |= parts;
@@ -277,6 +284,9 @@ void rs_activity_free(rs_activity *activity)
 {
     RS_FREE(activity->work);
     RS_FREE(activity->marks);
+    RS_FREE(activity->signatures);
+    rs_names_free(&activity->signature_keys);
+    rs_arena_free(&activity->scratch);
     RS_FREE(activity->ops);
     RS_FREE(activity->operators);
 }

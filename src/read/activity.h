@@ -4,7 +4,7 @@
 #include "read/reader.h"
 
 /* What any list of kernels and operations gives. Preparing also needs the host's side. */
-#define RS_ACTIVITY_PARTS (RS_PART_STEPS | RS_PART_RECEIVES | RS_PART_COMM_OPS | RS_PART_OPERATORS)
+#define RS_ACTIVITY_PARTS (RS_PART_STEPS | RS_PART_RECEIVES | RS_PART_COMM_OPS | RS_PART_OPERATORS | RS_PART_KERNELS)
 
 /* The step of work that belongs to none of the marked steps. */
 #define RS_OUTSIDE_STEPS INT64_MAX
@@ -18,10 +18,11 @@ typedef struct {
         int64_t step;
     };
     int64_t start_ns, end_ns;
-    int32_t device;
+    uint32_t signature; /* from rs_activity_signature, or 0 */
+    int16_t device;
     uint8_t kind;
-    bool awaits_launch;        /* for a reader's own use: `launch_ns` still holds an id to look up */
-    bool has_op, has_operator; /* it owns the next entry of `ops`, of `operators` */
+    bool awaits_launch : 1;            /* for a reader's own use: `launch_ns` still holds an id to look up */
+    bool has_op : 1, has_operator : 1; /* it owns the next entry of `ops`, of `operators` */
 } rs_work;
 
 /* The host's interval of a step. */
@@ -34,6 +35,9 @@ typedef struct {
     RS_VEC(rs_step_mark) marks;
     rs_comm_ops ops;
     rs_operators operators;
+    RS_VEC(const rs_signature *) signatures;
+    rs_names signature_keys;
+    rs_arena scratch;
     int64_t first_host_ns; /* where preparing counts from when no step is marked */
     int64_t base_ns;       /* turns the times above into epoch times */
     bool on_host;          /* the work ran on the CPU: a step lasts as long as its mark */
@@ -46,6 +50,12 @@ typedef enum {
     RS_BY_HOST_INTERVAL, /* work with no launch belongs to the step whose mark holds its start */
     RS_BY_DEVICE_WINDOW  /* or to the step that the device was working on, as Ascend's profiler has it */
 } rs_placement;
+
+/* `number` as the device of some work, or RS_NO_RANK. */
+static inline int16_t rs_as_device(int64_t number)
+{
+    return (int16_t)(number >= 0 && number <= INT16_MAX ? number : RS_NO_RANK);
+}
 
 rs_activity rs_activity_empty(void);
 /* `op` and `detail` may be NULL; their times and step are taken from `work`. */

@@ -37,6 +37,7 @@ void rs_rank_fill_identity(rs_rank *into, const rs_rank *from)
     FILL(into, from, settings, 0);
     FILL(into, from, captured_ns, RS_UNKNOWN);
     FILL(into, from, capture_length_ns, RS_UNKNOWN);
+    into->simulated |= from->simulated;
     if (!into->sizes.tp)
         into->sizes = from->sizes;
     RS_EACH (const rs_membership, theirs, from->groups) {
@@ -76,6 +77,13 @@ void rs_facts_merge(rs_facts *into, rs_facts *from)
         RS_MOVE(into->rank.links, from->rank.links);
     if (better & RS_PART_OPERATORS)
         RS_MOVE(into->rank.operators, from->rank.operators);
+    if (better & RS_PART_KERNELS) {
+        rs_kernels_free(&into->rank.kernels);
+        into->rank.kernels = from->rank.kernels;
+        from->rank.kernels = (rs_kernels){0};
+    }
+    if (better & RS_PART_WAITS)
+        RS_MOVE(into->rank.waits, from->rank.waits);
     into->rank.parts |= better;
     into->rank.damaged = (into->rank.damaged & ~better) | (from->rank.damaged & better);
     into->partial = (into->partial & ~better) | (from->partial & better);

@@ -130,6 +130,7 @@ static void read_group(rs_reading *reading, rs_json *json, rs_membership *group)
 
 bool rs_read_parallel_metadata(rs_reading *reading, rs_json *json, rs_str key, rs_rank *rank)
 {
+    rank->simulated |= rs_str_is(key, RS_SIMULATED_KEY);
     if (rs_str_is(key, "distributed_args")) {
         read_distributed_args(json, rank);
         return true;
@@ -148,6 +149,7 @@ bool rs_read_parallel_metadata(rs_reading *reading, rs_json *json, rs_str key, r
 
 void rs_parse_parallel_metadata(rs_reading *reading, rs_str key, rs_str value, rs_rank *rank)
 {
+    rank->simulated |= rs_str_is(key, RS_SIMULATED_KEY);
     if (!rs_str_is(key, "distributed_args") && !rs_str_is(key, "parallel_group_info"))
         return;
     rs_json json;

@@ -49,6 +49,7 @@ static int64_t process_in_folder_name(rs_str path)
 static void visit_info(rs_json *json, rs_str key, void *context)
 {
     rs_rank *rank = context;
+    rank->simulated |= rs_str_is(key, RS_SIMULATED_KEY);
     if (rs_str_is(key, "rank_id"))
         rank->id = rs_read_rank(json);
     else if (rs_str_is(key, "config"))

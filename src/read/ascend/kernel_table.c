@@ -1,8 +1,8 @@
 /* kernel_details.csv and msprof's op_summary: one row per kernel or whole communication operation. */
 #include "base/text.h"
-#include "read/activity.h"
 #include "read/ascend/csv_files.h"
 #include "read/ascend/spelling.h"
+#include "read/kernels.h"
 
 #include <inttypes.h>
 
@@ -94,7 +94,7 @@ static void read_row(kernel_rows *rows, rs_table *table)
     rs_work work = {.step = rs_table_number(table, STEP, 0),
                     .start_ns = start_ns,
                     .end_ns = start_ns + duration_ns,
-                    .device = rs_as_rank(rs_table_number(table, DEVICE, 0))};
+                    .device = rs_as_device(rs_table_number(table, DEVICE, 0))};
     rows->in_steps += rs_known(work.step);
     rows->fine_starts += start_ns % 1000 != 0;
     rows->tens_starts += start_ns % 10000 == 0 && start_ns >= INT64_C(1000000000000000000);
@@ -112,6 +112,10 @@ static void read_row(kernel_rows *rows, rs_table *table)
     bool wants_detail = rows->reading->wanted & RS_PART_OPERATORS;
     if (is_op)
         op = rs_ascend_op(name);
+    else if (kind == RS_WORK_COMPUTING && rows->reading->wanted & RS_PART_KERNELS)
+        work.signature = rs_activity_signature(&rows->activity, rows->reading, name,
+                                               rs_ascend_unquote(rs_table_raw(table, IN_SHAPES)),
+                                               rs_ascend_unquote(rs_table_raw(table, IN_TYPES)));
     if (wants_detail)
         detail = read_operator(rows->reading, table, work.kind == RS_WORK_COMMUNICATION || on_comm_core);
     rs_activity_add(&rows->activity, work, is_op ? &op : NULL, wants_detail ? &detail : NULL);

@@ -3,6 +3,7 @@
 #include "base/sort.h"
 #include "read/ascend/spelling.h"
 #include "read/ascend/transfers.h"
+#include "read/kernels.h"
 #include "read/parallel_metadata.h"
 
 typedef struct {
@@ -20,6 +21,7 @@ typedef struct {
 typedef struct {
     int64_t task_id;
     uint32_t detail; /* its index in `details`, when operators are wanted */
+    uint32_t signature;
     rs_work_kind kind;
 } kernel;
 
@@ -168,7 +170,7 @@ static bool is_timed(profiler_db *p, rs_query *row)
 }
 
 /* The row's first three columns are its start, end and connection id. */
-static rs_work work_at(profiler_db *p, rs_query *row, rs_work_kind kind, int32_t device)
+static rs_work work_at(profiler_db *p, rs_query *row, rs_work_kind kind, int16_t device)
 {
     pair times = pair_at(row);
     return (rs_work){.launch_ns = value_of(&p->launches, rs_query_number(row, 2, 0)),
@@ -213,7 +215,7 @@ static void read_ops(profiler_db *p)
             detail.name = keep_string(p, &row, NAME);
             detail.type = keep_string(p, &row, TYPE);
         }
-        rs_work work = work_at(p, &row, RS_WORK_COMMUNICATION, rs_as_rank(rs_query_number(&row, DEVICE, 0)));
+        rs_work work = work_at(p, &row, RS_WORK_COMMUNICATION, rs_as_device(rs_query_number(&row, DEVICE, 0)));
         rs_activity_add(&p->activity, work, &op, wants_detail ? &detail : NULL);
     }
     close_dictionary(&data_types);
@@ -243,8 +245,14 @@ static void read_kernels(profiler_db *p)
                      "?inputDataTypes, ?inputFormats, ?outputShapes, ?outputDataTypes, ?outputFormats",
                      NULL);
     while (rs_query_next(&row)) {
-        rs_work_kind kind = rs_ascend_kernel_kind(p->reading, look_up(&p->strings, &row, NAME));
-        RS_PUSH(p->kernels, (kernel){rs_query_number(&row, ID, 0), (uint32_t)p->details.count, kind});
+        rs_str name = look_up(&p->strings, &row, NAME);
+        rs_work_kind kind = rs_ascend_kernel_kind(p->reading, name);
+        uint32_t signature = 0;
+        if (kind == RS_WORK_COMPUTING && p->reading->wanted & RS_PART_KERNELS) {
+            rs_str shapes = rs_ascend_unquote(look_up(&p->strings, &row, IN_SHAPES));
+            signature = rs_activity_signature(&p->activity, p->reading, name, shapes, look_up(&p->strings, &row, IN_TYPES));
+        }
+        RS_PUSH(p->kernels, (kernel){rs_query_number(&row, ID, 0), (uint32_t)p->details.count, signature, kind});
         if (!(p->reading->wanted & RS_PART_OPERATORS))
             continue;
         RS_PUSH(p->details, (rs_operator){
@@ -296,11 +304,13 @@ static void read_tasks(profiler_db *p)
         rs_db_select(&p->db, "TASK", "startNs, endNs, connectionId, globalTaskId, ?deviceId", NULL);
     while (rs_query_next(&row)) {
         int64_t id = rs_query_number(&row, ID, 0);
-        int32_t device = rs_as_rank(rs_query_number(&row, DEVICE, 0));
+        int16_t device = rs_as_device(rs_query_number(&row, DEVICE, 0));
         const kernel *computes = RS_FIND_KEY(p->kernels, id);
-        if (computes && is_timed(p, &row))
-            rs_activity_add(&p->activity, work_at(p, &row, computes->kind, device), NULL,
-                            p->details.count ? &p->details.at[computes->detail] : NULL);
+        if (computes && is_timed(p, &row)) {
+            rs_work work = work_at(p, &row, computes->kind, device);
+            work.signature = computes->signature;
+            rs_activity_add(&p->activity, work, NULL, p->details.count ? &p->details.at[computes->detail] : NULL);
+        }
 
         int64_t op = value_of(&p->op_by_launch, rs_query_number(&row, CONNECTION, 0));
         if (rs_known(op) && p->activity.work.at[op].device == RS_NO_RANK)
@@ -365,7 +375,7 @@ static void read_activity(profiler_db *p)
     read_launches(p);
     read_ops(p);
     read_kernels(p);
-    if (p->reading->wanted & RS_PART_LINKS)
+    if (p->reading->wanted & RS_TASK_PARTS)
         read_comm_tasks(p);
     read_tasks(p);
     if (p->db.failed)
@@ -406,7 +416,7 @@ static bool is_profiler_db(rs_str tables)
 }
 
 const rs_reader rs_profiler_db_reader = {
-    .provides = RS_PART_IDENTITY | RS_ACTIVITY_PARTS | RS_PART_PREPARING | RS_PART_LINKS,
+    .provides = RS_PART_IDENTITY | RS_ACTIVITY_PARTS | RS_PART_PREPARING | RS_TASK_PARTS,
     .is_database = true,
     .file_names = {"ascend_pytorch_profiler*.db", "ascend_mindspore_profiler*.db"},
     .matches = is_profiler_db,
@@ -414,7 +424,7 @@ const rs_reader rs_profiler_db_reader = {
 };
 
 const rs_reader rs_msprof_db_reader = {
-    .provides = RS_PART_IDENTITY | RS_ACTIVITY_PARTS | RS_PART_LINKS,
+    .provides = RS_PART_IDENTITY | RS_ACTIVITY_PARTS | RS_TASK_PARTS,
     .multiplicity = RS_NEWEST_SLICES,
     .is_database = true,
     .file_names = {"msprof_[0-9]*.db"},

@@ -16,14 +16,14 @@ typedef struct {
     bool has_kind[RS_SPAN_COMMUNICATION + 1];
 } ascend_trace;
 
-static int32_t device_of(ascend_trace *trace, int64_t pid)
+static int16_t device_of(ascend_trace *trace, int64_t pid)
 {
     /* A device's pid is the host's, shifted left by 10, with the lane and the device below it. */
     enum { DEVICE_BITS = 31 };
     int32_t labelled = rs_trace_process_of(&trace->events, pid)->device;
     if (trace->hardware_processes < 2)
         return RS_NO_RANK;
-    return labelled != RS_NO_RANK ? labelled : (int32_t)(pid & DEVICE_BITS);
+    return rs_as_device(labelled != RS_NO_RANK ? labelled : pid & DEVICE_BITS);
 }
 
 /* Host lanes have events named like operations too. */
@@ -98,6 +98,7 @@ static void add_span(ascend_trace *trace, const rs_trace_span *span)
     rs_work work = {.launch_ns = launch_of(&trace->events, span->start_ns),
                     .start_ns = span->start_ns,
                     .end_ns = span->end_ns,
+                    .signature = span->signature,
                     .device = device_of(trace, span->lane.pid),
                     .kind = (uint8_t)work_kind(trace, span->kind)};
     rs_operator detail = {.wait_ns = RS_UNKNOWN,
@@ -132,7 +133,7 @@ static const op_place *last_up_to(const ascend_trace *trace, op_place key)
 }
 
 /* A task names no operation. A group's planes take the thread ids after its own lane; time tells the rest. */
-static void sum_links(ascend_trace *trace)
+static void sum_tasks(ascend_trace *trace)
 {
     enum { ROUNDING_NS = 2 };
     rs_comm_tasks tasks = {0};
@@ -172,7 +173,7 @@ static void digest(ascend_trace *trace)
     events->activity.lacks_kernels =
         events->cut_off && !trace->has_kind[RS_SPAN_KERNEL] && !trace->has_kind[RS_SPAN_COMPUTING];
     rs_activity_place(&events->activity, RS_BY_DEVICE_WINDOW, events->reading);
-    sum_links(trace);
+    sum_tasks(trace);
     rs_activity_digest(&events->activity, parts, events->reading);
 }
 
@@ -205,14 +206,14 @@ static bool is_ascend_trace(rs_str head)
 }
 
 const rs_reader rs_ascend_trace_reader = {
-    .provides = RS_ACTIVITY_PARTS | RS_PART_PREPARING | RS_PART_LINKS,
+    .provides = RS_ACTIVITY_PARTS | RS_PART_PREPARING | RS_TASK_PARTS,
     .file_names = {"trace_view.json"},
     .matches = is_ascend_trace,
     .read = read_trace,
 };
 
 const rs_reader rs_msprof_trace_reader = {
-    .provides = RS_ACTIVITY_PARTS | RS_PART_LINKS,
+    .provides = RS_ACTIVITY_PARTS | RS_TASK_PARTS,
     .multiplicity = RS_NEWEST_SLICES,
     .file_names = {"msprof_[0-9]*.json", "msprof_slice_*.json"},
     .read = read_trace,

@@ -2,6 +2,7 @@
 
 #include "base/sort.h"
 #include "read/ascend/spelling.h"
+#include "read/kernels.h"
 
 typedef struct {
     rs_str phase, name, category, flow_id;
@@ -81,7 +82,7 @@ static void parse_event(rs_json *json, void *context)
                  rs_str_is(e->category, "python_function"))
             rs_json_skip(json);
         else if (rs_json_object(json))
-            parse_args(json, e, p->trace->reading->wanted & RS_PART_LINKS);
+            parse_args(json, e, p->trace->reading->wanted & RS_TASK_PARTS);
     }
 }
 
@@ -156,11 +157,13 @@ static void take_span(rs_trace_events *trace, const event *e)
                                                 [RS_WORK_UNCOUNTED] = RS_SPAN_SERVING_KERNEL};
     rs_reading *reading = trace->reading;
     rs_trace_span span = {e->start_ns, e->start_ns + e->duration_ns, RS_UNKNOWN, e->lane, NULL, NULL,
-                          RS_SPAN_OP};
+                          RS_SPAN_OP, 0};
     if (e->hardware_type.len) {
         if (!runs_kernels(e->hardware_type))
             return;
         span.kind = kernel_kinds[rs_ascend_kernel_kind(reading, e->name)];
+        if (span.kind == RS_SPAN_KERNEL)
+            span.signature = rs_activity_signature(&trace->activity, reading, e->name, RS_STR(""), RS_STR(""));
         if (reading->wanted & RS_PART_OPERATORS) {
             span.name = rs_reading_keep(reading, e->name);
             span.core = rs_reading_keep(reading, e->hardware_type);
@@ -195,7 +198,7 @@ static void take_event(void *context)
         return;
     if (rs_str_is(e->category, "cpu_op"))
         rs_activity_saw_host(&trace->activity, e->start_ns);
-    else if (e->task_type.len && trace->reading->wanted & RS_PART_LINKS)
+    else if (e->task_type.len && trace->reading->wanted & RS_TASK_PARTS)
         take_task(trace, e);
     else
         take_span(trace, e);

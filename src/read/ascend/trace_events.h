@@ -41,6 +41,7 @@ typedef struct {
     rs_lane_id lane;
     const char *name, *core; /* kept for operations, and for kernels when operators are wanted */
     rs_span_kind kind;
+    uint32_t signature;
 } rs_trace_span;
 
 typedef struct {

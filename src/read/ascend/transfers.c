@@ -1,11 +1,16 @@
 #include "read/ascend/transfers.h"
 
 #include "base/sort.h"
+#include "model/interval.h"
 
 void rs_comm_task_classify(rs_reading *reading, rs_comm_task *task, rs_str type, rs_str link,
                            rs_str rdma_type)
 {
     enum { SIGNAL_BYTES = 4 };
+    if (rs_str_like(type, "Notify_Wait")) {
+        task->kind = RS_TASK_WAIT;
+        return;
+    }
     if (task->size_bytes < 0 || task->src == RS_NO_RANK)
         return;
     if (rs_str_like(type, "Memcpy") || rs_str_like(type, "Reduce_Inline")) {
@@ -57,16 +62,20 @@ static bool join_payloads(const rs_comm_tasks *tasks, size_t *index, const rs_co
     return true;
 }
 
-void rs_comm_tasks_sum(rs_reading *reading, rs_comm_tasks *tasks, const rs_activity *activity)
+static bool moves_data(const rs_comm_task *task)
+{
+    return task->kind == RS_TASK_COPY || task->kind == RS_TASK_RDMA_PAYLOAD;
+}
+
+static void sum_links(rs_reading *reading, const rs_comm_tasks *tasks, const rs_activity *activity)
 {
     rs_arena scratch = {0};
     rs_names cells = {.arena = &scratch};
     RS_VEC(size_t) places = {0}; /* of each cell among its device's links */
-    RS_SORT(*tasks, by_op_plane_and_start, NULL);
     for (size_t i = 0; i < tasks->count; i++) {
         rs_comm_task task = tasks->at[i];
         const rs_comm_op *op = &activity->ops.at[task.op];
-        if (task.kind == RS_TASK_OTHER || op->step == RS_OUTSIDE_STEPS ||
+        if (!moves_data(&task) || op->step == RS_OUTSIDE_STEPS ||
             (task.kind == RS_TASK_RDMA_PAYLOAD && !join_payloads(tasks, &i, op, &task)))
             continue;
         rs_facts *facts = rs_reading_facts(reading, task.device);
@@ -87,4 +96,66 @@ void rs_comm_tasks_sum(rs_reading *reading, rs_comm_tasks *tasks, const rs_activ
     RS_FREE(places);
     rs_names_free(&cells);
     rs_arena_free(&scratch);
+}
+
+/* Waiting is the time in which some plane waits and none moves data. `*index` moves past the operation. */
+static rs_task_wait wait_of_op(const rs_comm_tasks *tasks, size_t *index, const rs_comm_op *op, rs_comm_tasks *spans)
+{
+    rs_task_wait wait = {.position = RS_NO_RANK};
+    int64_t longest_ns = 0, sending_until_ns = INT64_MIN;
+    spans->count = 0;
+    for (size_t first = *index; *index < tasks->count && tasks->at[*index].op == tasks->at[first].op; ++*index) {
+        rs_comm_task task = tasks->at[*index];
+        if (*index > first && !share_plane(&task, &tasks->at[*index - 1]))
+            sending_until_ns = INT64_MIN;
+        if (task.kind == RS_TASK_RDMA_PAYLOAD && join_payloads(tasks, index, op, &task))
+            sending_until_ns = task.end_ns;
+        if (task.kind == RS_TASK_WAIT && task.end_ns > sending_until_ns && task.dst != RS_NO_RANK &&
+            task.dst != task.src && task.end_ns - task.start_ns > longest_ns) {
+            longest_ns = task.end_ns - task.start_ns;
+            wait.position = task.dst;
+        }
+        if (task.kind != RS_TASK_OTHER)
+            RS_PUSH(*spans, task);
+    }
+    rs_union moving = {0}, either = {0};
+    RS_SORT_BY_KEY(*spans);
+    RS_EACH (const rs_comm_task, span, *spans) {
+        rs_union_add(&either, span->start_ns, span->end_ns);
+        if (moves_data(span))
+            rs_union_add(&moving, span->start_ns, span->end_ns);
+    }
+    wait.wait_ns = either.count ? either.length_ns - moving.length_ns : RS_UNKNOWN;
+    return wait;
+}
+
+static void sum_waits(rs_reading *reading, const rs_comm_tasks *tasks, const rs_activity *activity)
+{
+    rs_comm_tasks spans = {0};
+    size_t op = 0, next = 0;
+    RS_EACH (const rs_work, work, activity->work) {
+        if (work->has_op && next < tasks->count && tasks->at[next].op == op) {
+            rs_rank *rank = &rs_reading_facts(reading, tasks->at[next].device)->rank;
+            rs_task_wait wait = wait_of_op(tasks, &next, &activity->ops.at[op], &spans);
+            wait.start_ns = work->start_ns;
+            wait.end_ns = work->end_ns;
+            if (rs_known(wait.wait_ns)) {
+                RS_PUSH(rank->waits, wait);
+                rank->parts |= RS_PART_WAITS;
+            }
+        }
+        op += work->has_op;
+    }
+    RS_EACH (rs_facts *, facts, reading->sheet.all)
+        RS_SORT_BY_KEY((*facts)->rank.waits);
+    RS_FREE(spans);
+}
+
+void rs_comm_tasks_sum(rs_reading *reading, rs_comm_tasks *tasks, const rs_activity *activity)
+{
+    RS_SORT(*tasks, by_op_plane_and_start, NULL);
+    if (reading->wanted & RS_PART_LINKS)
+        sum_links(reading, tasks, activity);
+    if (reading->wanted & RS_PART_WAITS)
+        sum_waits(reading, tasks, activity);
 }

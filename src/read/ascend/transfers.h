@@ -1,8 +1,11 @@
-/* transfers.h: link totals from the tasks of communication operations, as the vendor's matrix has them. */
+/* transfers.h: what the tasks of communication operations tell: link totals, as the vendor's matrix has
+ * them, and who was waited for. */
 #pragma once
 #include "read/activity.h"
 
-typedef enum { RS_TASK_OTHER, RS_TASK_COPY, RS_TASK_RDMA_PAYLOAD } rs_task_kind;
+#define RS_TASK_PARTS (RS_PART_LINKS | RS_PART_WAITS)
+
+typedef enum { RS_TASK_OTHER, RS_TASK_WAIT, RS_TASK_COPY, RS_TASK_RDMA_PAYLOAD } rs_task_kind;
 
 typedef struct {
     int64_t start_ns, end_ns, size_bytes;
@@ -19,5 +22,5 @@ typedef RS_VEC(rs_comm_task) rs_comm_tasks;
 /* Sets the kind and transport of a task whose size is set. `rdma_type` is empty where it is not recorded. */
 void rs_comm_task_classify(rs_reading *reading, rs_comm_task *task, rs_str type, rs_str link,
                            rs_str rdma_type);
-/* Adds the links to each device's facts. Call it between placing and digesting the activity. */
+/* Adds the links and waits to each device's facts. Call it between placing and digesting the activity. */
 void rs_comm_tasks_sum(rs_reading *reading, rs_comm_tasks *tasks, const rs_activity *activity);

@@ -113,7 +113,9 @@ static void parse_args(rs_json *json, rs_event_needs needs, rs_kineto_event *eve
             }
         } else if (rs_str_is(key, "device")) {
             event->device = rs_json_decimal(json, 0);
-        } else if (needs.details && rs_str_is(key, "grid")) {
+        } else if (rs_str_is(key, "External id")) {
+            event->external_id = rs_json_decimal(json, 0);
+        } else if (needs.grids && rs_str_is(key, "grid")) {
             event->grid_blocks = read_product(json);
         } else if (rs_str_is(key, "Input Dims")) {
             event->input_dims = raw_value(json);
@@ -148,7 +150,7 @@ void rs_kineto_parse_event(rs_json *json, rs_event_needs needs, rs_kineto_event 
     event->name.at = NULL;
     event->name.len = event->input_dims.len = event->input_types.len = event->input_values.len = 0;
     event->process = event->thread = event->start_ns = event->duration_ns = RS_UNKNOWN;
-    event->correlation = event->device = event->grid_blocks = RS_UNKNOWN;
+    event->correlation = event->external_id = event->device = event->grid_blocks = RS_UNKNOWN;
     event->has_comm_args = false;
 
     for (rs_str key, text; rs_json_key(json, &key);) {
@@ -169,7 +171,7 @@ void rs_kineto_parse_event(rs_json *json, rs_event_needs needs, rs_kineto_event 
             event->start_ns = rs_json_decimal(json, 3);
         } else if (rs_str_is(key, "dur")) {
             event->duration_ns = rs_json_decimal(json, 3);
-        } else if (!rs_str_is(key, "args") || (event->kind == RS_EVENT_OPERATOR && !needs.details)) {
+        } else if (!rs_str_is(key, "args") || (event->kind == RS_EVENT_OPERATOR && !needs.inputs)) {
             rs_json_skip(json);
         } else if (rs_json_object(json)) {
             parse_args(json, needs, event);
@@ -189,13 +191,42 @@ void rs_kineto_parse_event(rs_json *json, rs_event_needs needs, rs_kineto_event 
         event->kind = RS_EVENT_IGNORED;
 }
 
+/* Where a walk over a list's JSON text stands. Brackets inside quotes do not nest. */
+typedef struct {
+    int depth;
+    bool quoted;
+} list_place;
+
+static void advance(list_place *place, char c)
+{
+    place->quoted ^= c == '"';
+    place->depth += place->quoted ? 0 : (c == '[') - (c == ']');
+}
+
+const char *rs_kineto_keep_inputs(rs_names *names, rs_str list)
+{
+    char *text = rs_alloc(list.len, 1);
+    size_t len = 0;
+    list_place place = {0};
+    for (size_t i = 0; i < list.len; i++) {
+        char c = list.at[i];
+        advance(&place, c);
+        if (c != '"' &&
+            (place.quoted || (!rs_is_space(c) && ((c != '[' && c != ']') || place.depth + (c == ']') > 2))))
+            text[len++] = c == ',' && place.depth == 1 && !place.quoted ? ';' : c;
+    }
+    const char *kept = len ? rs_intern(names, (rs_str){text, len}) : NULL;
+    free(text);
+    return kept;
+}
+
 rs_str rs_kineto_list_item(rs_str list, size_t index)
 {
     size_t start = 1;
-    rs_list_place place = {0};
+    list_place place = {0};
     for (size_t i = 1; i < list.len; i++) {
         char c = list.at[i];
-        rs_list_advance(&place, c);
+        advance(&place, c);
         if (place.quoted || (place.depth >= 0 && (place.depth || c != ',')))
             continue;
         rs_str item = rs_str_trim((rs_str){list.at + start, i - start});

@@ -1,6 +1,7 @@
 /* event.h: one event of a PyTorch trace, read no further than its kind requires. */
 #pragma once
 #include "base/json_scan.h"
+#include "base/names.h"
 
 typedef enum {
     RS_EVENT_IGNORED,
@@ -22,7 +23,7 @@ typedef struct {
     rs_event_kind kind;
     rs_str name;
     int64_t process, thread, start_ns, duration_ns;
-    int64_t correlation, device, grid_blocks;
+    int64_t correlation, external_id, device, grid_blocks;
     bool has_comm_args;
     rs_comm_args comm;
     /* Recorded inputs, as the JSON text of their lists. */
@@ -31,22 +32,13 @@ typedef struct {
 
 typedef struct {
     bool operator_times; /* report RS_EVENT_OPERATOR */
-    bool details;        /* and their inputs, and the grids of kernels */
+    bool inputs;         /* and their inputs */
+    bool grids;          /* of kernels */
 } rs_event_needs;
-
-/* Where a walk over a list's JSON text stands. Brackets inside quotes do not nest. */
-typedef struct {
-    int depth;
-    bool quoted;
-} rs_list_place;
-
-static inline void rs_list_advance(rs_list_place *place, char c)
-{
-    place->quoted ^= c == '"';
-    place->depth += place->quoted ? 0 : (c == '[') - (c == ']');
-}
 
 /* Reads the members of an event through its '}'. */
 void rs_kineto_parse_event(rs_json *json, rs_event_needs needs, rs_kineto_event *event);
 /* The item at `index` of a list's JSON text, without quotes; empty when there is none. */
 rs_str rs_kineto_list_item(rs_str list, size_t index);
+/* "[[2, 3], [], [4]]" becomes "2,3;;4", as Ascend's profiler writes shapes. NULL when nothing is left. */
+const char *rs_kineto_keep_inputs(rs_names *names, rs_str list);

@@ -1,6 +1,7 @@
 #include "read/kineto/host.h"
 
 #include "base/sort.h"
+#include "read/kernels.h"
 #include "read/kineto/groups.h"
 
 static int64_t element_size(rs_str type)
@@ -68,24 +69,6 @@ static void add_call(rs_host *host, rs_reading *reading, const rs_kineto_event *
     RS_PUSH(host->calls, call);
 }
 
-/* "[[2, 3], [], [4]]" becomes "2,3;;4", as Ascend's profiler writes shapes. */
-static const char *keep_inputs(rs_reading *reading, rs_str list)
-{
-    char *text = rs_alloc(list.len, 1);
-    size_t len = 0;
-    rs_list_place place = {0};
-    for (size_t i = 0; i < list.len; i++) {
-        char c = list.at[i];
-        rs_list_advance(&place, c);
-        if (c != '"' &&
-            (place.quoted || (!rs_is_space(c) && ((c != '[' && c != ']') || place.depth + (c == ']') > 2))))
-            text[len++] = c == ',' && place.depth == 1 && !place.quoted ? ';' : c;
-    }
-    const char *kept = rs_reading_keep(reading, (rs_str){text, len});
-    free(text);
-    return kept;
-}
-
 void rs_host_add(rs_host *host, rs_reading *reading, const rs_kineto_event *event)
 {
     if (event->kind == RS_EVENT_LAUNCH) {
@@ -97,15 +80,15 @@ void rs_host_add(rs_host *host, rs_reading *reading, const rs_kineto_event *even
             host->last_single = *RS_LAST(host->launches);
         return;
     }
-    bool named = reading->wanted & RS_PART_OPERATORS;
+    bool named = reading->wanted & (RS_PART_OPERATORS | RS_PART_KERNELS);
     rs_host_span span = {event->start_ns, event->start_ns + event->duration_ns, event->thread,
                          named ? rs_reading_keep(reading, event->name) : NULL};
     if (event->kind == RS_EVENT_COMM_CALL)
         add_call(host, reading, event, span);
     else
         RS_PUSH(host->operators,
-                (rs_host_operator){span, named ? keep_inputs(reading, event->input_dims) : NULL,
-                                   named ? keep_inputs(reading, event->input_types) : NULL, 0});
+                (rs_host_operator){span, named ? rs_kineto_keep_inputs(reading->names, event->input_dims) : NULL,
+                                   named ? rs_kineto_keep_inputs(reading->names, event->input_types) : NULL, 0});
 }
 
 void rs_host_pair_last(rs_host *host, rs_activity *activity)
@@ -249,6 +232,10 @@ static void add_span(rs_reading *reading, const rs_host_span *span, const rs_com
                     .end_ns = span->end_ns,
                     .device = RS_NO_RANK,
                     .kind = op ? RS_WORK_COMMUNICATION : RS_WORK_COMPUTING};
+    if (!op && span->name)
+        work.signature = rs_activity_signature(activity, reading, rs_str_of(span->name),
+                                               rs_str_of(detail.input_shapes ? detail.input_shapes : ""),
+                                               rs_str_of(detail.input_types ? detail.input_types : ""));
     detail.wait_ns = detail.block_dim = RS_UNKNOWN;
     detail.name = span->name;
     detail.core = "CPU";

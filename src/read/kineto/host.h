@@ -9,7 +9,7 @@ typedef struct {
 
 typedef struct {
     int64_t start_ns, end_ns, thread;
-    const char *name; /* kept when operators are wanted */
+    const char *name; /* kept when operators or kernels are wanted */
 } rs_host_span;
 
 typedef enum {

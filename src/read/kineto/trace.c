@@ -1,6 +1,8 @@
 /* A torch.profiler trace from NVIDIA, AMD or the CPU: one process, one profiling window. */
+#include "read/kernels.h"
 #include "read/kineto/groups.h"
 #include "read/kineto/host.h"
+#include "read/kineto/shapes.h"
 #include "read/parallel_metadata.h"
 
 typedef struct {
@@ -9,10 +11,11 @@ typedef struct {
     rs_kineto_event event;
     rs_activity activity;
     rs_host host;
+    rs_shapes shapes;
     rs_backends backends;
     rs_record_counts counts;
     size_t lost_kernels, untimed;
-    bool keeps_operators;
+    bool lists_kernels, folds_kernels, keeps_operators;
     bool has_gpus, has_comm_kernels, has_several_devices, skipped;
     rs_log damage; /* kept apart, since a trace may be read twice */
 } kineto_trace;
@@ -58,7 +61,10 @@ static void take_kernel(kineto_trace *trace, const rs_kineto_event *event)
     rs_operator detail;
     if (communicates)
         op = rs_kineto_op(reading, event, operation);
-    if (trace->needs.details)
+    else if (trace->folds_kernels)
+        work.signature = rs_activity_signature(&trace->activity, reading, event->name,
+                                               rs_shapes_of(&trace->shapes, event), RS_KEY(event->grid_blocks));
+    if (trace->lists_kernels)
         detail = (rs_operator){.wait_ns = RS_UNKNOWN,
                                .block_dim = event->grid_blocks,
                                .name = rs_reading_keep(reading, event->name),
@@ -69,15 +75,16 @@ static void take_kernel(kineto_trace *trace, const rs_kineto_event *event)
         communicates && (reading->wanted & (RS_PART_COMM_OPS | RS_PART_LINKS | RS_PART_OPERATORS) ||
                          op.kind == RS_COMM_OTHER || op.kind == RS_COMM_SEND || rs_comm_may_receive(op.kind));
     trace->has_comm_kernels |= communicates;
-    rs_activity_add(&trace->activity, work, keeps_op ? &op : NULL, trace->needs.details ? &detail : NULL);
+    rs_activity_add(&trace->activity, work, keeps_op ? &op : NULL, trace->lists_kernels ? &detail : NULL);
     rs_host_pair_last(&trace->host, &trace->activity);
 }
 
 static void parse_event(rs_json *json, void *context)
 {
     kineto_trace *trace = context;
+    trace->needs.inputs = trace->lists_kernels || (trace->folds_kernels && (trace->keeps_operators || rs_shapes_expected(&trace->shapes)));
     /* Until a step is marked, preparing may have to count from the first operator. */
-    trace->needs.operator_times = trace->keeps_operators || !trace->activity.marks.count;
+    trace->needs.operator_times = trace->keeps_operators || trace->needs.inputs || !trace->activity.marks.count;
     rs_kineto_parse_event(json, trace->needs, &trace->event);
 }
 
@@ -107,6 +114,8 @@ static void take_event(void *context)
         rs_reading_rank(trace->reading)->process_id = event->process;
     else if (event->kind != RS_EVENT_OPERATOR || trace->keeps_operators)
         rs_host_add(&trace->host, trace->reading, event);
+    if (event->kind == RS_EVENT_OPERATOR && trace->folds_kernels && !trace->keeps_operators)
+        rs_shapes_add(&trace->shapes, event);
     if (event->kind == RS_EVENT_LAUNCH)
         rs_host_pair_last(&trace->host, &trace->activity);
 }
@@ -115,7 +124,7 @@ static void read_events(kineto_trace *trace, rs_json *json)
 {
     rs_record_handler handler = {parse_event, take_event, trace};
     trace->keeps_operators |=
-        trace->needs.details || (trace->backends.gloo && !trace->backends.nccl && !trace->has_gpus);
+        trace->lists_kernels || (trace->backends.gloo && !trace->backends.nccl && !trace->has_gpus);
     trace->skipped = rs_request_skips(trace->reading->request, rs_reading_rank(trace->reading)->id);
     if (!trace->skipped && rs_json_array(json))
         rs_json_records(json, &handler, &trace->counts);
@@ -246,13 +255,16 @@ static void free_trace(kineto_trace *trace)
 {
     rs_activity_free(&trace->activity);
     rs_host_free(&trace->host);
+    rs_shapes_free(&trace->shapes);
     rs_log_free(&trace->damage);
 }
 
 static bool read_trace(rs_reading *reading, rs_error *err)
 {
     kineto_trace fresh = {.reading = reading,
-                          .needs.details = reading->wanted & RS_PART_OPERATORS,
+                          .needs.grids = reading->wanted & (RS_PART_OPERATORS | RS_PART_KERNELS),
+.lists_kernels = reading->wanted & RS_PART_OPERATORS,
+.folds_kernels = reading->wanted & RS_PART_KERNELS,
                           .activity = rs_activity_empty()};
     kineto_trace trace = fresh;
     bool ok = scan(&trace, err);

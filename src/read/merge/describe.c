@@ -57,6 +57,16 @@ static void note_distant_captures(const rs_cluster *cluster, rs_log *log)
     }
 }
 
+static void note_simulated(const rs_cluster *cluster, rs_log *log)
+{
+    RS_EACH (const rs_rank, rank, cluster->ranks) {
+        if (rank->simulated) {
+            rs_note(log, "simulated", NULL, "this profile is simulated: `ringside simulate` wrote it");
+            return;
+        }
+    }
+}
+
 static bool sizes_differ(const rs_sizes *a, const rs_sizes *b)
 {
     return rs_differ(a->tp, b->tp, 0, 0) || rs_differ(a->pp, b->pp, 0, 0) || rs_differ(a->dp, b->dp, 0, 0) ||
@@ -84,6 +94,7 @@ void rs_describe_cluster(rs_cluster *cluster, rs_log *log)
                 "rank %d records other parallel sizes or another world size than the ranks before it; are "
                 "these two jobs? Give the paths of one only",
                 stranger->id);
+    note_simulated(cluster, log);
     list_steps(cluster);
     note_distant_captures(cluster, log);
     warn_of_missing_ranks(cluster, log);

@@ -49,6 +49,10 @@ static void join_window(rs_rank *run, rs_rank *window, rs_log *log)
     APPEND(rs_comm_op, run->comm_ops, window->comm_ops);
     APPEND(rs_link, run->links, window->links);
     APPEND(rs_operator, run->operators, window->operators);
+    APPEND(rs_step_work, run->kernels.steps, window->kernels.steps);
+    APPEND(rs_kernel_total, run->kernels.totals, window->kernels.totals);
+    APPEND(rs_op_context, run->kernels.contexts, window->kernels.contexts);
+    APPEND(rs_task_wait, run->waits, window->waits);
     run->capture_length_ns = rs_add(run->capture_length_ns, window->capture_length_ns);
     run->data_bytes += window->data_bytes;
     /* A bubble needs every window's receives; links and operators are shown as far as they go. */

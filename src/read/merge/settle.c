@@ -76,6 +76,10 @@ static void add_rank(rs_facts *facts, rs_capture_result *result)
     }
     RS_EACH (rs_operator, detail, rank->operators)
         settle_step(rank, &detail->step);
+    RS_EACH (rs_step_work, work, rank->kernels.steps)
+        settle_step(rank, &work->step);
+    RS_EACH (rs_kernel_total, total, rank->kernels.totals)
+        settle_step(rank, &total->step);
     RS_SORT(rank->comm_ops, by_step_and_start, NULL);
     if (!all_placed)
         rank->parts &= ~(rs_parts)RS_PART_RECEIVES;
