@@ -54,6 +54,11 @@ rs_membership *rs_rank_join(rs_rank *rank, uint64_t id)
     return RS_LAST(rank->groups);
 }
 
+int32_t rs_likely_host(const rs_rank *rank)
+{
+    return rank->host != RS_NO_RANK ? rank->host : -RS_MOST_RANKS - (rank->id - (int32_t)rs_max(rank->device, 0));
+}
+
 void rs_rank_free(rs_rank *rank)
 {
     RS_FREE(rank->steps);

@@ -95,5 +95,7 @@ rs_step *rs_rank_step(const rs_rank *rank, int64_t id);
 rs_membership *rs_rank_group(const rs_rank *rank, uint64_t id);
 /* The rank's entry for a group, added if new. It lasts until the next is added. */
 rs_membership *rs_rank_join(rs_rank *rank, uint64_t id);
+/* Equal for the ranks of one host. Where that is not recorded, they are usually numbered like its devices. */
+int32_t rs_likely_host(const rs_rank *rank);
 void rs_rank_free(rs_rank *rank);
 const char *rs_format_name(rs_format format);

@@ -8,12 +8,6 @@ typedef struct {
     int32_t size, stride, hosts;
 } shape;
 
-/* Where hosts are not recorded, the ranks of one are usually numbered like its devices. */
-static int32_t host_of(const rs_rank *rank)
-{
-    return rank->host != RS_NO_RANK ? rank->host : -2 - (rank->id - (int32_t)rs_max(rank->device, 0));
-}
-
 /* Hosts are counted where they change, which is exact for ranks that are numbered host by host. */
 static shape shape_of(const rs_matching *matching, const rs_instance *instance)
 {
@@ -21,7 +15,7 @@ static shape shape_of(const rs_matching *matching, const rs_instance *instance)
     shape found = {(int32_t)instance->count + instance->absent, 0, 0};
     for (uint32_t i = 0; i < instance->count; i++) {
         const rs_rank *rank = &ranks[rs_member(matching, instance, i)->rank];
-        found.hosts += !previous || host_of(previous) != host_of(rank);
+        found.hosts += !previous || rs_likely_host(previous) != rs_likely_host(rank);
         found.stride = i == 1 && previous ? rank->id - previous->id : found.stride;
         previous = rank;
     }

@@ -1,0 +1,168 @@
+/* A rank that was not captured, and that its peers wait for. It may itself be waiting for another, so it is named
+ * only when the group that it meets most often waits for it too. */
+#include "analyze/diagnosis/inquiry.h"
+
+#include "base/names.h"
+#include "base/sort.h"
+
+/* The waiting of one group for one absent member. */
+typedef struct {
+    int64_t rank;
+    uint32_t group;
+    double *waits_ns; /* in each step */
+    double wait_ns;
+    bool from_tasks;
+} grievance;
+
+typedef struct {
+    rs_inquiry *inquiry;
+    const rs_matching *matching;
+    RS_VEC(grievance) grievances; /* by rank */
+    size_t *meetings;             /* of each group whose waiting counts */
+} hearing;
+
+/* Between stages, waiting is part of the schedule. */
+static bool is_among_peers(const hearing *h, const rs_instance *instance)
+{
+    static const char *const across_stages[] = {"pp", "mp", "embd", "pos_embd", "tp_ep_pp", "world"};
+    const rs_group *group = rs_group_at(h->matching, instance->group);
+    const uint32_t *sets = h->inquiry->peer_set;
+    if (!group || instance->is_pair || !instance->absent || !h->inquiry->selected[rs_member(h->matching, instance, 0)->step])
+        return false;
+    for (size_t i = 0; h->inquiry->pipelined && i < RS_COUNT(across_stages); i++)
+        if (rs_group_is(group, across_stages[i]))
+            return false;
+    return !h->inquiry->pipelined || group->kind ||
+           (instance->count > 1 && sets[rs_member(h->matching, instance, 0)->rank] ==
+                                       sets[rs_member(h->matching, instance, instance->count - 1)->rank]);
+}
+
+static void hear_groups(hearing *h)
+{
+    rs_arena scratch = {0};
+    rs_names keys = {.arena = &scratch};
+    double *unexplained_ns = rs_alloc(h->matching->cluster->groups.count, sizeof *unexplained_ns);
+    rs_diagnosis *diagnosis = h->inquiry->diagnosis;
+    RS_EACH (const rs_instance, instance, h->matching->instances) {
+        if (!is_among_peers(h, instance))
+            continue;
+        h->meetings[instance->group]++;
+        if (instance->awaited == RS_NO_RANK) {
+            unexplained_ns[instance->group] += instance->hidden_ns / (double)diagnosis->step_count;
+            diagnosis->unexplained_wait_ns = fmax(diagnosis->unexplained_wait_ns, unexplained_ns[instance->group]);
+            continue;
+        }
+        uint32_t key[] = {(uint32_t)instance->awaited, instance->group}, number = rs_names_add(&keys, RS_KEY(key));
+        if (number >= h->grievances.count)
+            RS_PUSH(h->grievances, (grievance){instance->awaited, instance->group,
+                                               rs_arena_alloc(h->inquiry->arena, h->inquiry->chain->step_count, sizeof(double)), 0, false});
+        grievance *heard = &h->grievances.at[number];
+        heard->waits_ns[rs_member(h->matching, instance, 0)->step] += instance->hidden_ns;
+        heard->wait_ns += instance->hidden_ns / (double)diagnosis->step_count;
+        heard->from_tasks |= instance->from_tasks;
+    }
+    RS_SORT_BY_KEY(h->grievances);
+    free(unexplained_ns);
+    rs_names_free(&keys);
+    rs_arena_free(&scratch);
+}
+
+static bool holds(const hearing *h, size_t group, int32_t rank)
+{
+    return rs_rank_list_find(&h->matching->cluster->groups.at[group].members, rank) != RS_NO_RANK;
+}
+
+static uint32_t most_frequent_group(const hearing *h, int32_t rank, uint32_t best)
+{
+    for (uint32_t g = 0; g < h->matching->cluster->groups.count; g++)
+        best = h->meetings[g] > h->meetings[best] && holds(h, g, rank) ? g : best;
+    return best;
+}
+
+/* Only a group that meets in every layer can tell the rank's own lateness from what it inherits. */
+static bool may_inherit(const hearing *h, int32_t rank, uint32_t witness, double wait_ns)
+{
+    const rs_cluster *cluster = h->matching->cluster;
+    if (rs_group_is(&cluster->groups.at[witness], "tp"))
+        return false;
+    RS_EACH (const rs_suspect, suspect, h->inquiry->suspects) {
+        if (suspect->finding.fault == RS_LATE_RANK || suspect->finding.fault == RS_STAGE_IMBALANCE ||
+            suspect->finding.ceiling_ns < wait_ns / 2)
+            continue;
+        for (uint32_t g = 0; g < cluster->groups.count; g++) {
+            if (g == witness || cluster->groups.at[g].members.count >= cluster->world_size || !holds(h, g, rank))
+                continue;
+            RS_EACH (const int32_t, culprit, suspect->culprits)
+                if (holds(h, g, *culprit) && !holds(h, witness, *culprit))
+                    return true;
+        }
+    }
+    return false;
+}
+
+/* An excess is an instance, whose hidden wait the repair takes away. */
+static void arrive_in_time(const rs_inquiry *inquiry, const rs_suspect *suspect, rs_plan *plan)
+{
+    (void)inquiry;
+    RS_EACH (const rs_excess, excess, suspect->excesses)
+        plan->hidden_ns[excess->index] = 0;
+}
+
+static rs_evidence show_wait(const hearing *h, const grievance *heard)
+{
+    const rs_rank_list *members = &h->matching->cluster->groups.at[heard->group].members;
+    rs_ranks waiting = {0};
+    for (int32_t i = 0; i < members->count; i++)
+        if (rs_cluster_rank(h->matching->cluster, rs_rank_list_at(members, i)))
+            RS_PUSH(waiting, rs_rank_list_at(members, i));
+    rs_evidence shown = {RS_SHOWN_BY_WAIT, heard->wait_ns, NAN, rs_role_of(h->inquiry, heard->group),
+                         .ranks = rs_rank_list_of(h->inquiry->arena, &waiting), .number = (int32_t)heard->rank};
+    RS_FREE(waiting);
+    return shown;
+}
+
+static void add_suspect(hearing *h, const grievance *worst, const grievance *witness)
+{
+    rs_suspect *suspect = rs_add_suspect(h->inquiry, RS_LATE_RANK, arrive_in_time);
+    int32_t rank = (int32_t)worst->rank;
+    suspect->keeps_hidden_waits = true;
+    RS_PUSH(suspect->culprits, rank);
+    for (size_t step = 0; step < h->inquiry->chain->step_count; step++)
+        suspect->in_step[step] = worst->waits_ns[step] > worst->wait_ns / 4;
+    for (uint32_t i = 0; i < h->matching->instances.count; i++) {
+        const rs_instance *instance = &h->matching->instances.at[i];
+        if (instance->awaited == rank && is_among_peers(h, instance) && suspect->in_step[rs_member(h->matching, instance, 0)->step])
+            RS_PUSH(suspect->excesses, (rs_excess){i, instance->hidden_ns});
+    }
+    suspect->finding.ceiling_ns = worst->wait_ns;
+    suspect->finding.confidence = worst->from_tasks ? RS_MEDIUM_CONFIDENCE : RS_LOW_CONFIDENCE;
+    RS_PUSH(suspect->finding.evidence, show_wait(h, worst));
+    if (witness != worst)
+        RS_PUSH(suspect->finding.evidence, show_wait(h, witness));
+}
+
+void rs_suspect_absent_ranks(rs_inquiry *inquiry)
+{
+    enum { MOST_SUSPECTS = 64 };
+    const double least_part = 0.25;
+    hearing h = {inquiry, inquiry->chain->matching, .meetings = rs_alloc(inquiry->cluster->groups.count, sizeof(size_t))};
+    hear_groups(&h);
+    for (size_t first = 0, end, heard = 0; first < h.grievances.count && heard < MOST_SUSPECTS; first = end) {
+        const grievance *worst = &h.grievances.at[first], *witness = NULL;
+        int32_t rank = (int32_t)worst->rank;
+        end = RS_COUNT_UP_TO(h.grievances, worst->rank);
+        for (size_t i = first; i < end; i++)
+            worst = h.grievances.at[i].wait_ns > worst->wait_ns ? &h.grievances.at[i] : worst;
+        if (!(worst->wait_ns >= inquiry->thresholds->late * inquiry->step_ns))
+            continue;
+        uint32_t frequent = most_frequent_group(&h, rank, worst->group);
+        for (size_t i = first; i < end; i++)
+            witness = h.grievances.at[i].group == frequent ? &h.grievances.at[i] : witness;
+        if (witness && witness->wait_ns >= least_part * worst->wait_ns && !may_inherit(&h, rank, frequent, worst->wait_ns)) {
+            add_suspect(&h, worst, witness);
+            heard++;
+        }
+    }
+    RS_FREE(h.grievances);
+    free(h.meetings);
+}

@@ -1,0 +1,205 @@
+#include "analyze/diagnosis/rank_figures.h"
+
+#include "analyze/diagnosis/rank_repairs.h"
+
+static double *new_table(const rs_inquiry *inquiry)
+{
+    double *table = rs_alloc(rs_leg_count(inquiry), sizeof *table);
+    for (size_t leg = 0; leg < rs_leg_count(inquiry); leg++)
+        table[leg] = NAN;
+    return table;
+}
+
+/* Where `base_ns` is not NULL, a leg's figure counts on top of it. */
+static void find_outliers(const rs_inquiry *inquiry, rs_figures *figures, const double *base_ns)
+{
+    enum { FEW_PEERS = 4 };
+    double *ratios = new_table(inquiry);
+    size_t most_peers = 0;
+    RS_EACH (const rs_indexes, peers, inquiry->peer_sets)
+        most_peers = peers->count > most_peers ? peers->count : most_peers;
+    for (size_t leg = 0; leg < rs_leg_count(inquiry); leg++) {
+        double base = base_ns ? base_ns[leg] : 0;
+        if (base + figures->reference_ns[leg] > 0)
+            ratios[leg] = (base + figures->own_ns[leg]) / (base + figures->reference_ns[leg]);
+    }
+    rs_outliers_free(&figures->outliers);
+    figures->outliers = rs_find_outliers(&(rs_comparison){inquiry->chain->rank_count, inquiry->chain->step_count, ratios,
+                                                          inquiry->thresholds->outlier, inquiry->thresholds->few_peers,
+                                                          most_peers < FEW_PEERS});
+    free(ratios);
+}
+
+/* Gives each leg the low median of its peers that are not `left_out`, which may be NULL. */
+static void refer_to_peers(const rs_inquiry *inquiry, rs_figures *figures, const bool *left_out)
+{
+    size_t steps = inquiry->chain->step_count;
+    rs_samples values = {0};
+    RS_EACH (const rs_indexes, peers, inquiry->peer_sets) {
+        for (size_t step = 0; step < steps; step++) {
+            values.count = 0;
+            RS_EACH (const uint32_t, rank, *peers)
+                if (!left_out || !left_out[*rank * steps + step])
+                    rs_sample(&values, figures->own_ns[*rank * steps + step]);
+            if (values.count < (left_out ? 1 : 2))
+                continue;
+            double reference_ns = left_out ? rs_median(&values) : rs_low_median(&values);
+            RS_EACH (const uint32_t, rank, *peers)
+                if (!left_out || !isnan(figures->reference_ns[*rank * steps + step]))
+                    figures->reference_ns[*rank * steps + step] = reference_ns;
+        }
+    }
+    RS_FREE(values);
+}
+
+/* Once the outliers are known, the rest give a fairer reference to repair them to. */
+static void compare_with_peers(const rs_inquiry *inquiry, rs_figures *figures)
+{
+    refer_to_peers(inquiry, figures, NULL);
+    find_outliers(inquiry, figures, NULL);
+    refer_to_peers(inquiry, figures, figures->outliers.stands_out);
+}
+
+static bool is_slow_throughout(const rs_inquiry *inquiry, const rs_outliers *outliers, const rs_group *group)
+{
+    for (int32_t i = 0; i < group->members.count; i++) {
+        uint32_t member = rs_rank_index(inquiry->cluster, rs_rank_list_at(&group->members, i));
+        if (member == RS_NONE || outliers->patterns[member] == RS_NORMAL)
+            return false;
+    }
+    return group->members.count > 1;
+}
+
+/* Without shapes, longer inputs look like a slower device. They show by taking turns, or by slowing all ranks
+ * that share them. With shapes, it is other data when only a few kernels are slower. */
+static bool looks_like_load(const rs_inquiry *inquiry, const rs_rank_figures *f, size_t rank)
+{
+    const double least_share[] = {0.7, 0.5};
+    size_t steps = inquiry->chain->step_count;
+    const rs_outliers *outliers = &f->speed.outliers;
+    double share = 0, count = 0;
+    bool has_shapes = false, shared = false;
+    for (size_t leg = rank * steps; leg < (rank + 1) * steps; leg++) {
+        has_shapes |= f->paces[leg].has_shapes;
+        share += outliers->slow[leg] ? f->paces[leg].slower_share : 0;
+        count += outliers->slow[leg];
+    }
+    RS_EACH (const rs_membership, membership, inquiry->cluster->ranks.at[rank].groups) {
+        const rs_group *group = &inquiry->cluster->groups.at[membership->group];
+        shared |= count && (rs_group_is(group, "pp") || rs_group_is(group, "tp")) && is_slow_throughout(inquiry, outliers, group);
+    }
+    return (outliers->rotates && outliers->patterns[rank] != RS_PERSISTENT) || (shared && !has_shapes) ||
+           share < least_share[has_shapes] * count;
+}
+
+static void compare_speeds(rs_inquiry *inquiry, rs_rank_figures *f)
+{
+    size_t steps = inquiry->chain->step_count;
+    for (size_t leg = 0; leg < rs_leg_count(inquiry); leg++) {
+        inquiry->speeds[leg] = f->paces[leg].own_ns / f->paces[leg].reference_ns;
+        f->speed.own_ns[leg] = inquiry->chain->legs[leg].busy_ns;
+        f->speed.reference_ns[leg] = f->speed.own_ns[leg] / inquiry->speeds[leg];
+    }
+    find_outliers(inquiry, &f->speed, NULL);
+    bool *is_load = rs_alloc(inquiry->chain->rank_count, sizeof *is_load);
+    for (size_t rank = 0; rank < inquiry->chain->rank_count; rank++)
+        is_load[rank] = looks_like_load(inquiry, f, rank);
+    for (size_t leg = 0; leg < rs_leg_count(inquiry); leg++) {
+        if (is_load[leg / steps]) {
+            inquiry->speeds[leg] = NAN;
+            f->speed.outliers.slow[leg] = false;
+            f->speed.outliers.patterns[leg / steps] = RS_NORMAL;
+        }
+    }
+    f->speed.outliers.rotates = false;
+    free(is_load);
+}
+
+static bool is_on_one_host(const rs_inquiry *inquiry, const rs_indexes *peers)
+{
+    const rs_rank *ranks = inquiry->cluster->ranks.at;
+    RS_EACH (const uint32_t, rank, *peers)
+        if (ranks[*rank].host == RS_NO_RANK || ranks[*rank].host != ranks[peers->at[0]].host)
+            return peers->count == 1;
+    return true;
+}
+
+/* A stage that has one host to itself would hide that host's slowness, so other stages must be its measure. */
+static void refer_across_stages(const rs_inquiry *inquiry, rs_figures *idle, const double *base_ns)
+{
+    size_t steps = inquiry->chain->step_count;
+    const rs_rank *ranks = inquiry->cluster->ranks.at;
+    rs_samples values = {0};
+    for (size_t step = 0; inquiry->peer_sets.count > 1 && step < steps; step++) {
+        values.count = 0;
+        for (size_t leg = step; leg < rs_leg_count(inquiry); leg += steps)
+            rs_sample(&values, idle->own_ns[leg]);
+        double usual_ns = rs_low_median(&values);
+        RS_EACH (const rs_indexes, peers, inquiry->peer_sets) {
+            size_t first = peers->at[0] * steps + step;
+            bool has_host_alone = peers->count == 1 || ranks[0].host != RS_LAST(inquiry->cluster->ranks)->host;
+            if (!has_host_alone || !is_on_one_host(inquiry, peers) ||
+                idle->reference_ns[first] - usual_ns < inquiry->thresholds->outlier * (base_ns[first] + usual_ns))
+                continue;
+            RS_EACH (const uint32_t, rank, *peers)
+                idle->reference_ns[*rank * steps + step] = usual_ns;
+        }
+    }
+    RS_FREE(values);
+}
+
+static void compare_idle(const rs_inquiry *inquiry, rs_rank_figures *f)
+{
+    double *base_ns = new_table(inquiry);
+    for (size_t leg = 0; leg < rs_leg_count(inquiry); leg++)
+        base_ns[leg] = isnan(f->work.reference_ns[leg]) ? f->work.own_ns[leg] : f->work.reference_ns[leg];
+    refer_to_peers(inquiry, &f->idle, NULL);
+    refer_across_stages(inquiry, &f->idle, base_ns);
+    find_outliers(inquiry, &f->idle, base_ns);
+    refer_to_peers(inquiry, &f->idle, f->idle.outliers.stands_out);
+    free(base_ns);
+}
+
+static void mark_abnormal(rs_inquiry *inquiry, const rs_outliers *outliers)
+{
+    for (size_t leg = 0; leg < rs_leg_count(inquiry); leg++)
+        inquiry->abnormal[leg] |= outliers->slow[leg] || (outliers->rotates && outliers->stands_out[leg]);
+}
+
+void rs_compare_ranks(rs_inquiry *inquiry, rs_rank_figures *f)
+{
+    const rs_chain *chain = inquiry->chain;
+    rs_figures *const all[] = {&f->speed, &f->work, &f->idle, &f->own};
+    *f = (rs_rank_figures){.paces = rs_measure_paces(inquiry)};
+    for (size_t i = 0; i < RS_COUNT(all); i++)
+        *all[i] = (rs_figures){new_table(inquiry), new_table(inquiry), {0}};
+    compare_speeds(inquiry, f);
+    for (size_t i = 0; i < rs_leg_count(inquiry); i++) {
+        const rs_leg *leg = &chain->legs[i];
+        if (!rs_is_comparable(inquiry, i))
+            continue;
+        f->work.own_ns[i] = leg->busy_ns / (isnan(inquiry->speeds[i]) ? 1 : inquiry->speeds[i]);
+        f->idle.own_ns[i] = leg->idle_ns;
+        f->own.own_ns[i] = isnan(leg->busy_ns) ? rs_leg_total(leg, chain->busy_ns.at) + rs_leg_total(leg, chain->idle_ns.at)
+                                               : leg->busy_ns + leg->idle_ns;
+    }
+    compare_with_peers(inquiry, &f->work);
+    compare_idle(inquiry, f);
+    refer_to_peers(inquiry, &f->own, NULL);
+    for (size_t i = 0; i < rs_leg_count(inquiry); i++)
+        f->own.own_ns[i] = isnan(chain->legs[i].busy_ns) ? f->own.own_ns[i] : NAN;
+    find_outliers(inquiry, &f->own, NULL);
+    for (size_t i = 0; i < RS_COUNT(all); i++)
+        mark_abnormal(inquiry, &all[i]->outliers);
+}
+
+void rs_rank_figures_free(rs_rank_figures *f)
+{
+    rs_figures *const all[] = {&f->speed, &f->work, &f->idle, &f->own};
+    for (size_t i = 0; i < RS_COUNT(all); i++) {
+        free(all[i]->own_ns);
+        free(all[i]->reference_ns);
+        rs_outliers_free(&all[i]->outliers);
+    }
+    free(f->paces);
+}
