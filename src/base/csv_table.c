@@ -87,8 +87,9 @@ rs_str rs_table_text(rs_table *table, size_t column)
 
 rs_str rs_table_raw(const rs_table *table, size_t column)
 {
-    return rs_table_has(table, column) ? rs_str_trim(rs_csv_raw_field(&table->csv, (size_t)table->place[column]))
-                                       : RS_STR("");
+    return rs_table_has(table, column)
+               ? rs_str_trim(rs_csv_raw_field(&table->csv, (size_t)table->place[column]))
+               : RS_STR("");
 }
 
 void rs_table_reject(rs_table *table, size_t column, const char *problem)

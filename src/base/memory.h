@@ -32,7 +32,8 @@ void *rs_vec_grow(void *items, size_t *capacity, size_t item_size) __attribute__
     } while (0)
 
 /* Makes room for this many items in an empty array. */
-#define RS_RESERVE(vec, most) ((vec).capacity = (most), (vec).at = rs_resize((vec).at, (vec).capacity, sizeof *(vec).at))
+#define RS_RESERVE(vec, most) \
+    ((vec).capacity = (most), (vec).at = rs_resize((vec).at, (vec).capacity, sizeof *(vec).at))
 
 // NOLINTBEGIN(bugprone-macro-parentheses): a declaration cannot take them
 #define RS_EACH(type, item, vec) for (type *item = (vec).at; item && item < (vec).at + (vec).count; item++)

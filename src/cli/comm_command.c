@@ -1,111 +1,66 @@
-#include "cli/command.h"
-#include "cli/grid.h"
-#include "view/matrix.h"
+#include "cli/comm_print.h"
 
-enum { MOST_ROWS = 64, SLOWEST_ROWS = 20 };
-
-static void print_transports(const rs_terminal *term, const rs_matrix *matrix)
+static bool run_matrix(const rs_options *options, const rs_question *question, const rs_terminal *term,
+                       rs_error *err)
 {
-    static const char *const columns[] = {"Links", "Data", "Min\n(GB/s)", "Median\n(GB/s)", "Max\n(GB/s)"};
-    rs_grid grid = {.term = term, .key_count = 1};
-    rs_grid_add_column(&grid, RS_NAME, "Transport");
-    for (size_t c = 0; c < RS_COUNT(columns); c++)
-        rs_grid_add_column(&grid, RS_NUMBER, columns[c]);
-    RS_EACH (const rs_transport_summary, sum, matrix->transports) {
-        rs_grid_add(&grid, sum->transport);
-        rs_grid_add(&grid, rs_show_int(term, (int64_t)sum->link_count));
-        rs_grid_add(&grid, rs_show_bytes(term, sum->size_bytes));
-        rs_grid_add(&grid, rs_show_real(term, sum->least_gb_per_s, 2));
-        rs_grid_add(&grid, rs_show_real(term, sum->median_gb_per_s, 2));
-        rs_grid_add(&grid, rs_show_real(term, sum->most_gb_per_s, 2));
-    }
-    rs_grid_finish(&grid);
+    static const rs_link_order link_orders[] = {[RS_WAITING_BY_RANK] = RS_LINKS_BY_RANK,
+                                                [RS_WAITING_BY_BANDWIDTH] = RS_LINKS_BY_BANDWIDTH,
+                                                [RS_WAITING_BY_SIZE] = RS_LINKS_BY_SIZE,
+                                                [RS_WAITING_BY_TIME] = RS_LINKS_BY_TIME};
+    rs_matrix matrix;
+    bool ok = rs_view_matrix(question, options->group, link_orders[options->order], &matrix, err);
+    if (ok && options->json)
+        rs_matrix_json(question, &matrix, term->file);
+    else if (ok)
+        rs_print_matrix(options, question, term, &matrix);
+    rs_matrix_free(&matrix);
+    return ok;
 }
 
-static const char *show_peer(const rs_terminal *term, const rs_link_total *link)
+static bool run_waiting(const rs_options *options, const rs_question *question, const rs_terminal *term,
+                        rs_error *err)
 {
-    if (link->dst != RS_NO_RANK)
-        return rs_show_int(term, link->dst);
-    return RS_SAY(term, "#%d of %s", link->position,
-                  link->group ? rs_group_title(link->group, term->arena) : "?");
-}
-
-static void print_links(const rs_terminal *term, const rs_cluster *cluster, const rs_matrix *matrix,
-                        size_t count)
-{
-    rs_grid grid = {.term = term, .key_count = 2};
-    rs_grid_add_column(&grid, RS_NUMBER, "Rank");
-    rs_grid_add_column(&grid, RS_NUMBER, "Peer");
-    rs_grid_add_column(&grid, RS_NAME, "Transport");
-    rs_grid_add_column(&grid, RS_NUMBER, "Data");
-    rs_grid_add_column(&grid, RS_NUMBER, "Time (ms)");
-    rs_grid_add_column(&grid, RS_NUMBER, "GB/s");
-    rs_grid_add_column(&grid, RS_WORD, "");
-    for (size_t i = 0; i < count; i++) {
-        const rs_link_total *link = &matrix->links.at[i];
-        rs_grid_add(&grid, rs_show_int(term, link->src));
-        rs_grid_add(&grid, show_peer(term, link));
-        rs_grid_add(&grid, link->transport);
-        rs_grid_add(&grid, rs_show_bytes(term, link->size_bytes));
-        rs_grid_add(&grid, rs_show_scaled(term, link->time_ns, 1e6, 3));
-        rs_grid_add(&grid, rs_show_real(term, rs_link_gb_per_s(link), 2));
-        rs_grid_add(&grid, RS_LABEL(term, link->inferred ? "peer inferred"
-                                          : link->dst == RS_NO_RANK || rs_cluster_rank(cluster, link->dst)
-                                              ? ""
-                                              : "peer not captured"));
-    }
-    rs_grid_finish(&grid);
-    rs_print_top_hint(term, count, matrix->links.count);
-}
-
-static void print_matrix(const rs_options *options, const rs_question *question, const rs_terminal *term,
-                         rs_matrix *matrix)
-{
-    size_t count = rs_question_limit(question, matrix->links.count);
-    rs_print_paragraph(term, RS_PLAIN, "", RS_BOLD, RS_SAY(term, "Links: %zu", matrix->links.count));
-    if (!count)
-        return;
-    print_transports(term, matrix);
-    bool too_many = question->top == RS_TOP_UNSET && count > MOST_ROWS,
-         slowest = too_many && !options->has_order;
-    if (slowest)
-        rs_matrix_sort(matrix, RS_LINKS_BY_BANDWIDTH, false);
-    rs_print_heading(term, RS_LABEL(term, slowest ? "The slowest links; small messages are slow on any link"
-                                                  : "Each link, by the rank that ran the transfer"));
-    print_links(term, question->cluster, matrix, slowest ? SLOWEST_ROWS : too_many ? MOST_ROWS : count);
+    rs_waiting_view view;
+    bool ok = rs_view_waiting(question, options->group, (rs_waiting_order)options->order, &view, err);
+    if (ok && options->json)
+        rs_waiting_json(question, &view, term->file);
+    else if (ok)
+        rs_print_waiting(options, question, term, &view);
+    rs_waiting_view_free(&view);
+    return ok;
 }
 
 static bool run(const rs_options *options, const rs_question *question, const rs_terminal *term,
                 rs_error *err)
 {
-    rs_matrix matrix = {0};
-    bool ok = rs_question_check_step(question, err) &&
-              rs_view_matrix(question, options->group, (rs_link_order)options->order, &matrix, err);
-    if (ok && options->json)
-        rs_matrix_json(question, &matrix, term->file);
-    else if (ok)
-        print_matrix(options, question, term, &matrix);
-    rs_matrix_free(&matrix);
-    return ok;
+    return rs_question_check_step(question, err) &&
+           (options->matrix ? run_matrix : run_waiting)(options, question, term, err);
+}
+
+static bool finish_options(rs_options *options, rs_error *err)
+{
+    options->request.parts = options->matrix ? RS_MATRIX_PARTS : RS_MATCHING_PARTS;
+    return !options->matrix || options->order <= RS_WAITING_BY_TIME ||
+           rs_fail(err, RS_ERR_USAGE, "--order-by: links are ordered by rank, bandwidth, size or time");
 }
 
 static const rs_choice orders[] = {
-    {RS_LINKS_BY_RANK, {"rank"}},
-    {RS_LINKS_BY_BANDWIDTH, {"bandwidth", "gb_per_s"}},
-    {RS_LINKS_BY_SIZE, {"size", "bytes"}},
-    {RS_LINKS_BY_TIME, {"time"}},
-    {0},
+    {RS_WAITING_BY_RANK, {"rank", "start"}},   {RS_WAITING_BY_BANDWIDTH, {"bandwidth", "gb_per_s"}},
+    {RS_WAITING_BY_SIZE, {"size", "bytes"}},   {RS_WAITING_BY_TIME, {"time"}},
+    {RS_WAITING_BY_WAIT, {"wait", "waiting"}}, {RS_WAITING_BY_TRANSFER, {"transfer"}},
+    {RS_WAITING_BY_LATENESS, {"late"}},        {0},
 };
 
 const rs_command rs_comm_command = {
     .name = "comm",
-    .synopsis = "PATH... --matrix",
-    .purpose = "The links from rank to rank, with their transport, size, time and bandwidth.",
+    .synopsis = "PATH...",
+    .purpose = "Waiting against transfer for each group, rank and operation; with --matrix, the links from "
+               "rank to rank.",
     .bit = RS_FOR_COMM,
-    .parts = RS_MATRIX_PARTS,
     .orders = orders,
-    .examples = {"comm ./profiles --matrix",
-                 "comm ./profiles --matrix --group dp --order-by bandwidth --top 10",
+    .examples = {"comm ./profiles", "comm ./profiles --group dp --order-by wait --top 10",
+                 "comm ./profiles --matrix --order-by bandwidth --top 10",
                  "comm ./profiles --matrix --ranks 5 --json"},
+    .finish_options = finish_options,
     .run = run,
 };

@@ -3,7 +3,7 @@
 #include "cli/terminal.h"
 #include "read/request.h"
 #include "simulate/job.h"
-#include "view/document.h"
+#include "view/verdict.h"
 
 /* One bit each, so that an option can name the commands that take it. */
 enum {
@@ -29,7 +29,7 @@ typedef struct rs_option rs_option;
 typedef struct {
     const char *name, *synopsis, *purpose;
     unsigned bit;
-    rs_parts parts;
+    rs_parts parts;          /* unless `finish_options` chooses them */
     const rs_choice *orders; /* of --order-by, the default first; ends in an entry without names */
     const char *examples[4];
     const rs_option *own_options; /* or NULL; they come before those of the common table */
@@ -56,7 +56,9 @@ struct rs_options {
     int order, kinds, grouping;
     const char *filter, *core, *group;
     const char *strategy, *strategy_order; /* as typed */
-    rs_strings what_ifs, thresholds;       /* as typed */
+    rs_changes changes;
+    rs_thresholds thresholds;
+    rs_arena arena; /* for pieces of the arguments */
     rs_sim_job simulation;
 };
 

@@ -6,10 +6,18 @@
 #include "read/load.h"
 
 #include <errno.h>
+#include <time.h>
 
 #define VERSION "0.1.0"
 
 enum { EXIT_DONE, EXIT_FAILED, EXIT_USAGE };
+
+static double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
 
 static bool load(rs_request request, rs_cluster *cluster, rs_log *log, rs_error *err)
 {
@@ -26,6 +34,7 @@ static bool find_only_rank(rs_options *options, rs_log *log, rs_error *err)
 {
     rs_cluster cluster;
     rs_request request = options->request;
+    request.parts = 0;
     request.only_rank = RS_IDENTITIES_ONLY;
     bool ok = load(request, &cluster, log, err);
     if (ok && cluster.ranks.count > 1)
@@ -56,11 +65,19 @@ static void print_notes(const rs_terminal *term, const rs_log *log)
             continue;
         RS_EACH (const rs_log_entry, other, log->notes)
             others += other != note && strcmp(other->kind, note->kind) == 0;
-        const char *text = entry_text(term->arena, note);
+        /* Further lines of a note that has no path are settings to paste, and so are never wrapped. */
+        rs_str lines = rs_str_of(entry_text(term->arena, note)), line = lines;
+        if (note->path || !rs_str_split(&lines, '\n', &line))
+            lines.len = 0;
+        const char *text = rs_arena_copy(term->arena, line);
         rs_print_paragraph(
             term, RS_PLAIN, "- ", RS_PLAIN,
             others ? rs_arena_format(term->arena, "%s (and %zu more like it; --json lists all)", text, others)
                    : text);
+        while (lines.len && rs_str_split(&lines, '\n', &line)) {
+            rs_print(term, RS_DIM, rs_arena_format(term->arena, "    %.*s", (int)line.len, line.at));
+            fputc('\n', term->file);
+        }
     }
     rs_names_free(&kinds);
 }
@@ -93,7 +110,6 @@ static bool answer(rs_options *options, const rs_terminal *term, rs_log *log, rs
     const rs_command *command = options->command;
     if (command == &rs_ops_command && options->rank == RS_NO_RANK && !find_only_rank(options, log, err))
         return false;
-    options->request.parts = command->parts;
     options->request.only_rank = command == &rs_ops_command ? options->rank : RS_EVERY_RANK;
 
     rs_cluster cluster;
@@ -107,9 +123,14 @@ static bool answer(rs_options *options, const rs_terminal *term, rs_log *log, rs
     if (!rs_strategy_parse(options->strategy, options->strategy_order, &given, err))
         return false;
     /* `ops` reads one rank, which shows nothing of the rest. */
-    bool ok = load(options->request, &cluster, log, err) &&
-              (command == &rs_ops_command || rs_apply_strategy(&cluster, &given, log, err)) &&
-              command->run(options, &question, term, err);
+    double started = seconds_now();
+    bool ok = load(options->request, &cluster, log, err);
+    double read = seconds_now();
+    ok = ok && (command == &rs_ops_command || rs_apply_strategy(&cluster, &given, log, err)) &&
+         command->run(options, &question, term, err);
+    if (ok && options->timing)
+        fprintf(stderr, "ringside: read in %.3f s, analysed in %.3f s\n", read - started,
+                seconds_now() - read);
     if (ok && !options->json)
         print_notes(term, log);
     rs_cluster_free(&cluster);

@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include "base/parallel.h"
+#include "cli/inquiry_options.h"
 #include "view/ops.h"
 
 #include <unistd.h>
@@ -151,28 +152,14 @@ static bool add_pattern(rs_options *options, const char *value, rs_error *err)
     return true;
 }
 
-static bool add_what_if(rs_options *options, const char *value, rs_error *err)
-{
-    (void)err;
-    RS_PUSH(options->what_ifs, value);
-    return true;
-}
-
-static bool add_threshold(rs_options *options, const char *value, rs_error *err)
-{
-    (void)err;
-    RS_PUSH(options->thresholds, value);
-    return true;
-}
-
 #define FIELD(name) .field = offsetof(rs_options, name)
 
 const rs_option rs_option_table[] = {
     {"--what-if", "CHANGE", RS_FOR_ANALYZE,
      "Predict the step after a change, such as compute=20%,ranks=5 or links=2x or idle=0. May be repeated",
-     .set = add_what_if},
+     .set = rs_add_what_if},
     {"--threshold", "NAME=VALUE", RS_FOR_ANALYZE,
-     "Change a threshold of the findings, such as gain=5%. May be repeated", .set = add_threshold},
+     "Change a threshold of the findings, such as gain=5%. May be repeated", .set = rs_set_threshold},
     {"--timing", NULL, RS_FOR_ANALYZE, "Say on stderr how long reading and analysing took", FIELD(timing)},
     {"--matrix", NULL, RS_FOR_COMM, "Show the links from rank to rank", FIELD(matrix)},
     {"--rank", "N", RS_FOR_OPS, "The rank to show; needed when there are several", .set = set_rank},
@@ -274,6 +261,7 @@ bool rs_options_parse(int argc, char **argv, rs_options *options, rs_error *err)
 {
     *options = (rs_options){.request = {.only_rank = RS_EVERY_RANK, .threads = rs_core_count()},
                             .rank = RS_NO_RANK,
+                            .thresholds = rs_default_thresholds,
                             .simulation = rs_sim_job_default()};
     int word = first_word(argc, argv);
     if (word < argc && strcmp(argv[word], "help") == 0) {
@@ -288,6 +276,7 @@ bool rs_options_parse(int argc, char **argv, rs_options *options, rs_error *err)
                        "\"%s\" is neither a command nor a path that exists; see `ringside --help`",
                        argv[word]);
     options->command = named ? named : &rs_analyze_command;
+    options->request.parts = options->command->parts;
     options->order = options->command->orders ? options->command->orders[0].value : 0;
 
     bool options_ended = false;
@@ -314,8 +303,10 @@ bool rs_options_parse(int argc, char **argv, rs_options *options, rs_error *err)
 void rs_options_free(rs_options *options)
 {
     rs_sim_job_free(&options->simulation);
-    RS_FREE(options->what_ifs);
-    RS_FREE(options->thresholds);
+    RS_EACH (rs_change, change, options->changes)
+        RS_FREE(change->ranks);
+    RS_FREE(options->changes);
+    rs_arena_free(&options->arena);
     RS_FREE(options->request.paths);
     RS_FREE(options->request.comm_patterns);
     RS_FREE(options->question.selection.ranks);

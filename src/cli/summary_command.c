@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/grid.h"
+#include "cli/verdict_print.h"
 #include "view/strategy.h"
 #include "view/summary.h"
 
@@ -210,7 +211,7 @@ static void print_advice(const page *p)
     rs_print_paragraph(term, RS_PLAIN, "", RS_PLAIN, RS_LABEL(term, verdict));
 }
 
-static void print_summary(const rs_options *options, page *p, bool advice_first)
+static void print_summary(const rs_options *options, page *p, const rs_verdict *verdict)
 {
     const rs_summary *summary = p->summary;
     if (summary->distribution[RS_TOTAL].most_ns >= 10000000 ||
@@ -218,9 +219,9 @@ static void print_summary(const rs_options *options, page *p, bool advice_first)
         *p = (page){p->term, p->question, summary, "ms", 1e6, 2};
     bool wants_rows = p->question->top != RS_TOP_UNSET || p->question->selection.ranks.count ||
                       options->steps == RS_STEPS_EACH;
+    if (verdict)
+        rs_print_verdict(p->term, p->question, verdict);
     print_info(p);
-    if (advice_first)
-        print_advice(p);
     if (wants_rows || options->has_order || summary->ranks.count <= MOST_ROWS) {
         print_ranks(p, wants_rows || summary->ranks.count < MOST_ROWS ? summary->ranks.count : MOST_ROWS,
                     options->steps);
@@ -230,7 +231,8 @@ static void print_summary(const rs_options *options, page *p, bool advice_first)
     }
     if (summary->stages.count)
         print_stages(p);
-    if (!advice_first)
+    /* The 5% rule alarms on noise, and would only contradict the verdict. */
+    if (!verdict)
         print_advice(p);
 }
 
@@ -239,15 +241,18 @@ static bool run(const rs_options *options, const rs_question *question, const rs
 {
     if (!rs_question_check_step(question, err) || !rs_question_check_ranks(question, err))
         return false;
+    rs_verdict verdict = {0};
+    const rs_verdict *judged = options->command == &rs_analyze_command ? &verdict : NULL;
     rs_summary summary;
     rs_view_summary(question, (rs_figure)options->order, &summary);
-    if (options->json)
-        rs_summary_json(question, &summary, term->file);
-    else
-        print_summary(options, &(page){term, question, &summary, "us", 1e3, 1},
-                      options->command == &rs_analyze_command);
+    bool ok = !judged || rs_view_verdict(question, &options->thresholds, &options->changes, &verdict, err);
+    if (ok && options->json)
+        rs_summary_json(question, &summary, judged, term->file);
+    else if (ok)
+        print_summary(options, &(page){term, question, &summary, "us", 1e3, 1}, judged);
     rs_summary_free(&summary);
-    return true;
+    rs_verdict_free(&verdict);
+    return ok;
 }
 
 static const rs_choice orders[] = {
@@ -268,11 +273,13 @@ static const rs_choice orders[] = {
 const rs_command rs_analyze_command = {
     .name = "analyze",
     .synopsis = "PATH...",
-    .purpose = "The advice first, then where each rank's time went. `ringside PATH` means this.",
-    .bit = RS_FOR_SUMMARY,
-    .parts = RS_SUMMARY_PARTS,
+    .purpose = "The verdict: who slows the step, why, and what a fix gains; then where each rank's time "
+               "went. `ringside PATH` means this.",
+    .bit = RS_FOR_ANALYZE,
+    .parts = RS_SUMMARY_PARTS | RS_VERDICT_PARTS,
     .orders = orders,
     .examples = {"analyze ./profiles", "analyze rank0.json.gz rank1.json.gz --step 12",
+                 "analyze ./profiles --what-if compute=20%,ranks=1 --what-if links=2x --what-if idle=0",
                  "analyze ./traces --comm-pattern deep_ep --json"},
     .run = run,
 };

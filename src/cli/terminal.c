@@ -2,6 +2,7 @@
 
 #include "base/decimal.h"
 #include "base/text.h"
+#include "view/document.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -110,26 +111,12 @@ const char *rs_show_percent(const rs_terminal *term, double fraction)
     return isnan(fraction) ? "-" : rs_arena_format(term->arena, "%.1f%%", fraction * 100);
 }
 
-static const char *show_in_units(const rs_terminal *term, int64_t amount, const char *const *units,
-                                 size_t count)
-{
-    if (!rs_known(amount))
-        return "-";
-    double scaled = (double)amount;
-    size_t unit = 0;
-    for (; scaled >= 999.95 && unit + 1 < count; unit++)
-        scaled /= 1000;
-    return rs_arena_format(term->arena, "%.*f %s", !unit ? 0 : scaled < 10 ? 2 : 1, scaled, units[unit]);
-}
-
 const char *rs_show_bytes(const rs_terminal *term, int64_t bytes)
 {
-    static const char *const units[] = {"B", "kB", "MB", "GB", "TB"};
-    return show_in_units(term, bytes, units, RS_COUNT(units));
+    return rs_bytes_text(term->arena, rs_real(bytes));
 }
 
 const char *rs_show_duration(const rs_terminal *term, int64_t ns)
 {
-    static const char *const units[] = {"ns", "us", "ms", "s"};
-    return show_in_units(term, ns, units, RS_COUNT(units));
+    return rs_time_text(term->arena, rs_real(ns));
 }

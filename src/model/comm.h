@@ -43,7 +43,8 @@ static inline bool rs_comm_ends_together(rs_comm_kind kind)
 
 static inline bool rs_comm_has_root(rs_comm_kind kind)
 {
-    return kind == RS_COMM_BROADCAST || kind == RS_COMM_REDUCE || kind == RS_COMM_GATHER || kind == RS_COMM_SCATTER;
+    return kind == RS_COMM_BROADCAST || kind == RS_COMM_REDUCE || kind == RS_COMM_GATHER ||
+           kind == RS_COMM_SCATTER;
 }
 
 /* A group's id is the hash of its name. Some files give only its last three decimal digits, and those

@@ -56,7 +56,8 @@ rs_membership *rs_rank_join(rs_rank *rank, uint64_t id)
 
 int32_t rs_likely_host(const rs_rank *rank)
 {
-    return rank->host != RS_NO_RANK ? rank->host : -RS_MOST_RANKS - (rank->id - (int32_t)rs_max(rank->device, 0));
+    return rank->host != RS_NO_RANK ? rank->host
+                                    : -RS_MOST_RANKS - (rank->id - (int32_t)rs_max(rank->device, 0));
 }
 
 void rs_rank_free(rs_rank *rank)

@@ -1,5 +1,5 @@
-/* work.h: what a digest keeps of a rank's kernels and communication tasks. Its size follows the operations and
- * the distinct kernels, not the kernels' count. */
+/* work.h: what a digest keeps of a rank's kernels and communication tasks. Its size follows the operations
+ * and the distinct kernels, not the kernels' count. */
 #pragma once
 #include "base/memory.h"
 
@@ -50,6 +50,7 @@ typedef RS_VEC(rs_task_wait) rs_task_waits; /* by start */
 /* Among items that begin with a start and an end, sorted by start, the one that describes this operation, or
  * NULL. Two files of one capture can disagree on a time by some microseconds. */
 const void *rs_find_span(const void *items, size_t count, size_t item_size, int64_t start_ns, int64_t end_ns);
-#define RS_FIND_SPAN(vec, op) rs_find_span((vec).at, (vec).count, sizeof *(vec).at, (op)->start_ns, (op)->end_ns)
+#define RS_FIND_SPAN(vec, op) \
+    rs_find_span((vec).at, (vec).count, sizeof *(vec).at, (op)->start_ns, (op)->end_ns)
 
 void rs_kernels_free(rs_kernels *kernels);

@@ -214,7 +214,8 @@ static int by_mark_id(const void *a, const void *b, const void *unused)
 }
 
 /* Walks one device's work and the marks, both in step order: a step may have either without the other. */
-static void measure_steps(const rs_activity *activity, const rs_work *work, size_t count, bool with_kernels, rs_rank *rank)
+static void measure_steps(const rs_activity *activity, const rs_work *work, size_t count, bool with_kernels,
+                          rs_rank *rank)
 {
     const rs_step_mark *marks = activity->marks.at;
     for (size_t first = 0, last = 0, m = 0;; first = last) {

@@ -4,7 +4,8 @@
 #include "read/reader.h"
 
 /* What any list of kernels and operations gives. Preparing also needs the host's side. */
-#define RS_ACTIVITY_PARTS (RS_PART_STEPS | RS_PART_RECEIVES | RS_PART_COMM_OPS | RS_PART_OPERATORS | RS_PART_KERNELS)
+#define RS_ACTIVITY_PARTS \
+    (RS_PART_STEPS | RS_PART_RECEIVES | RS_PART_COMM_OPS | RS_PART_OPERATORS | RS_PART_KERNELS)
 
 /* The step of work that belongs to none of the marked steps. */
 #define RS_OUTSIDE_STEPS INT64_MAX

@@ -60,7 +60,10 @@ static int64_t busy_until(const stretches *busy, size_t started, int64_t time_ns
 static rs_op_context context_of(const stretches *busy, const rs_work *op, const rs_step_work *step,
                                 int64_t base_ns)
 {
-    size_t before_end = RS_COUNT_UP_TO(*busy, op->end_ns - 1);
+    /* The kernel that waited for an operation can be stamped some microseconds before its end. */
+    enum { JITTER_NS = 30000 };
+    size_t before_end =
+        RS_COUNT_UP_TO(*busy, op->end_ns - 1 - rs_min(JITTER_NS, (op->end_ns - op->start_ns) / 2));
     int64_t before_ns = busy_until(busy, RS_COUNT_UP_TO(*busy, op->start_ns), op->start_ns);
     int64_t stopped_ns = before_end ? busy->at[before_end - 1].end_ns : step->first_ns;
     int64_t resumed_ns = before_end < busy->count ? busy->at[before_end].start_ns : step->last_ns;
@@ -69,7 +72,7 @@ static rs_op_context context_of(const stretches *busy, const rs_work *op, const 
                            before_ns,
                            rs_max(busy_until(busy, before_end, op->end_ns) - before_ns, 0),
                            rs_max(op->end_ns - stopped_ns, 0),
-                           stopped_ns > op->end_ns ? 0 : resumed_ns - op->end_ns};
+                           stopped_ns > op->end_ns ? 0 : rs_max(resumed_ns - op->end_ns, 0)};
 }
 
 static void add_totals(const rs_activity *activity, const rs_work *work, size_t count, rs_kernels *kernels)
@@ -85,8 +88,9 @@ static void add_totals(const rs_activity *activity, const rs_work *work, size_t 
                 communicating_until_ns = rs_max(communicating_until_ns, work[next_op].end_ns);
         size_t *place = &places[kernel->signature];
         if (!*place) {
-            RS_PUSH(kernels->totals, (rs_kernel_total){.step = kernel->step,
-                                                       .signature = activity->signatures.at[kernel->signature - 1]});
+            RS_PUSH(kernels->totals,
+                    (rs_kernel_total){.step = kernel->step,
+                                      .signature = activity->signatures.at[kernel->signature - 1]});
             *place = kernels->totals.count;
         }
         rs_kernel_total *total = &kernels->totals.at[*place - 1];

@@ -139,11 +139,13 @@ static rs_ranks ranks_that_need_tasks(const rs_cluster *cluster)
     rs_ranks ranks = {0};
     for (size_t g = 0; g < cluster->groups.count; g++)
         for (int32_t i = 0; i < cluster->groups.at[g].members.count; i++)
-            present[g] += rs_cluster_rank(cluster, rs_rank_list_at(&cluster->groups.at[g].members, i)) != NULL;
+            present[g] +=
+                rs_cluster_rank(cluster, rs_rank_list_at(&cluster->groups.at[g].members, i)) != NULL;
     RS_EACH (const rs_rank, rank, cluster->ranks) {
         bool needs = false;
         RS_EACH (const rs_membership, membership, rank->groups) {
-            int32_t size = cluster->groups.at[membership->group].least_size, seen = present[membership->group];
+            int32_t size = cluster->groups.at[membership->group].least_size,
+                    seen = present[membership->group];
             needs |= seen < size && (size <= SMALL_GROUP || 2 * seen <= size);
         }
         if (needs && rank->format != RS_FORMAT_KINETO)

@@ -10,9 +10,9 @@ enum { RS_EVERY_RANK = -1, RS_IDENTITIES_ONLY = -2 };
 
 typedef struct {
     rs_strings paths;
-    rs_strings comm_patterns; /* kernels whose names hold one of these count as communication */
-    rs_parts parts;           /* beyond the identity and the steps, which are always read */
-    int32_t only_rank;        /* the other ranks get no more than their identity */
+    rs_strings comm_patterns;   /* kernels whose names hold one of these count as communication */
+    rs_parts parts;             /* beyond the identity and the steps, which are always read */
+    int32_t only_rank;          /* the other ranks get no more than their identity */
     const rs_ranks *only_ranks; /* the same for a set, unless NULL */
     int threads;
     atomic_bool *patterns_matched; /* one for each pattern; rs_load provides them */
@@ -24,6 +24,7 @@ bool rs_request_names_communication(const rs_request *request, rs_str kernel);
 
 static inline bool rs_request_skips(const rs_request *request, int32_t rank)
 {
-    return rank != RS_NO_RANK && (request->only_ranks ? !rs_ranks_contain(request->only_ranks, rank)
-                                                      : request->only_rank != RS_EVERY_RANK && rank != request->only_rank);
+    return rank != RS_NO_RANK &&
+           (request->only_ranks ? !rs_ranks_contain(request->only_ranks, rank)
+                                : request->only_rank != RS_EVERY_RANK && rank != request->only_rank);
 }

@@ -12,13 +12,38 @@ const char *rs_ranks_text(const rs_cluster *cluster, rs_arena *arena)
     return rs_rank_list_text(arena, &ids, LONGEST_LIST);
 }
 
+static const char *in_units(rs_arena *arena, double amount, const char *const *units, size_t count)
+{
+    size_t unit = 0;
+    if (isnan(amount))
+        return "-";
+    for (; amount >= 999.95 && unit + 1 < count; unit++)
+        amount /= 1000;
+    return rs_arena_format(arena, "%.*f %s", !unit ? 0 : amount < 10 ? 2 : 1, amount, units[unit]);
+}
+
+const char *rs_time_text(rs_arena *arena, double ns)
+{
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    return in_units(arena, ns, units, RS_COUNT(units));
+}
+
+const char *rs_bytes_text(rs_arena *arena, double bytes)
+{
+    static const char *const units[] = {"B", "kB", "MB", "GB", "TB"};
+    return in_units(arena, bytes, units, RS_COUNT(units));
+}
+
 const char *rs_steps_text(const rs_cluster *cluster, rs_arena *arena)
 {
-    const int64_t *ids = cluster->step_ids.at;
+    return rs_step_ids_text(cluster->step_ids.at, cluster->step_ids.count, arena);
+}
+
+const char *rs_step_ids_text(const int64_t *ids, size_t count, rs_arena *arena)
+{
     const char *text = "";
-    for (size_t first = 0, last; first < cluster->step_ids.count; first = last + 1) {
-        for (last = first;
-             ids[last] != RS_NO_STEP && last + 1 < cluster->step_ids.count && ids[last + 1] == ids[last] + 1;)
+    for (size_t first = 0, last; first < count; first = last + 1) {
+        for (last = first; ids[last] != RS_NO_STEP && last + 1 < count && ids[last + 1] == ids[last] + 1;)
             last++;
         if (strlen(text) > LONGEST_LIST)
             return rs_arena_format(arena, "%s, ...", text);

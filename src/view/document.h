@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/json_write.h"
 #include "base/log.h"
+#include "base/statistics.h"
 #include "view/language.h"
 
 /* Values of `top` beside a count. */
@@ -31,9 +32,18 @@ static inline size_t rs_question_limit(const rs_question *question, size_t count
     return question->top != RS_TOP_UNSET && question->top < count ? question->top : count;
 }
 
+/* Text in the question's language; a phrase is formatted into its arena. */
+#define RS_WORDS(question, english) rs_translate((question)->language, english)
+#define RS_PHRASE(question, english, ...) \
+    rs_arena_format((question)->arena, RS_WORDS(question, english), __VA_ARGS__)
+
+/* In a unit that suits the amount, which is named; "-" for NaN. */
+const char *rs_time_text(rs_arena *arena, double ns);
+const char *rs_bytes_text(rs_arena *arena, double bytes);
 /* The captured ranks, or the steps, as short text. */
 const char *rs_ranks_text(const rs_cluster *cluster, rs_arena *arena);
 const char *rs_steps_text(const rs_cluster *cluster, rs_arena *arena);
+const char *rs_step_ids_text(const int64_t *ids, size_t count, rs_arena *arena);
 /* A group's name, or its id when the name was not recorded. */
 const char *rs_group_title(const rs_group *group, rs_arena *arena);
 
@@ -43,3 +53,8 @@ void rs_document_end(rs_json_writer *out, const rs_log *log);
 /* A rank, device or stage; null for RS_NO_RANK. */
 void rs_put_index(rs_json_writer *out, const char *key, int32_t index);
 void rs_put_ranks(rs_json_writer *out, const char *key, const rs_rank_list *ranks);
+
+static inline void rs_put_time(rs_json_writer *out, const char *key, double ns)
+{
+    rs_put_us(out, key, rs_whole(ns));
+}

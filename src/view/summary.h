@@ -1,7 +1,7 @@
 /* summary.h: base info, the breakdown of each rank and step, and the 5% advice. */
 #pragma once
 #include "analyze/breakdown/advice.h"
-#include "view/document.h"
+#include "view/verdict.h"
 
 #define RS_SUMMARY_PARTS (RS_PART_PREPARING | RS_PART_RECEIVES)
 /* In place of a figure to order by. */
@@ -29,5 +29,7 @@ typedef struct {
 
 void rs_view_summary(const rs_question *question, rs_figure order_by, rs_summary *summary);
 const char *rs_advice_message(const rs_question *question, const rs_advice *advice);
-void rs_summary_json(const rs_question *question, const rs_summary *summary, FILE *file);
+/* `verdict` may be NULL. */
+void rs_summary_json(const rs_question *question, const rs_summary *summary, const rs_verdict *verdict,
+                     FILE *file);
 void rs_summary_free(rs_summary *summary);

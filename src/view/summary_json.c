@@ -96,10 +96,13 @@ static void put_overviews(const rs_summary *summary, rs_json_writer *out)
     rs_put_array_end(out);
 }
 
-void rs_summary_json(const rs_question *question, const rs_summary *summary, FILE *file)
+void rs_summary_json(const rs_question *question, const rs_summary *summary, const rs_verdict *verdict,
+                     FILE *file)
 {
     rs_json_writer document, *out = &document;
     rs_document_begin(out, file);
+    if (verdict)
+        rs_put_verdict(question, verdict, out);
     put_info(question->cluster, summary, out);
     rs_put_strategy(out, &question->cluster->strategy, question->arena);
     put_breakdown(question->cluster, summary, out);

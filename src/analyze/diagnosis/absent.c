@@ -1,5 +1,5 @@
-/* A rank that was not captured, and that its peers wait for. It may itself be waiting for another, so it is named
- * only when the group that it meets most often waits for it too. */
+/* A rank that was not captured, and that its peers wait for. It may itself be waiting for another, so it is
+ * named only when the group that it meets most often waits for it too. */
 #include "analyze/diagnosis/inquiry.h"
 
 #include "base/names.h"
@@ -27,7 +27,8 @@ static bool is_among_peers(const hearing *h, const rs_instance *instance)
     static const char *const across_stages[] = {"pp", "mp", "embd", "pos_embd", "tp_ep_pp", "world"};
     const rs_group *group = rs_group_at(h->matching, instance->group);
     const uint32_t *sets = h->inquiry->peer_set;
-    if (!group || instance->is_pair || !instance->absent || !h->inquiry->selected[rs_member(h->matching, instance, 0)->step])
+    if (!group || instance->is_pair || !instance->absent ||
+        !h->inquiry->selected[rs_member(h->matching, instance, 0)->step])
         return false;
     for (size_t i = 0; h->inquiry->pipelined && i < RS_COUNT(across_stages); i++)
         if (rs_group_is(group, across_stages[i]))
@@ -49,13 +50,17 @@ static void hear_groups(hearing *h)
         h->meetings[instance->group]++;
         if (instance->awaited == RS_NO_RANK) {
             unexplained_ns[instance->group] += instance->hidden_ns / (double)diagnosis->step_count;
-            diagnosis->unexplained_wait_ns = fmax(diagnosis->unexplained_wait_ns, unexplained_ns[instance->group]);
+            diagnosis->unexplained_wait_ns =
+                fmax(diagnosis->unexplained_wait_ns, unexplained_ns[instance->group]);
             continue;
         }
-        uint32_t key[] = {(uint32_t)instance->awaited, instance->group}, number = rs_names_add(&keys, RS_KEY(key));
+        uint32_t key[] = {(uint32_t)instance->awaited, instance->group},
+                 number = rs_names_add(&keys, RS_KEY(key));
         if (number >= h->grievances.count)
             RS_PUSH(h->grievances, (grievance){instance->awaited, instance->group,
-                                               rs_arena_alloc(h->inquiry->arena, h->inquiry->chain->step_count, sizeof(double)), 0, false});
+                                               rs_arena_alloc(h->inquiry->arena,
+                                                              h->inquiry->chain->step_count, sizeof(double)),
+                                               0, false});
         grievance *heard = &h->grievances.at[number];
         heard->waits_ns[rs_member(h->matching, instance, 0)->step] += instance->hidden_ns;
         heard->wait_ns += instance->hidden_ns / (double)diagnosis->step_count;
@@ -90,7 +95,8 @@ static bool may_inherit(const hearing *h, int32_t rank, uint32_t witness, double
             suspect->finding.ceiling_ns < wait_ns / 2)
             continue;
         for (uint32_t g = 0; g < cluster->groups.count; g++) {
-            if (g == witness || cluster->groups.at[g].members.count >= cluster->world_size || !holds(h, g, rank))
+            if (g == witness || cluster->groups.at[g].members.count >= cluster->world_size ||
+                !holds(h, g, rank))
                 continue;
             RS_EACH (const int32_t, culprit, suspect->culprits)
                 if (holds(h, g, *culprit) && !holds(h, witness, *culprit))
@@ -115,8 +121,12 @@ static rs_evidence show_wait(const hearing *h, const grievance *heard)
     for (int32_t i = 0; i < members->count; i++)
         if (rs_cluster_rank(h->matching->cluster, rs_rank_list_at(members, i)))
             RS_PUSH(waiting, rs_rank_list_at(members, i));
-    rs_evidence shown = {RS_SHOWN_BY_WAIT, heard->wait_ns, NAN, rs_role_of(h->inquiry, heard->group),
-                         .ranks = rs_rank_list_of(h->inquiry->arena, &waiting), .number = (int32_t)heard->rank};
+    rs_evidence shown = {RS_SHOWN_BY_WAIT,
+                         heard->wait_ns,
+                         NAN,
+                         rs_group_role(h->inquiry, heard->group),
+                         .ranks = rs_rank_list_of(h->inquiry->arena, &waiting),
+                         .number = (int32_t)heard->rank};
     RS_FREE(waiting);
     return shown;
 }
@@ -131,7 +141,8 @@ static void add_suspect(hearing *h, const grievance *worst, const grievance *wit
         suspect->in_step[step] = worst->waits_ns[step] > worst->wait_ns / 4;
     for (uint32_t i = 0; i < h->matching->instances.count; i++) {
         const rs_instance *instance = &h->matching->instances.at[i];
-        if (instance->awaited == rank && is_among_peers(h, instance) && suspect->in_step[rs_member(h->matching, instance, 0)->step])
+        if (instance->awaited == rank && is_among_peers(h, instance) &&
+            suspect->in_step[rs_member(h->matching, instance, 0)->step])
             RS_PUSH(suspect->excesses, (rs_excess){i, instance->hidden_ns});
     }
     suspect->finding.ceiling_ns = worst->wait_ns;
@@ -145,7 +156,8 @@ void rs_suspect_absent_ranks(rs_inquiry *inquiry)
 {
     enum { MOST_SUSPECTS = 64 };
     const double least_part = 0.25;
-    hearing h = {inquiry, inquiry->chain->matching, .meetings = rs_alloc(inquiry->cluster->groups.count, sizeof(size_t))};
+    hearing h = {inquiry, inquiry->chain->matching,
+                 .meetings = rs_alloc(inquiry->cluster->groups.count, sizeof(size_t))};
     hear_groups(&h);
     for (size_t first = 0, end, heard = 0; first < h.grievances.count && heard < MOST_SUSPECTS; first = end) {
         const grievance *worst = &h.grievances.at[first], *witness = NULL;
@@ -153,12 +165,13 @@ void rs_suspect_absent_ranks(rs_inquiry *inquiry)
         end = RS_COUNT_UP_TO(h.grievances, worst->rank);
         for (size_t i = first; i < end; i++)
             worst = h.grievances.at[i].wait_ns > worst->wait_ns ? &h.grievances.at[i] : worst;
-        if (!(worst->wait_ns >= inquiry->thresholds->late * inquiry->step_ns))
+        if (!(worst->wait_ns >= inquiry->thresholds->late * inquiry->diagnosis->step_ns))
             continue;
         uint32_t frequent = most_frequent_group(&h, rank, worst->group);
         for (size_t i = first; i < end; i++)
             witness = h.grievances.at[i].group == frequent ? &h.grievances.at[i] : witness;
-        if (witness && witness->wait_ns >= least_part * worst->wait_ns && !may_inherit(&h, rank, frequent, worst->wait_ns)) {
+        if (witness && witness->wait_ns >= least_part * worst->wait_ns &&
+            !may_inherit(&h, rank, frequent, worst->wait_ns)) {
             add_suspect(&h, worst, witness);
             heard++;
         }

@@ -18,20 +18,23 @@ static void select_steps(rs_inquiry *inquiry, const rs_selection *selection, con
         int64_t id = inquiry->cluster->step_ids.at[step];
         RS_EACH (const rs_rank, rank, inquiry->cluster->ranks) {
             const rs_step *figures = rs_rank_step(rank, id);
-            longest_ns[step] = fmax(longest_ns[step], figures && !figures->empty ? rs_real(figures->span_ns) : 0);
+            longest_ns[step] =
+                fmax(longest_ns[step], figures && !figures->empty ? rs_real(figures->span_ns) : 0);
         }
         longest_ns[step] = measured_ns[step] > 0 ? measured_ns[step] : longest_ns[step];
         inquiry->selected[step] = rs_selects_step(selection, id) && longest_ns[step] > 0;
         inquiry->diagnosis->step_count += inquiry->selected[step];
     }
-    inquiry->step_ns = rs_mean_step(inquiry, longest_ns, NULL);
+    inquiry->diagnosis->step_ns = rs_mean_step(inquiry, longest_ns, NULL);
     free(longest_ns);
 }
 
-static rs_fidelity check_replay(const rs_inquiry *inquiry, const double *measured_ns, const rs_plan *plan, rs_replay *replay)
+static rs_fidelity check_replay(const rs_inquiry *inquiry, const double *measured_ns, const rs_plan *plan,
+                                rs_replay *replay)
 {
     rs_replay_run(inquiry->chain, plan, replay);
-    rs_fidelity found = {rs_mean_step(inquiry, measured_ns, NULL), rs_mean_step(inquiry, replay->step_ns, NULL), NAN, NAN, false};
+    rs_fidelity found = {rs_mean_step(inquiry, measured_ns, NULL),
+                         rs_mean_step(inquiry, replay->step_ns, NULL), NAN, NAN, false};
     /* Without a single operation there is nothing to tie the ranks together. */
     if (!inquiry->chain->matching->calls.count || !(found.measured_ns > 0))
         return (rs_fidelity){NAN, NAN, NAN, NAN, false};
@@ -50,7 +53,8 @@ static void check_idleness(const rs_inquiry *inquiry, rs_plan *plan, rs_replay *
     for (size_t rank = 0; rank < chain->rank_count; rank++) {
         for (size_t step = 0, leg = rank * chain->step_count; step < chain->step_count; step++, leg++)
             idle_ns[step] = rs_is_comparable(inquiry, leg) ? chain->legs[leg].idle_ns : NAN;
-        diagnosis->least_idle_share = fmin(diagnosis->least_idle_share, rs_mean_step(inquiry, idle_ns, NULL) / inquiry->step_ns);
+        diagnosis->least_idle_share = fmin(diagnosis->least_idle_share, rs_mean_step(inquiry, idle_ns, NULL) /
+                                                                            inquiry->diagnosis->step_ns);
     }
     free(idle_ns);
     if (!(diagnosis->least_idle_share >= inquiry->thresholds->idle) || !diagnosis->replay.predicts)
@@ -68,7 +72,8 @@ static void check_first_starts(const rs_inquiry *inquiry)
     rs_diagnosis *diagnosis = inquiry->diagnosis;
     for (size_t rank = 0; inquiry->selected[0] && rank < inquiry->chain->rank_count; rank++) {
         const rs_leg *leg = rs_leg_at(inquiry->chain, rank, 0);
-        if (leg->call_count && leg->start_ns > fmax(diagnosis->late_start_ns, noticeable * inquiry->step_ns)) {
+        if (leg->call_count &&
+            leg->start_ns > fmax(diagnosis->late_start_ns, noticeable * inquiry->diagnosis->step_ns)) {
             diagnosis->late_starter = inquiry->cluster->ranks.at[rank].id;
             diagnosis->late_start_ns = leg->start_ns;
         }
@@ -79,11 +84,19 @@ void rs_diagnose(const rs_chain *chain, const rs_selection *selection, const rs_
                  rs_arena *arena, rs_diagnosis *diagnosis)
 {
     size_t legs = chain->rank_count * chain->step_count;
-    *diagnosis = (rs_diagnosis){.joint_gain_ns = NAN, .replay = {NAN, NAN, NAN, NAN, false}, .least_idle_share = NAN,
-                                .idle_bound_ns = NAN, .late_starter = RS_NO_RANK};
-    rs_inquiry inquiry = {chain, chain->matching->cluster, thresholds, arena, diagnosis,
+    *diagnosis = (rs_diagnosis){.joint_gain_ns = NAN,
+                                .replay = {NAN, NAN, NAN, NAN, false},
+                                .least_idle_share = NAN,
+                                .idle_bound_ns = NAN,
+                                .late_starter = RS_NO_RANK};
+    rs_inquiry inquiry = {chain,
+                          chain->matching->cluster,
+                          thresholds,
+                          arena,
+                          diagnosis,
                           rs_arena_alloc(arena, chain->step_count, sizeof(bool)),
-                          .speeds = rs_alloc(legs, sizeof(double)), .abnormal = rs_alloc(legs, sizeof(bool))};
+                          .speeds = rs_alloc(legs, sizeof(double)),
+                          .abnormal = rs_alloc(legs, sizeof(bool))};
     double *measured_ns = rs_measured_steps(chain);
     select_steps(&inquiry, selection, measured_ns);
     if (diagnosis->step_count) {

@@ -1,5 +1,5 @@
-/* diagnosis.h: what slows the step, who is to blame, and what a fix would gain. docs/findings.md has each test.
- * Times are nanoseconds per step, with NaN for unknown; ranks are global ids. */
+/* diagnosis.h: what slows the step, who is to blame, and what a fix would gain. docs/findings.md has each
+ * test. Times are nanoseconds per step, with NaN for unknown; ranks are global ids. */
 #pragma once
 #include "analyze/replay/replay.h"
 #include "analyze/selection.h"
@@ -45,8 +45,9 @@ typedef enum {
     RS_SHOWN_BY_STAGE,    /* computing in the micro-batches of stage `number` */
     RS_SHOWN_BY_KERNEL,   /* `subject` with the input shapes in `detail` */
     RS_SHOWN_BY_IDLE,
-    RS_SHOWN_BY_GAP,      /* before call `number`, a `subject` in group `detail`; with no subject, the step's end */
-    RS_SHOWN_BY_LINK,     /* GB/s over transport `subject` from the first of `ranks` to `number` */
+    RS_SHOWN_BY_GAP,  /* before call `number`, a `subject` in group `detail`; with no subject, the step's end
+                       */
+    RS_SHOWN_BY_LINK, /* GB/s over transport `subject` from the first of `ranks` to `number` */
     RS_SHOWN_BY_TRANSFER, /* in the group of `ranks`, whose role is `subject` */
     RS_SHOWN_BY_WAIT,     /* of `ranks` for the uncaptured rank `number`, in the group of role `subject` */
     RS_SHOWN_BY_SPREAD    /* `ranks` lose time in groups of role `subject`, `number` hops from the culprit */
@@ -88,6 +89,7 @@ typedef struct {
     double joint_gain_ns;
     rs_fidelity replay;
     size_t step_count;
+    double step_ns;        /* as the replay measures it, or else the longest rank's span */
     size_t compared_ranks; /* that have at least one peer */
     bool compares_stages, compares_links;
     double least_idle_share, idle_bound_ns; /* the bound is known only for a host-bound job */

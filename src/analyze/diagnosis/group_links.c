@@ -1,5 +1,5 @@
-/* Slow links, from transfer times alone. A slow link slows every group that uses it, so it lies where the slow
- * groups meet and the sound ones do not. */
+/* Slow links, from transfer times alone. A slow link slows every group that uses it, so it lies where the
+ * slow groups meet and the sound ones do not. */
 #include "analyze/diagnosis/links.h"
 
 #include "base/names.h"
@@ -26,12 +26,14 @@ static bool measures_bandwidth(const survey *s, const rs_instance *instance)
 {
     const double least_ns = 200e3;
     const rs_call *first = rs_member(s->matching, instance, 0);
-    if (instance->absent || instance->count < 2 || !s->inquiry->selected[first->step] || !(instance->typical_ns > 0))
+    if (instance->absent || instance->count < 2 || !s->inquiry->selected[first->step] ||
+        !(instance->typical_ns > 0))
         return false;
     if (!isnan(instance->size_bytes))
         return instance->size_bytes >= RS_LEAST_LINK_BYTES;
     for (uint32_t i = 0; i < instance->count; i++)
-        if (s->inquiry->abnormal[rs_member(s->matching, instance, i)->rank * s->tallies.step_count + first->step])
+        if (s->inquiry
+                ->abnormal[rs_member(s->matching, instance, i)->rank * s->tallies.step_count + first->step])
             return false;
     return instance->typical_ns >= least_ns;
 }
@@ -47,21 +49,25 @@ static void tally_parties(survey *s)
 {
     rs_arena scratch = {0};
     rs_names keys = {.arena = &scratch};
-    uint32_t *first_user = rs_alloc(s->matching->instances.count, sizeof *first_user); /* of each sort, plus one */
+    uint32_t *first_user =
+        rs_alloc(s->matching->instances.count, sizeof *first_user); /* of each sort, plus one */
     for (size_t i = 0; i < s->matching->instances.count; i++) {
         const rs_instance *instance = &s->matching->instances.at[i];
         s->party_of[i] = RS_NONE;
         if (!measures_bandwidth(s, instance))
             continue;
         const rs_call *first = rs_member(s->matching, instance, 0);
-        uint32_t key[] = {first->rank, rs_member(s->matching, instance, instance->count - 1)->rank, instance->count};
+        uint32_t key[] = {first->rank, rs_member(s->matching, instance, instance->count - 1)->rank,
+                          instance->count};
         uint32_t number = s->party_of[i] = rs_names_add(&keys, RS_KEY(key));
         if (number >= s->parties.count)
-            RS_PUSH(s->parties, (party){instance, 0, false, !isnan(instance->size_bytes), crosses_hosts(s, instance), RS_NONE});
+            RS_PUSH(s->parties, (party){instance, 0, false, !isnan(instance->size_bytes),
+                                        crosses_hosts(s, instance), RS_NONE});
         s->parties.at[number].instance_count++;
         uint32_t *user = &first_user[instance->sort];
         if (*user && *user != number + 1)
-            s->inquiry->diagnosis->compares_links = s->parties.at[number].has_reference = s->parties.at[*user - 1].has_reference = true;
+            s->inquiry->diagnosis->compares_links = s->parties.at[number].has_reference =
+                s->parties.at[*user - 1].has_reference = true;
         *user = *user ? *user : number + 1;
         rs_tally(&s->tallies, number, first->step, instance->transfer_ns, instance->typical_ns);
     }
@@ -73,7 +79,8 @@ static void tally_parties(survey *s)
 static bool is_slow(const survey *s, size_t index)
 {
     enum { FEWEST_INSTANCES = 3 };
-    return s->outliers.patterns[index] != RS_NORMAL && s->parties.at[index].instance_count >= FEWEST_INSTANCES;
+    return s->outliers.patterns[index] != RS_NORMAL &&
+           s->parties.at[index].instance_count >= FEWEST_INSTANCES;
 }
 
 static void list_members(const survey *s, const party *of, rs_ranks *ids)
@@ -100,7 +107,7 @@ static void charge_party(survey *s, size_t index, const rs_ranks *members, rs_su
     party *slow = &s->parties.at[index];
     rs_evidence times = rs_charge_unit(s->inquiry, &s->tallies, &s->outliers, index, suspect);
     times.ranks = rs_rank_list_of(s->inquiry->arena, members);
-    times.subject = rs_role_of(s->inquiry, slow->example->group);
+    times.subject = rs_group_role(s->inquiry, slow->example->group);
     if (suspect->finding.evidence.count < MOST_SHOWN)
         RS_PUSH(suspect->finding.evidence, times);
     slow->suspect = (uint32_t)s->inquiry->suspects.count - 1;
@@ -135,8 +142,9 @@ static void locate(survey *s)
     size_t steps = s->tallies.step_count;
     for (size_t i = 0; i < s->parties.count; i++) {
         const party *each = &s->parties.at[i];
-        if (!each->has_reference || !(rs_mean_step(s->inquiry, s->tallies.own_ns.at + i * steps, NULL) <
-                                      clearly_sound * rs_mean_step(s->inquiry, s->tallies.usual_ns.at + i * steps, NULL)))
+        if (!each->has_reference ||
+            !(rs_mean_step(s->inquiry, s->tallies.own_ns.at + i * steps, NULL) <
+              clearly_sound * rs_mean_step(s->inquiry, s->tallies.usual_ns.at + i * steps, NULL)))
             continue;
         list_members(s, each, &members);
         RS_EACH (const int32_t, rank, members)
@@ -168,7 +176,8 @@ void rs_suspect_group_links(rs_inquiry *inquiry)
         uint32_t number = s.party_of[i], suspect = number == RS_NONE ? RS_NONE : s.parties.at[number].suspect;
         if (suspect != RS_NONE && instance->transfer_ns > 0 &&
             s.outliers.slow[number * s.tallies.step_count + rs_member(matching, instance, 0)->step])
-            RS_PUSH(inquiry->suspects.at[suspect].excesses, (rs_excess){i, instance->typical_ns / instance->transfer_ns});
+            RS_PUSH(inquiry->suspects.at[suspect].excesses,
+                    (rs_excess){i, instance->typical_ns / instance->transfer_ns});
     }
     RS_FREE(s.parties);
     free(s.party_of);

@@ -21,7 +21,8 @@ void rs_find_peers(rs_inquiry *inquiry)
     RS_EACH (const rs_rank, rank, inquiry->cluster->ranks)
         inquiry->pipelined |= rank->stage > 0;
     RS_EACH (const rs_call, call, inquiry->chain->matching->calls)
-        inquiry->pipelined |= rs_comm_is_point_to_point(call->kind) && inquiry->cluster->ranks.at[call->rank].stage == RS_NO_RANK;
+        inquiry->pipelined |= rs_comm_is_point_to_point(call->kind) &&
+                              inquiry->cluster->ranks.at[call->rank].stage == RS_NO_RANK;
     inquiry->peer_set = rs_arena_alloc(inquiry->arena, inquiry->chain->rank_count, sizeof *inquiry->peer_set);
     for (uint32_t rank = 0; rank < inquiry->chain->rank_count; rank++) {
         int32_t stage = inquiry->pipelined ? inquiry->cluster->ranks.at[rank].stage : 0;
@@ -66,8 +67,10 @@ void rs_join_suspects(const rs_inquiry *inquiry, rs_suspect *into, rs_suspect *f
     if (from->finding.evidence.count && finding->evidence.count < MOST_EVIDENCE)
         RS_PUSH(finding->evidence, from->finding.evidence.at[0]);
     finding->ceiling_ns = fmax(finding->ceiling_ns, from->finding.ceiling_ns);
-    finding->confidence = from->finding.confidence < finding->confidence ? from->finding.confidence : finding->confidence;
-    if (finding->form != from->finding.form && (finding->form == RS_WHOLE_HOST || from->finding.form >= RS_CAUSE_UNCLEAR))
+    finding->confidence =
+        from->finding.confidence < finding->confidence ? from->finding.confidence : finding->confidence;
+    if (finding->form != from->finding.form &&
+        (finding->form == RS_WHOLE_HOST || from->finding.form >= RS_CAUSE_UNCLEAR))
         finding->form = from->finding.form;
     rs_suspect_free(from);
 }
@@ -80,7 +83,7 @@ void rs_suspect_free(rs_suspect *suspect)
     RS_FREE(suspect->excesses);
 }
 
-const char *rs_role_of(const rs_inquiry *inquiry, uint32_t index)
+const char *rs_group_role(const rs_inquiry *inquiry, uint32_t index)
 {
     const rs_group *group = rs_group_at(inquiry->chain->matching, index);
     return !group ? NULL : group->kind ? group->kind : group->label;

@@ -32,7 +32,6 @@ struct rs_inquiry {
     rs_arena *arena;
     rs_diagnosis *diagnosis;
     bool *selected; /* for each step */
-    double step_ns;
     bool pipelined;
     uint32_t *peer_set; /* of each rank */
     RS_VEC(rs_indexes) peer_sets;
@@ -51,7 +50,7 @@ rs_suspect *rs_add_suspect(rs_inquiry *inquiry, rs_fault fault, rs_repair_fn *re
 void rs_join_suspects(const rs_inquiry *inquiry, rs_suspect *into, rs_suspect *from);
 void rs_suspect_free(rs_suspect *suspect);
 /* The role of a group, or else its name; NULL when it has neither. */
-const char *rs_role_of(const rs_inquiry *inquiry, uint32_t group);
+const char *rs_group_role(const rs_inquiry *inquiry, uint32_t group);
 
 /* The tests, in their order. */
 void rs_suspect_ranks(rs_inquiry *inquiry);
@@ -59,7 +58,8 @@ void rs_suspect_stages(rs_inquiry *inquiry);
 void rs_suspect_links(rs_inquiry *inquiry);
 void rs_suspect_absent_ranks(rs_inquiry *inquiry);
 
-/* Replays the suspects, and sorts them into findings and latent ones. `replay` is that of the measured lengths. */
+/* Replays the suspects, and sorts them into findings and latent ones. `replay` is that of the measured
+ * lengths. */
 void rs_judge_suspects(rs_inquiry *inquiry, rs_plan *plan, rs_replay *replay);
 /* Adds to the finding who loses time by it. `lost_ns` is how much shorter each call is after the repair. */
 void rs_trace_victims(const rs_inquiry *inquiry, rs_suspect *suspect, const float *lost_ns);

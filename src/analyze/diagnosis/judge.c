@@ -1,10 +1,10 @@
-/* What each suspect costs. Gains do not add up, since two slow ranks hide each other; so each is repaired alone,
- * and again after all the others. */
+/* What each suspect costs. Gains do not add up, since two slow ranks hide each other; so each is repaired
+ * alone, and again after all the others. */
 #include "analyze/diagnosis/inquiry.h"
 
 #include "base/sort.h"
 
-enum { MOST_SUSPECTS = 16 };
+enum { MOST_SUSPECTS = 16, ENOUGH_STEPS = 3 };
 
 typedef struct {
     rs_inquiry *inquiry;
@@ -56,7 +56,8 @@ static const double *run_repairs(const court *c, const rs_suspect *except)
 static void measure_calls(const court *c, float *lengths_ns)
 {
     for (uint32_t i = 0; i < c->inquiry->chain->matching->calls.count; i++)
-        lengths_ns[i] = (float)(rs_replay_end(c->inquiry->chain, c->plan, c->replay, i) - c->replay->ready_ns[i]);
+        lengths_ns[i] =
+            (float)(rs_replay_end(c->inquiry->chain, c->plan, c->replay, i) - c->replay->ready_ns[i]);
 }
 
 static size_t count_steps(const rs_inquiry *inquiry, const rs_suspect *suspect)
@@ -71,7 +72,8 @@ static size_t count_steps(const rs_inquiry *inquiry, const rs_suspect *suspect)
 static bool matters(const rs_inquiry *inquiry, const rs_suspect *suspect, double gain_ns)
 {
     const rs_fidelity *replay = &inquiry->diagnosis->replay;
-    double least_ns = inquiry->step_ns * fmax(inquiry->thresholds->gain, replay->predicts ? 2 * fabs(replay->error) : 0);
+    double least_ns = inquiry->diagnosis->step_ns *
+                      fmax(inquiry->thresholds->gain, replay->predicts ? 2 * fabs(replay->error) : 0);
     double share = (double)count_steps(inquiry, suspect) / (double)inquiry->diagnosis->step_count;
     return gain_ns >= least_ns * fmax(share, 0.5);
 }
@@ -90,11 +92,13 @@ static void try_alone(const court *c, rs_suspect *suspect)
     rs_inquiry *inquiry = c->inquiry;
     rs_finding *finding = &suspect->finding;
     rs_ranks_make_set(&suspect->culprits);
-    finding->gain_ns = finding->gain_in_steps_ns = finding->gain_after_others_ns = finding->uncertainty_ns = NAN;
+    finding->gain_ns = finding->gain_in_steps_ns = finding->gain_after_others_ns = finding->uncertainty_ns =
+        NAN;
     if (!is_replayed(inquiry, suspect))
         return;
     finding->gain_ns = fmax(rs_mean_step(inquiry, gains_of(c, suspect, suspect->repair), NULL), 0);
-    finding->gain_in_steps_ns = finding->gain_ns * (double)inquiry->diagnosis->step_count / (double)count_steps(inquiry, suspect);
+    finding->gain_in_steps_ns =
+        finding->gain_ns * (double)inquiry->diagnosis->step_count / (double)count_steps(inquiry, suspect);
     if (!matters(inquiry, suspect, finding->gain_ns))
         return;
     measure_calls(c, c->lost_ns);
@@ -102,10 +106,12 @@ static void try_alone(const court *c, rs_suspect *suspect)
         c->lost_ns[i] = c->lengths_ns[i] - c->lost_ns[i];
     if (finding->form != RS_ROTATING)
         rs_trace_victims(inquiry, suspect, c->lost_ns);
-    finding->uncertainty_ns = fabs(inquiry->diagnosis->replay.error) * inquiry->step_ns;
+    finding->uncertainty_ns = fabs(inquiry->diagnosis->replay.error) * inquiry->diagnosis->step_ns;
     if (suspect->second_opinion)
-        finding->uncertainty_ns = fmax(finding->uncertainty_ns,
-                                       fabs(rs_mean_step(inquiry, gains_of(c, suspect, suspect->second_opinion), NULL) - finding->gain_ns));
+        finding->uncertainty_ns =
+            fmax(finding->uncertainty_ns,
+                 fabs(rs_mean_step(inquiry, gains_of(c, suspect, suspect->second_opinion), NULL) -
+                      finding->gain_ns));
 }
 
 static bool can_join(const rs_suspect *a, const rs_suspect *b)
@@ -176,18 +182,19 @@ static void try_after_others(const court *c)
     memcpy(c->repaired_ns, run_repairs(c, NULL), inquiry->chain->step_count * sizeof(double));
     RS_EACH (rs_suspect, suspect, inquiry->suspects)
         if (!isnan(suspect->finding.gain_ns))
-            suspect->finding.gain_after_others_ns =
-                fmax(rs_mean_step(inquiry, gains_between(c, run_repairs(c, suspect), c->repaired_ns), NULL), 0);
+            suspect->finding.gain_after_others_ns = fmax(
+                rs_mean_step(inquiry, gains_between(c, run_repairs(c, suspect), c->repaired_ns), NULL), 0);
 }
 
 static rs_confidence confidence_of(const rs_inquiry *inquiry, const rs_suspect *suspect)
 {
-    enum { ENOUGH_STEPS = 3 };
     const double close_replay = 0.02;
     const rs_fidelity *replay = &inquiry->diagnosis->replay;
     size_t steps = count_steps(inquiry, suspect);
-    rs_confidence most = steps < ENOUGH_STEPS || isnan(suspect->finding.gain_ns) ? RS_MEDIUM_CONFIDENCE : RS_HIGH_CONFIDENCE;
-    if ((steps == 1 && inquiry->diagnosis->step_count >= ENOUGH_STEPS) || fmax(fabs(replay->error), replay->end_error) > close_replay)
+    rs_confidence most =
+        steps < ENOUGH_STEPS || isnan(suspect->finding.gain_ns) ? RS_MEDIUM_CONFIDENCE : RS_HIGH_CONFIDENCE;
+    if ((steps == 1 && inquiry->diagnosis->step_count >= ENOUGH_STEPS) ||
+        fmax(fabs(replay->error), replay->end_error) > close_replay)
         most = RS_LOW_CONFIDENCE;
     return suspect->finding.confidence < most ? suspect->finding.confidence : most;
 }
@@ -195,7 +202,11 @@ static rs_confidence confidence_of(const rs_inquiry *inquiry, const rs_suspect *
 static bool is_guilty(const rs_inquiry *inquiry, const rs_suspect *suspect)
 {
     const rs_finding *finding = &suspect->finding;
-    return matters(inquiry, suspect, isnan(finding->gain_ns) ? finding->ceiling_ns : fmax(finding->gain_ns, finding->gain_after_others_ns));
+    /* What another fault hides is a prediction upon a prediction, and a step or two are thin ground for it.
+     */
+    double hidden_ns = finding->gain_after_others_ns / (count_steps(inquiry, suspect) < ENOUGH_STEPS ? 3 : 1);
+    return matters(inquiry, suspect,
+                   isnan(finding->gain_ns) ? finding->ceiling_ns : fmax(finding->gain_ns, hidden_ns));
 }
 
 static void pronounce(rs_inquiry *inquiry, rs_suspect *suspect, rs_findings *list)
@@ -219,8 +230,10 @@ static int by_falling_gain(const void *a, const void *b, const void *unused)
     const rs_finding *x = a, *y = b;
     if (isnan(x->gain_ns) != isnan(y->gain_ns))
         return isnan(x->gain_ns) ? 1 : -1;
-    double first = isnan(x->gain_ns) ? x->ceiling_ns : x->gain_ns, second = isnan(y->gain_ns) ? y->ceiling_ns : y->gain_ns;
-    return first != second ? RS_ORDER(second, first) : RS_ORDER(y->gain_after_others_ns, x->gain_after_others_ns);
+    double first = isnan(x->gain_ns) ? x->ceiling_ns : x->gain_ns,
+           second = isnan(y->gain_ns) ? y->ceiling_ns : y->gain_ns;
+    return first != second ? RS_ORDER(second, first)
+                           : RS_ORDER(y->gain_after_others_ns, x->gain_after_others_ns);
 }
 
 static void set_baseline(const court *c)
@@ -243,8 +256,14 @@ void rs_judge_suspects(rs_inquiry *inquiry, rs_plan *plan, rs_replay *replay)
     size_t steps = inquiry->chain->step_count, calls = inquiry->chain->matching->calls.count;
     if (!inquiry->suspects.count)
         return;
-    court c = {inquiry, plan, replay, rs_alloc(steps, sizeof(double)), rs_alloc(steps, sizeof(double)),
-               rs_alloc(steps, sizeof(double)), rs_alloc(calls, sizeof(float)), rs_alloc(calls, sizeof(float))};
+    court c = {inquiry,
+               plan,
+               replay,
+               rs_alloc(steps, sizeof(double)),
+               rs_alloc(steps, sizeof(double)),
+               rs_alloc(steps, sizeof(double)),
+               rs_alloc(calls, sizeof(float)),
+               rs_alloc(calls, sizeof(float))};
     limit_suspects(inquiry);
     set_baseline(&c);
     RS_EACH (rs_suspect, suspect, inquiry->suspects)
@@ -261,9 +280,13 @@ void rs_judge_suspects(rs_inquiry *inquiry, rs_plan *plan, rs_replay *replay)
     }
     if (inquiry->suspects.count > 1 && diagnosis->replay.predicts)
         diagnosis->joint_gain_ns = rs_mean_step(
-            inquiry, gains_between(&c, c.baseline_ns, tried == inquiry->suspects.count ? c.repaired_ns : run_repairs(&c, NULL)), NULL);
+            inquiry,
+            gains_between(&c, c.baseline_ns,
+                          tried == inquiry->suspects.count ? c.repaired_ns : run_repairs(&c, NULL)),
+            NULL);
     RS_EACH (rs_suspect, suspect, inquiry->suspects) {
-        suspect->finding.gain_after_others_ns = inquiry->suspects.count > 1 ? suspect->finding.gain_after_others_ns : NAN;
+        suspect->finding.gain_after_others_ns =
+            inquiry->suspects.count > 1 ? suspect->finding.gain_after_others_ns : NAN;
         pronounce(inquiry, suspect, &diagnosis->findings);
     }
     RS_SORT(diagnosis->findings, by_falling_gain, NULL);

@@ -12,15 +12,17 @@ static totals totals_of(const rs_inquiry *inquiry, size_t leg)
 {
     const rs_kernels *kernels = &rs_rank_of_leg(inquiry, leg)->kernels;
     int64_t step = inquiry->cluster->step_ids.at[leg % inquiry->chain->step_count];
-    size_t end = RS_COUNT_UP_TO(kernels->totals, step), first = step == RS_NO_STEP ? 0 : RS_COUNT_UP_TO(kernels->totals, step - 1);
+    size_t end = RS_COUNT_UP_TO(kernels->totals, step),
+           first = step == RS_NO_STEP ? 0 : RS_COUNT_UP_TO(kernels->totals, step - 1);
     return end > first ? (totals){kernels->totals.at + first, end - first} : (totals){0};
 }
 
 /* Such kernels take longer on other data of the same shapes, or hold communication. */
 static bool depends_on_data(const rs_signature *signature)
 {
-    static const char *const signs[] = {"varlen", "flash",     "fmha",      "attention", "attn",    "grouped",
-                                        "moe",    "allreduce", "allgather", "reducescatter", "alltoall"};
+    static const char *const signs[] = {"varlen",    "flash",         "fmha",    "attention",
+                                        "attn",      "grouped",       "moe",     "allreduce",
+                                        "allgather", "reducescatter", "alltoall"};
     for (size_t i = 0; signature->name && i < RS_COUNT(signs); i++)
         if (rs_str_contains_nocase(rs_str_of(signature->name), rs_str_of(signs[i])))
             return true;
@@ -29,7 +31,8 @@ static bool depends_on_data(const rs_signature *signature)
 
 static double mean_of(const rs_kernel_total *total)
 {
-    return total->alone_count ? rs_real(total->alone_ns) / total->alone_count : rs_real(total->time_ns) / total->count;
+    return total->alone_count ? rs_real(total->alone_ns) / total->alone_count
+                              : rs_real(total->time_ns) / total->count;
 }
 
 /* One signature in one step, on all ranks that run it. */
@@ -79,8 +82,9 @@ static void measure_step(const rs_inquiry *inquiry, size_t step, rs_pace *paces)
         totals kernels = rs_is_comparable(inquiry, leg) ? totals_of(inquiry, leg) : (totals){0};
         for (size_t i = 0; i < kernels.count; i++) {
             const rs_signature *signature = kernels.at[i].signature;
-            uint64_t key[] = {signature->key, (signature->shapes ? 0 : inquiry->peer_set[leg / steps] + UINT64_C(1)) << 1 |
-                                                  (kernels.at[i].alone_count > 0)};
+            uint64_t key[] = {signature->key,
+                              (signature->shapes ? 0 : inquiry->peer_set[leg / steps] + UINT64_C(1)) << 1 |
+                                  (kernels.at[i].alone_count > 0)};
             uint32_t number = rs_names_add(&keys, RS_KEY(key));
             if (number >= all.count)
                 RS_PUSH(all, (benchmark){.varies = depends_on_data(signature)});
@@ -118,8 +122,8 @@ typedef struct {
 } contrast;
 typedef RS_VEC(contrast) contrasts;
 
-static bool add_side(const rs_inquiry *inquiry, const rs_indexes *legs, int side, bool by_shapes, rs_names *keys,
-                     contrasts *found)
+static bool add_side(const rs_inquiry *inquiry, const rs_indexes *legs, int side, bool by_shapes,
+                     rs_names *keys, contrasts *found)
 {
     enum { ENOUGH_LEGS = 64 };
     size_t stride = legs->count / ENOUGH_LEGS + 1, with_kernels = 0;
@@ -130,7 +134,8 @@ static bool add_side(const rs_inquiry *inquiry, const rs_indexes *legs, int side
         for (size_t k = 0; k < kernels.count; k++) {
             const rs_kernel_total *total = &kernels.at[k];
             const rs_signature *signature = total->signature;
-            uint32_t number = rs_names_add(keys, by_shapes || !signature->name ? RS_KEY(signature->key) : rs_str_of(signature->name));
+            uint32_t number = rs_names_add(keys, by_shapes || !signature->name ? RS_KEY(signature->key)
+                                                                               : rs_str_of(signature->name));
             if (number >= found->count)
                 RS_PUSH(*found, (contrast){.signature = signature});
             contrast *entry = &found->at[number];
@@ -149,20 +154,22 @@ static int by_falling_excess(const void *a, const void *b, const void *unused)
     return RS_ORDER(y->ns[0] - y->ns[1], x->ns[0] - x->ns[1]);
 }
 
-void rs_show_kernels(const rs_inquiry *inquiry, const rs_indexes *legs, const rs_indexes *others, bool by_shapes,
-                     rs_finding *finding)
+void rs_show_kernels(const rs_inquiry *inquiry, const rs_indexes *legs, const rs_indexes *others,
+                     bool by_shapes, rs_finding *finding)
 {
     enum { MOST_SHOWN = 4, LEAST_PART = 10 };
     rs_arena scratch = {0};
     rs_names keys = {.arena = &scratch};
     contrasts found = {0};
-    bool comparable = add_side(inquiry, legs, 0, by_shapes, &keys, &found) && add_side(inquiry, others, 1, by_shapes, &keys, &found);
+    bool comparable = add_side(inquiry, legs, 0, by_shapes, &keys, &found) &&
+                      add_side(inquiry, others, 1, by_shapes, &keys, &found);
     RS_SORT(found, by_falling_excess, NULL);
     for (size_t i = 0; comparable && i < found.count && i < MOST_SHOWN; i++) {
         const contrast *entry = &found.at[i];
         if ((entry->ns[0] - entry->ns[1]) * LEAST_PART > found.at->ns[0] - found.at->ns[1])
-            RS_PUSH(finding->evidence, (rs_evidence){RS_SHOWN_BY_KERNEL, entry->ns[0], entry->ns[1],
-                                                     .subject = entry->signature->name, .detail = entry->signature->shapes});
+            RS_PUSH(finding->evidence,
+                    (rs_evidence){RS_SHOWN_BY_KERNEL, entry->ns[0], entry->ns[1],
+                                  .subject = entry->signature->name, .detail = entry->signature->shapes});
     }
     RS_FREE(found);
     rs_names_free(&keys);

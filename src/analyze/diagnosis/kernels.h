@@ -9,9 +9,10 @@ typedef struct {
     bool has_shapes;
 } rs_pace;
 
-/* A table, which the caller frees. `reference_ns` is NaN where under half of the computing can be compared. */
+/* A table, which the caller frees. `reference_ns` is NaN where under half of the computing can be compared.
+ */
 rs_pace *rs_measure_paces(const rs_inquiry *inquiry);
-/* Adds as evidence the kernels on which the `legs` spend most more time than the `others`. Kernels of one name
- * count as one, unless `by_shapes`. */
-void rs_show_kernels(const rs_inquiry *inquiry, const rs_indexes *legs, const rs_indexes *others, bool by_shapes,
-                     rs_finding *finding);
+/* Adds as evidence the kernels on which the `legs` spend most more time than the `others`. Kernels of one
+ * name count as one, unless `by_shapes`. */
+void rs_show_kernels(const rs_inquiry *inquiry, const rs_indexes *legs, const rs_indexes *others,
+                     bool by_shapes, rs_finding *finding);

@@ -17,7 +17,8 @@ rs_outliers rs_tallies_outliers(const rs_inquiry *inquiry, const rs_tallies *tal
     for (size_t i = 0; i < tallies->own_ns.count; i++)
         ratios[i] = tallies->usual_ns.at[i] > 0 ? tallies->own_ns.at[i] / tallies->usual_ns.at[i] : NAN;
     size_t units = tallies->own_ns.count / tallies->step_count;
-    rs_outliers found = rs_find_outliers(&(rs_comparison){units, tallies->step_count, ratios, least, few_factor * least, true});
+    rs_outliers found = rs_find_outliers(
+        &(rs_comparison){units, tallies->step_count, ratios, least, few_factor * least, true});
     /* Slowness that wanders from link to link is congestion, and no link's fault. */
     for (size_t unit = 0; found.rotates && unit < units; unit++)
         found.patterns[unit] = found.patterns[unit] == RS_PERSISTENT ? RS_PERSISTENT : RS_NORMAL;
@@ -39,7 +40,8 @@ rs_evidence rs_charge_unit(const rs_inquiry *inquiry, const rs_tallies *tallies,
         count++;
     }
     suspect->finding.ceiling_ns =
-        fmax(suspect->finding.ceiling_ns, (sums.measured - sums.reference) / (double)inquiry->diagnosis->step_count);
+        fmax(suspect->finding.ceiling_ns,
+             (sums.measured - sums.reference) / (double)inquiry->diagnosis->step_count);
     sums.measured /= count;
     sums.reference /= count;
     return sums;
@@ -63,7 +65,8 @@ void rs_refer_to_sound_transfers(rs_inquiry *inquiry)
     const rs_matching *matching = inquiry->chain->matching;
     size_t count = matching->instances.count;
     bool *touched = rs_alloc(count, sizeof *touched);
-    double(*sums)[2] = rs_alloc(count, sizeof *sums); /* of each sort: transfers, and what is typical of them */
+    double(*sums)[2] =
+        rs_alloc(count, sizeof *sums); /* of each sort: transfers, and what is typical of them */
     RS_EACH (const rs_suspect, suspect, inquiry->suspects)
         RS_EACH (const rs_excess, excess, suspect->excesses)
             if (suspect->finding.fault == RS_SLOW_LINK)
@@ -80,7 +83,8 @@ void rs_refer_to_sound_transfers(rs_inquiry *inquiry)
             rs_excess *excess = &suspect->excesses.at[i];
             const rs_instance *instance = &matching->instances.at[excess->index];
             if (!instance->absent && sums[instance->sort][1] > 0 && instance->transfer_ns > 0)
-                excess->amount = instance->typical_ns * sums[instance->sort][0] / sums[instance->sort][1] / instance->transfer_ns;
+                excess->amount = instance->typical_ns * sums[instance->sort][0] / sums[instance->sort][1] /
+                                 instance->transfer_ns;
         }
     }
     free(touched);

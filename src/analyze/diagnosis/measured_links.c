@@ -38,15 +38,20 @@ static void list_traffic(survey *s)
             const rs_group *group = rs_cluster_group(cluster, rank, link->group_id);
             uint32_t step = rs_step_index(cluster, link->step);
             /* A send's own time, which has no transport, includes its waiting. */
-            if (!link->transport || link->in_group || !group || step == RS_NONE || !s->inquiry->selected[step] ||
-                (double)link->size_bytes < RS_LEAST_LINK_BYTES || link->time_ns <= 0)
+            if (!link->transport || link->in_group || !group || step == RS_NONE ||
+                !s->inquiry->selected[step] || (double)link->size_bytes < RS_LEAST_LINK_BYTES ||
+                link->time_ns <= 0)
                 continue;
             int32_t transport = (int32_t)rs_names_add(&transports, rs_str_of(link->transport));
             int32_t ends[] = {link->src, link->dst, transport};
             int32_t sort[] = {transport, group->least_size, group->members.stride,
                               (int32_t)(logf((float)link->size_bytes) / logf(1.1f))};
-            traffic entry = {link, (uint32_t)(group - cluster->groups.at), step, rs_names_add(&paths, RS_KEY(ends)),
-                             rs_names_add(&sorts, RS_KEY(sort)), 0};
+            traffic entry = {link,
+                             (uint32_t)(group - cluster->groups.at),
+                             step,
+                             rs_names_add(&paths, RS_KEY(ends)),
+                             rs_names_add(&sorts, RS_KEY(sort)),
+                             0};
             if (entry.path >= s->paths.count)
                 RS_PUSH(s->paths, (path){link->src, link->dst, link->transport, 0, 0, RS_NONE});
             RS_PUSH(s->traffic, entry);
@@ -95,8 +100,9 @@ static void charge_path(survey *s, uint32_t index)
     double gb_per_s = slow->size_bytes / slow->time_ns;
     slow->suspect = (uint32_t)s->inquiry->suspects.count - 1;
     if (suspect->finding.evidence.count < MOST_SHOWN)
-        RS_PUSH(suspect->finding.evidence, (rs_evidence){RS_SHOWN_BY_LINK, gb_per_s, gb_per_s * times.measured / times.reference,
-                                                         slow->transport, .ranks = {1, slow->src, 1, NULL}, .number = slow->dst});
+        RS_PUSH(suspect->finding.evidence,
+                (rs_evidence){RS_SHOWN_BY_LINK, gb_per_s, gb_per_s * times.measured / times.reference,
+                              slow->transport, .ranks = {1, slow->src, 1, NULL}, .number = slow->dst});
 }
 
 /* The rank that has slow links to most others, if those are at least two. */
@@ -137,7 +143,8 @@ static void locate(survey *s)
             const path *link = &s->paths.at[*index];
             bool same_ends = rs_min(link->src, link->dst) == rs_min(first.src, first.dst) &&
                              rs_max(link->src, link->dst) == rs_max(first.src, first.dst);
-            if (port != RS_NO_RANK ? link->src != port && link->dst != port : !same_ends && round < MOST_SUSPECTS) {
+            if (port != RS_NO_RANK ? link->src != port && link->dst != port
+                                   : !same_ends && round < MOST_SUSPECTS) {
                 slow.at[left++] = *index;
                 continue;
             }
@@ -168,8 +175,10 @@ static uint32_t burden_of_instance(const survey *s, rs_names *keys, const rs_ins
 {
     const rs_matching *matching = s->inquiry->chain->matching;
     const rs_rank *ranks = s->inquiry->cluster->ranks.at;
-    const rs_call *first = rs_member(matching, instance, 0), *last = rs_member(matching, instance, instance->count - 1);
-    return burden_number(keys, instance->group, first->step, instance->is_pair ? ranks[first->rank].id : RS_NO_RANK,
+    const rs_call *first = rs_member(matching, instance, 0),
+                  *last = rs_member(matching, instance, instance->count - 1);
+    return burden_number(keys, instance->group, first->step,
+                         instance->is_pair ? ranks[first->rank].id : RS_NO_RANK,
                          instance->is_pair ? ranks[last->rank].id : RS_NO_RANK, false);
 }
 
@@ -199,7 +208,8 @@ static void add_burdens(const survey *s, const double *times_ns, bool of_slow, r
     for (size_t i = 0; i < s->traffic.count; i++) {
         const traffic *entry = &s->traffic.at[i];
         const path *link = &s->paths.at[entry->path];
-        bool slow = link->suspect != RS_NONE && s->outliers.slow[entry->path * s->tallies.step_count + entry->step];
+        bool slow =
+            link->suspect != RS_NONE && s->outliers.slow[entry->path * s->tallies.step_count + entry->step];
         for (int as_pair = 0; slow == of_slow && as_pair < 2; as_pair++) {
             uint32_t number = burden_number(keys, entry->group, entry->step, as_pair ? link->src : RS_NO_RANK,
                                             as_pair ? link->dst : RS_NO_RANK, slow);
@@ -211,7 +221,8 @@ static void add_burdens(const survey *s, const double *times_ns, bool of_slow, r
             if (!slow)
                 load->sound_ns = fmax(load->sound_ns, times_ns[i]);
             else if (times_ns[i] - entry->usual_ns > load->excess_ns)
-                *load = (burden){times_ns[i] - entry->usual_ns, times_ns[i] / entry->usual_ns, 0, 0, link->suspect};
+                *load = (burden){times_ns[i] - entry->usual_ns, times_ns[i] / entry->usual_ns, 0, 0,
+                                 link->suspect};
         }
     }
 }

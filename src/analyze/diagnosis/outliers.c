@@ -50,7 +50,7 @@ static rs_pattern judge_unit(const double *ratios, size_t count, double median, 
     size_t known = 0, high = 0, streak = 0;
     bool has_episode = false;
     for (size_t step = 0; step < count; step++) {
-        known += !isnan(ratios[step]);
+        known += isnan(ratios[step]) ? 0 : 1;
         high += ratios[step] >= raised;
         stands_out[step] = ratios[step] >= single;
         streak = stands_out[step] ? streak + 1 : 0;
@@ -59,7 +59,8 @@ static rs_pattern judge_unit(const double *ratios, size_t count, double median, 
     bool persists = median >= limit.lasting && (double)high >= most_steps * (double)known;
     has_episode |= median >= limit.lasting && known >= ENOUGH_STEPS;
     for (size_t step = 0; step < count; step++)
-        slow[step] = persists ? ratios[step] >= (high == known ? 0 : raised) : has_episode && stands_out[step];
+        slow[step] =
+            persists ? ratios[step] >= (high == known ? 0 : raised) : has_episode && stands_out[step];
     return persists ? RS_PERSISTENT : has_episode ? RS_EPISODIC : RS_NORMAL;
 }
 
@@ -70,7 +71,8 @@ static bool rotates(const rs_comparison *c, const rs_outliers *found)
     for (size_t unit = 0; unit < c->unit_count; unit++) {
         size_t own = 0;
         for (size_t step = 0; step < c->step_count; step++) {
-            bool counts = found->patterns[unit] != RS_PERSISTENT && found->stands_out[unit * c->step_count + step];
+            bool counts =
+                found->patterns[unit] != RS_PERSISTENT && found->stands_out[unit * c->step_count + step];
             known[step] |= !isnan(c->ratios[unit * c->step_count + step]);
             hit[step] |= counts;
             own += counts;
@@ -94,8 +96,8 @@ rs_outliers rs_find_outliers(const rs_comparison *c)
     double *medians = rs_alloc(c->unit_count, sizeof *medians);
     limits limit = limits_of(c, medians);
     for (size_t unit = 0, first = 0; unit < c->unit_count; unit++, first += c->step_count)
-        found.patterns[unit] = judge_unit(c->ratios + first, c->step_count, medians[unit], limit, found.slow + first,
-                                          found.stands_out + first);
+        found.patterns[unit] = judge_unit(c->ratios + first, c->step_count, medians[unit], limit,
+                                          found.slow + first, found.stands_out + first);
     found.rotates = rotates(c, &found);
     free(medians);
     return found;

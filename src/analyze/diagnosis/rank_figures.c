@@ -24,9 +24,9 @@ static void find_outliers(const rs_inquiry *inquiry, rs_figures *figures, const 
             ratios[leg] = (base + figures->own_ns[leg]) / (base + figures->reference_ns[leg]);
     }
     rs_outliers_free(&figures->outliers);
-    figures->outliers = rs_find_outliers(&(rs_comparison){inquiry->chain->rank_count, inquiry->chain->step_count, ratios,
-                                                          inquiry->thresholds->outlier, inquiry->thresholds->few_peers,
-                                                          most_peers < FEW_PEERS});
+    figures->outliers = rs_find_outliers(&(rs_comparison){
+        inquiry->chain->rank_count, inquiry->chain->step_count, ratios, inquiry->thresholds->outlier,
+        inquiry->thresholds->few_peers, most_peers < FEW_PEERS});
     free(ratios);
 }
 
@@ -86,7 +86,8 @@ static bool looks_like_load(const rs_inquiry *inquiry, const rs_rank_figures *f,
     }
     RS_EACH (const rs_membership, membership, inquiry->cluster->ranks.at[rank].groups) {
         const rs_group *group = &inquiry->cluster->groups.at[membership->group];
-        shared |= count && (rs_group_is(group, "pp") || rs_group_is(group, "tp")) && is_slow_throughout(inquiry, outliers, group);
+        shared |= count && (rs_group_is(group, "pp") || rs_group_is(group, "tp")) &&
+                  is_slow_throughout(inquiry, outliers, group);
     }
     return (outliers->rotates && outliers->patterns[rank] != RS_PERSISTENT) || (shared && !has_shapes) ||
            share < least_share[has_shapes] * count;
@@ -124,7 +125,8 @@ static bool is_on_one_host(const rs_inquiry *inquiry, const rs_indexes *peers)
     return true;
 }
 
-/* A stage that has one host to itself would hide that host's slowness, so other stages must be its measure. */
+/* A stage that has one host to itself would hide that host's slowness, so other stages must be its measure.
+ */
 static void refer_across_stages(const rs_inquiry *inquiry, rs_figures *idle, const double *base_ns)
 {
     size_t steps = inquiry->chain->step_count;
@@ -137,9 +139,11 @@ static void refer_across_stages(const rs_inquiry *inquiry, rs_figures *idle, con
         double usual_ns = rs_low_median(&values);
         RS_EACH (const rs_indexes, peers, inquiry->peer_sets) {
             size_t first = peers->at[0] * steps + step;
-            bool has_host_alone = peers->count == 1 || ranks[0].host != RS_LAST(inquiry->cluster->ranks)->host;
+            bool has_host_alone =
+                peers->count == 1 || ranks[0].host != RS_LAST(inquiry->cluster->ranks)->host;
             if (!has_host_alone || !is_on_one_host(inquiry, peers) ||
-                idle->reference_ns[first] - usual_ns < inquiry->thresholds->outlier * (base_ns[first] + usual_ns))
+                idle->reference_ns[first] - usual_ns <
+                    inquiry->thresholds->outlier * (base_ns[first] + usual_ns))
                 continue;
             RS_EACH (const uint32_t, rank, *peers)
                 idle->reference_ns[*rank * steps + step] = usual_ns;
@@ -180,8 +184,9 @@ void rs_compare_ranks(rs_inquiry *inquiry, rs_rank_figures *f)
             continue;
         f->work.own_ns[i] = leg->busy_ns / (isnan(inquiry->speeds[i]) ? 1 : inquiry->speeds[i]);
         f->idle.own_ns[i] = leg->idle_ns;
-        f->own.own_ns[i] = isnan(leg->busy_ns) ? rs_leg_total(leg, chain->busy_ns.at) + rs_leg_total(leg, chain->idle_ns.at)
-                                               : leg->busy_ns + leg->idle_ns;
+        f->own.own_ns[i] = isnan(leg->busy_ns)
+                               ? rs_leg_total(leg, chain->busy_ns.at) + rs_leg_total(leg, chain->idle_ns.at)
+                               : leg->busy_ns + leg->idle_ns;
     }
     compare_with_peers(inquiry, &f->work);
     compare_idle(inquiry, f);

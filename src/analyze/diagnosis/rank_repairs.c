@@ -48,7 +48,8 @@ void rs_repair_load(const rs_inquiry *inquiry, const rs_suspect *suspect, rs_pla
     free(shares_ns);
 }
 
-static void borrow(const rs_inquiry *inquiry, const rs_suspect *suspect, const float *measured_ns, float *lengths_ns)
+static void borrow(const rs_inquiry *inquiry, const rs_suspect *suspect, const float *measured_ns,
+                   float *lengths_ns)
 {
     RS_EACH (const rs_excess, excess, suspect->excesses)
         if (!rs_swap_segments(inquiry, excess->index, measured_ns, lengths_ns))

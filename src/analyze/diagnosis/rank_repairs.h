@@ -1,4 +1,5 @@
-/* rank_repairs.h: how the faults of single ranks are undone. An excess is a leg and the time that it takes too long. */
+/* rank_repairs.h: how the faults of single ranks are undone. An excess is a leg and the time that it takes
+ * too long. */
 #pragma once
 #include "analyze/diagnosis/inquiry.h"
 

@@ -27,7 +27,8 @@ static bool has_kernels(const rs_inquiry *inquiry, size_t leg)
     return rs_rank_of_leg(inquiry, leg)->parts & RS_PART_KERNELS;
 }
 
-/* For each host, whether at least two of its ranks, and half of them, are slow. The caller frees the flags. */
+/* For each host, whether at least two of its ranks, and half of them, are slow. The caller frees the flags.
+ */
 static bool *slow_hosts(const rs_inquiry *inquiry, const rs_outliers *outliers)
 {
     size_t count = inquiry->chain->rank_count;
@@ -55,10 +56,10 @@ static charges list_charges(const rs_inquiry *inquiry, const test *t)
         bool rotates = outliers->rotates && outliers->patterns[rank] != RS_PERSISTENT;
         if (!(rotates ? outliers->stands_out : outliers->slow)[leg])
             continue;
-        RS_PUSH(found, (charge){rotates                                                       ? KEY_ROTATING
+        RS_PUSH(found, (charge){rotates                                                      ? KEY_ROTATING
                                 : t->fault == RS_LOAD_IMBALANCE && has_kernels(inquiry, leg) ? KEY_SHARED_LOAD
-                                : host != RS_NO_RANK && whole_host[host]                      ? KEY_OF_FIRST_HOST + host
-                                                                                              : (int64_t)rank,
+                                : host != RS_NO_RANK && whole_host[host] ? KEY_OF_FIRST_HOST + host
+                                                                         : (int64_t)rank,
                                 leg});
     }
     free(whole_host);
@@ -127,7 +128,9 @@ static void add_suspect(rs_inquiry *inquiry, const test *t, const charge *charge
         main.share += t->paces[leg].slower_share / (double)count;
     }
     rs_ranks_make_set(&suspect->culprits);
-    finding->form = charged->key == KEY_ROTATING ? RS_ROTATING : charged->key >= KEY_OF_FIRST_HOST ? RS_WHOLE_HOST : RS_USUAL_FORM;
+    finding->form = charged->key == KEY_ROTATING        ? RS_ROTATING
+                    : charged->key >= KEY_OF_FIRST_HOST ? RS_WHOLE_HOST
+                                                        : RS_USUAL_FORM;
     if (finding->form != RS_ROTATING)
         main.ranks = rs_rank_list_of(inquiry->arena, &suspect->culprits);
     finding->ceiling_ns = rs_mean_step(inquiry, worst_ns, NULL);

@@ -58,7 +58,8 @@ void rs_trim_segments(const rs_inquiry *inquiry, size_t index, const float *meas
                       float *lengths_ns)
 {
     const rs_leg *leg = &inquiry->chain->legs[index];
-    double *own = sum_slots(inquiry->chain, leg, measured_ns), *usual = usual_slots(inquiry, index, measured_ns, MOST_PEERS);
+    double *own = sum_slots(inquiry->chain, leg, measured_ns),
+           *usual = usual_slots(inquiry, index, measured_ns, MOST_PEERS);
     double surplus_ns = 0;
     for (uint32_t slot = 0; slot <= leg->call_count; slot++)
         surplus_ns += rs_greater(own[slot] - (usual ? usual[slot] : 0), 0);
@@ -74,7 +75,8 @@ void rs_trim_segments(const rs_inquiry *inquiry, size_t index, const float *meas
 bool rs_swap_segments(const rs_inquiry *inquiry, size_t index, const float *measured_ns, float *lengths_ns)
 {
     const rs_leg *leg = &inquiry->chain->legs[index];
-    double *own = sum_slots(inquiry->chain, leg, measured_ns), *peer = usual_slots(inquiry, index, measured_ns, 1);
+    double *own = sum_slots(inquiry->chain, leg, measured_ns),
+           *peer = usual_slots(inquiry, index, measured_ns, 1);
     bool found = peer != NULL;
     for (uint32_t slot = 0; slot <= leg->call_count; slot++)
         own[slot] = found && own[slot] > 0 ? peer[slot] / own[slot] : 1;
@@ -84,13 +86,14 @@ bool rs_swap_segments(const rs_inquiry *inquiry, size_t index, const float *meas
     return found;
 }
 
-static rs_evidence gap_at(const rs_inquiry *inquiry, const rs_leg *leg, uint32_t slot, double own_ns, double usual_ns)
+static rs_evidence gap_at(const rs_inquiry *inquiry, const rs_leg *leg, uint32_t slot, double own_ns,
+                          double usual_ns)
 {
     rs_evidence gap = {RS_SHOWN_BY_GAP, own_ns, usual_ns, .number = (int32_t)slot + 1};
     if (slot < leg->call_count) {
         const rs_call *call = &inquiry->chain->matching->calls.at[leg->first_call + slot];
         gap.subject = rs_comm_kind_name(call->kind) ? rs_comm_kind_name(call->kind) : "communication";
-        gap.detail = rs_role_of(inquiry, rs_instance_of(inquiry->chain->matching, call)->group);
+        gap.detail = rs_group_role(inquiry, rs_instance_of(inquiry->chain->matching, call)->group);
     }
     return gap;
 }
@@ -103,9 +106,11 @@ double rs_show_gaps(const rs_inquiry *inquiry, const rs_indexes *legs, rs_findin
     double(*means_ns)[2] = rs_alloc(first->call_count + 1, sizeof *means_ns), used = 0, longest_ns = 0;
     for (size_t i = 0; i < legs->count && i < ENOUGH_LEGS; i++) {
         const rs_leg *leg = &chain->legs[legs->at[i]];
-        if (leg->call_count != first->call_count || !(rs_rank_of_leg(inquiry, legs->at[i])->parts & RS_PART_KERNELS))
+        if (leg->call_count != first->call_count ||
+            !(rs_rank_of_leg(inquiry, legs->at[i])->parts & RS_PART_KERNELS))
             continue;
-        double *own = sum_slots(chain, leg, chain->idle_ns.at), *usual = usual_slots(inquiry, legs->at[i], chain->idle_ns.at, MOST_PEERS);
+        double *own = sum_slots(chain, leg, chain->idle_ns.at),
+               *usual = usual_slots(inquiry, legs->at[i], chain->idle_ns.at, MOST_PEERS);
         for (uint32_t slot = 0; usual && slot <= leg->call_count; slot++) {
             means_ns[slot][0] += own[slot];
             means_ns[slot][1] += usual[slot];
@@ -117,12 +122,14 @@ double rs_show_gaps(const rs_inquiry *inquiry, const rs_indexes *legs, rs_findin
     for (int shown = 0; used && shown < MOST_SHOWN; shown++) {
         uint32_t worst = 0;
         for (uint32_t slot = 0; slot <= first->call_count; slot++)
-            worst = means_ns[slot][0] - means_ns[slot][1] > means_ns[worst][0] - means_ns[worst][1] ? slot : worst;
+            worst = means_ns[slot][0] - means_ns[slot][1] > means_ns[worst][0] - means_ns[worst][1] ? slot
+                                                                                                    : worst;
         double excess_ns = (means_ns[worst][0] - means_ns[worst][1]) / used;
         if (excess_ns * LEAST_PART <= longest_ns)
             break;
         longest_ns = fmax(longest_ns, excess_ns);
-        RS_PUSH(finding->evidence, gap_at(inquiry, first, worst, means_ns[worst][0] / used, means_ns[worst][1] / used));
+        RS_PUSH(finding->evidence,
+                gap_at(inquiry, first, worst, means_ns[worst][0] / used, means_ns[worst][1] / used));
         means_ns[worst][0] = 0;
     }
     free(means_ns);

@@ -9,5 +9,6 @@ void rs_trim_segments(const rs_inquiry *inquiry, size_t leg, const float *measur
                       float *lengths_ns);
 /* Gives the leg the lengths of one sound peer. False when none has the same calls. */
 bool rs_swap_segments(const rs_inquiry *inquiry, size_t leg, const float *measured_ns, float *lengths_ns);
-/* Adds as evidence the gaps in which the `legs` idle most beyond their peers, and returns the longest's excess. */
+/* Adds as evidence the gaps in which the `legs` idle most beyond their peers, and returns the longest's
+ * excess. */
 double rs_show_gaps(const rs_inquiry *inquiry, const rs_indexes *legs, rs_finding *finding);

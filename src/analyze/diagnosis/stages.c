@@ -1,12 +1,13 @@
-/* A pipeline stage with more work than the others. Only the micro-batches count: the optimizer's share does not
- * hold up the pipeline. */
+/* A pipeline stage with more work than the others. Only the micro-batches count: the optimizer's share does
+ * not hold up the pipeline. */
 #include "analyze/diagnosis/kernels.h"
 
 static bool is_pipeline_call(const rs_inquiry *inquiry, const rs_call *call)
 {
     const rs_instance *instance = rs_instance_of(inquiry->chain->matching, call);
     const rs_group *group = rs_group_at(inquiry->chain->matching, instance->group);
-    return instance->is_pair && (!group || !group->kind || rs_group_is(group, "pp") || rs_group_is(group, "world"));
+    return instance->is_pair &&
+           (!group || !group->kind || rs_group_is(group, "pp") || rs_group_is(group, "world"));
 }
 
 /* How many of the leg's marks the micro-batches take. They end when, after the last send or receive, the rank
@@ -103,8 +104,9 @@ static bool find_uneven_steps(const pipeline *p, size_t stages, bool *uneven)
             size_t over = 0, striking = 0;
             known = 0;
             for (size_t step = 0; step < p->steps; step++) {
-                double own_ns = p->work_ns[set * p->steps + step], excess = own_ns / others_of(own_ns, p->mean_ns[step], stages) - 1;
-                known += !isnan(excess);
+                double own_ns = p->work_ns[set * p->steps + step],
+                       excess = own_ns / others_of(own_ns, p->mean_ns[step], stages) - 1;
+                known += isnan(excess) ? 0 : 1;
                 over += uneven[step] = excess >= limit;
                 striking += excess >= 2 * limit;
             }
@@ -142,13 +144,15 @@ static void add_suspect(pipeline *p, size_t stages, const bool *uneven)
                 RS_PUSH(suspect->culprits, rs_rank_of_leg(inquiry, leg)->id);
             if (!uneven[step] || !(p->work_ns[set * p->steps + step] > 0))
                 continue;
-            RS_PUSH(suspect->excesses, (rs_excess){leg, p->mean_ns[step] / p->work_ns[set * p->steps + step]});
+            RS_PUSH(suspect->excesses,
+                    (rs_excess){leg, p->mean_ns[step] / p->work_ns[set * p->steps + step]});
             if (!inquiry->abnormal[leg])
                 RS_PUSH(*(is_heavy ? &heavy : &light), leg);
         }
         if (is_heavy)
-            RS_PUSH(suspect->finding.evidence, (rs_evidence){RS_SHOWN_BY_STAGE, own_ns, others_of(own_ns, mean_ns, stages),
-                                                             .number = inquiry->cluster->ranks.at[ranks->at[0]].stage});
+            RS_PUSH(suspect->finding.evidence,
+                    (rs_evidence){RS_SHOWN_BY_STAGE, own_ns, others_of(own_ns, mean_ns, stages),
+                                  .number = inquiry->cluster->ranks.at[ranks->at[0]].stage});
     }
     suspect->finding.ceiling_ns = (most_ns - mean_ns) * share / (double)inquiry->diagnosis->step_count;
     size_t figures = suspect->finding.evidence.count;
@@ -164,7 +168,8 @@ void rs_suspect_stages(rs_inquiry *inquiry)
     size_t sets = inquiry->peer_sets.count, steps = inquiry->chain->step_count;
     if (sets < 2)
         return;
-    pipeline p = {inquiry, sets, steps, rs_alloc(sets * steps, sizeof(double)), rs_alloc(steps, sizeof(double))};
+    pipeline p = {inquiry, sets, steps, rs_alloc(sets * steps, sizeof(double)),
+                  rs_alloc(steps, sizeof(double))};
     bool *uneven = rs_alloc(steps, sizeof *uneven);
     size_t stages = measure(&p);
     inquiry->diagnosis->compares_stages = stages > 1 && rs_mean_step(inquiry, p.mean_ns, NULL) > 0;

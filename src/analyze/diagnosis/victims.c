@@ -1,5 +1,5 @@
-/* Follows a fault's cost from rank to rank. A victim's calls are shorter once the fault is repaired; the rank that
- * it waited for most leads one hop back towards the culprit. */
+/* Follows a fault's cost from rank to rank. A victim's calls are shorter once the fault is repaired; the rank
+ * that it waited for most leads one hop back towards the culprit. */
 #include "analyze/diagnosis/inquiry.h"
 
 enum { MOST_HOPS = 3 };
@@ -73,8 +73,9 @@ void rs_trace_victims(const rs_inquiry *inquiry, rs_suspect *suspect, const floa
             RS_PUSH(ring, inquiry->cluster->ranks.at[rank].id);
             RS_PUSH(victims, inquiry->cluster->ranks.at[rank].id);
             spread.measured += own->lost_ns;
-            spread.subject = add_role(inquiry->arena, spread.subject,
-                                      rs_role_of(inquiry, inquiry->chain->matching->instances.at[own->worst].group));
+            spread.subject =
+                add_role(inquiry->arena, spread.subject,
+                         rs_group_role(inquiry, inquiry->chain->matching->instances.at[own->worst].group));
         }
         spread.ranks = rs_rank_list_of(inquiry->arena, &ring);
         spread.measured /= (double)ring.count;

@@ -41,7 +41,8 @@ static bool sample_in_order(aligner *al, rs_run a, rs_run b)
         if (!tells_time(x, y))
             continue;
         double difference_ns = y->end_ns - x->end_ns;
-        jumps += al->found.count > first && fabs(difference_ns - RS_LAST(al->found)->difference_ns) > same_moment_ns;
+        jumps += al->found.count > first &&
+                 fabs(difference_ns - RS_LAST(al->found)->difference_ns) > same_moment_ns;
         RS_PUSH(al->found, (sample){x->end_ns, difference_ns});
     }
     return al->found.count > first && jumps * 2 < al->found.count - first;
@@ -79,7 +80,8 @@ static bool sample_by_vote(aligner *al, rs_run a, rs_run b, size_t share)
         const int64_t centres[] = {(int64_t)i, (int64_t)(i + b.count) - (int64_t)a.count,
                                    (int64_t)(i * b.count / a.count)};
         for (size_t c = 0; c < RS_COUNT(centres); c++) {
-            for (int64_t j = rs_max(centres[c] - REACH, 0); j <= centres[c] + REACH && j < (int64_t)b.count; j++) {
+            for (int64_t j = rs_max(centres[c] - REACH, 0); j <= centres[c] + REACH && j < (int64_t)b.count;
+                 j++) {
                 size_t other_skip = (size_t)rs_max(j - LONGEST, 0);
                 double offset_ns =
                     rs_run_call(al->matching, b, (size_t)j)->end_ns - rs_run_call(al->matching, a, i)->end_ns;
@@ -146,7 +148,8 @@ static void add_edge(aligner *al, const rs_lane *from, const rs_lane *to, size_t
     al->found.count = 0;
     for (rs_run a = from->calls, b = to->calls; a.count && b.count;) {
         uint32_t step = rs_run_call(al->matching, a, 0)->step;
-        rs_run own = rs_run_take_step(al->matching, &a, step), other = rs_run_take_step(al->matching, &b, step);
+        rs_run own = rs_run_take_step(al->matching, &a, step),
+               other = rs_run_take_step(al->matching, &b, step);
         if (other.count)
             sample_step(al, own, other, share, order_counts);
     }
@@ -199,9 +202,11 @@ static const rs_lane *neighbour_of(const aligner *al, rs_bundle bundle, size_t i
 static void add_edges(aligner *al, rs_bundle bundle, source from)
 {
     for (size_t i = 1; i < bundle.count; i++) {
-        const rs_lane *lane = &bundle.at[i], *other = from == BY_NEIGHBOURS ? neighbour_of(al, bundle, i) : bundle.at;
+        const rs_lane *lane = &bundle.at[i],
+                      *other = from == BY_NEIGHBOURS ? neighbour_of(al, bundle, i) : bundle.at;
         if (other && leader_of(al, other->rank) != leader_of(al, lane->rank))
-            add_edge(al, other, lane, from == BY_NEIGHBOURS ? 4 : 2, from != BY_NEIGHBOURS || bundle.count == 2);
+            add_edge(al, other, lane, from == BY_NEIGHBOURS ? 4 : 2,
+                     from != BY_NEIGHBOURS || bundle.count == 2);
     }
 }
 

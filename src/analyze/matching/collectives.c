@@ -1,10 +1,12 @@
-/* The collectives of a named group: each member's calls are lined up with those of the member that has most. */
+/* The collectives of a named group: each member's calls are lined up with those of the member that has most.
+ */
 #include "analyze/matching/lanes.h"
 
 typedef RS_VEC(rs_run) runs;
 
 /* Seats what fits the longest of `members`, and leaves those that have little in common with it. */
-static void match_round(rs_matching *matching, uint32_t group, int32_t size, runs *members, rs_indexes *partners)
+static void match_round(rs_matching *matching, uint32_t group, int32_t size, runs *members,
+                        rs_indexes *partners)
 {
     rs_run reference = members->at[0];
     RS_EACH (const rs_run, member, *members)

@@ -94,7 +94,8 @@ double rs_slack_ns(const rs_matching *matching, const rs_call *a, const rs_call 
 
 bool rs_calls_overlap(const rs_matching *matching, const rs_call *a, const rs_call *b)
 {
-    return rs_greater(a->start_ns, b->start_ns) <= rs_lesser(a->end_ns, b->end_ns) + rs_slack_ns(matching, a, b);
+    return rs_greater(a->start_ns, b->start_ns) <=
+           rs_lesser(a->end_ns, b->end_ns) + rs_slack_ns(matching, a, b);
 }
 
 /* A buffered send may be over before its receive begins, and a root before its followers. */
@@ -119,7 +120,8 @@ static bool agree_in_order(const rs_matching *matching, rs_run reference, rs_run
     return impossible * 10 <= run.count;
 }
 
-static uint32_t nearest_in_time(const rs_matching *matching, rs_run reference, size_t *next, const rs_call *call)
+static uint32_t nearest_in_time(const rs_matching *matching, rs_run reference, size_t *next,
+                                const rs_call *call)
 {
     enum { MOST_CANDIDATES = 32 };
     uint32_t best = RS_NONE;
@@ -145,7 +147,8 @@ size_t rs_line_up(const rs_matching *matching, rs_run reference, rs_run run, rs_
     size_t next = 0, found = 0;
     partners->count = 0;
     for (uint32_t i = 0; i < run.count; i++) {
-        uint32_t partner = in_order ? i : nearest_in_time(matching, reference, &next, rs_run_call(matching, run, i));
+        uint32_t partner =
+            in_order ? i : nearest_in_time(matching, reference, &next, rs_run_call(matching, run, i));
         RS_PUSH(*partners, partner);
         found += partner != RS_NONE;
         next = partner == RS_NONE ? next : partner + 1;

@@ -1,5 +1,5 @@
-/* lanes.h: what the passes of the matching share. A lane is the calls of one rank in one group, with sends and
- * receives apart from collectives. */
+/* lanes.h: what the passes of the matching share. A lane is the calls of one rank in one group, with sends
+ * and receives apart from collectives. */
 #pragma once
 #include "analyze/matching/matching.h"
 
@@ -43,8 +43,8 @@ bool rs_kinds_agree(rs_comm_kind a, rs_comm_kind b);
 /* How far apart two aligned times of these ranks can be, and yet be the same moment. */
 double rs_slack_ns(const rs_matching *matching, const rs_call *a, const rs_call *b);
 bool rs_calls_overlap(const rs_matching *matching, const rs_call *a, const rs_call *b);
-/* Gives each call of `run` its partner's place in `reference`, or RS_NONE, and returns how many have one. They
- * go by order where that is plausible, and else by aligned time. */
+/* Gives each call of `run` its partner's place in `reference`, or RS_NONE, and returns how many have one.
+ * They go by order where that is plausible, and else by aligned time. */
 size_t rs_line_up(const rs_matching *matching, rs_run reference, rs_run run, rs_indexes *partners);
 
 uint32_t rs_add_instance(rs_matching *matching, uint32_t group, int32_t size, bool is_pair);

@@ -45,9 +45,15 @@ static void add_calls(rs_matching *matching, uint32_t index)
         if (!matching->calls.count)
             matching->origin_ns = op->start_ns;
         const rs_membership *membership = rs_rank_group(rank, op->group_id);
-        RS_PUSH(matching->calls,
-                (rs_call){since_origin(matching, op->start_ns), since_origin(matching, op->end_ns), NAN, (uint32_t)(op - rank->comm_ops.at), index,
-                          step, membership ? membership->group : RS_NONE, {empty, empty}, op->kind});
+        RS_PUSH(matching->calls, (rs_call){since_origin(matching, op->start_ns),
+                                           since_origin(matching, op->end_ns),
+                                           NAN,
+                                           (uint32_t)(op - rank->comm_ops.at),
+                                           index,
+                                           step,
+                                           membership ? membership->group : RS_NONE,
+                                           {empty, empty},
+                                           op->kind});
     }
     matching->first_call[index + 1] = (uint32_t)matching->calls.count;
 }
@@ -58,9 +64,10 @@ static void list_members(rs_matching *matching)
     for (uint32_t i = 0; i < matching->calls.count; i++) {
         const rs_call *call = &matching->calls.at[i];
         if (!rs_seat_count(call))
-            rs_take_seat(matching, i,
-                         rs_add_instance(matching, call->group, 2,
-                                         rs_comm_is_point_to_point(call->kind) || call->kind == RS_COMM_UNTOLD));
+            rs_take_seat(
+                matching, i,
+                rs_add_instance(matching, call->group, 2,
+                                rs_comm_is_point_to_point(call->kind) || call->kind == RS_COMM_UNTOLD));
     }
     uint32_t total = 0;
     RS_EACH (rs_instance, instance, matching->instances) {
@@ -84,7 +91,10 @@ void rs_match(const rs_cluster *cluster, rs_matching *matching)
         .cluster = cluster,
         .first_call = rs_alloc(ranks + 1, sizeof *matching->first_call),
         .clocks = rs_alloc(ranks, sizeof *matching->clocks),
-        .lacks_ranks = (size_t)rs_max(cluster->world_size, RS_LAST(cluster->ranks)->id + 1) > ranks || ranks == 1};
+        .lacks_ranks =
+            (size_t)rs_max(cluster->world_size, RS_LAST(cluster->ranks)->id + 1) > ranks || ranks == 1};
+    RS_EACH (const rs_group, group, cluster->groups)
+        matching->lacks_ranks |= (size_t)group->least_size > ranks;
     size_t ops = 0;
     RS_EACH (const rs_rank, rank, cluster->ranks)
         ops += rank->comm_ops.count;

@@ -2,8 +2,8 @@
  * differ. docs/findings.md has the method.
  *
  * Here a *call* is one operation on one rank, and an *instance* the calls that make up one collective or one
- * send with its receive. Times are nanoseconds on the first rank's clock, from its first operation; being small,
- * they are doubles, with NaN for unknown. Ranks, steps and groups are indexes into the cluster's. */
+ * send with its receive. Times are nanoseconds on the first rank's clock, from its first operation; being
+ * small, they are doubles, with NaN for unknown. Ranks, steps and groups are indexes into the cluster's. */
 #pragma once
 #include "base/statistics.h"
 #include "model/cluster.h"
@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     double start_ns, end_ns;
     float wait_ns; /* NaN when neither its partners nor its tasks tell */
-    uint32_t op; /* among its rank's */
+    uint32_t op;   /* among its rank's */
     uint32_t rank, step;
     uint32_t group;   /* RS_NONE when not recorded */
     rs_seat seats[2]; /* the second is for a batch with two neighbours; else its instance is RS_NONE */

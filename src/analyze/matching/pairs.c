@@ -1,5 +1,5 @@
-/* Sends and receives. Those that name their peer meet in order. A batch names none, and inner stages run more of
- * them than outer ones, so the rest are paired by time with the calls of their neighbours. */
+/* Sends and receives. Those that name their peer meet in order. A batch names none, and inner stages run more
+ * of them than outer ones, so the rest are paired by time with the calls of their neighbours. */
 #include "analyze/matching/lanes.h"
 
 #include "base/sort.h"
@@ -48,7 +48,8 @@ static void pair_named_peers(rs_matching *matching, rs_bundle bundle)
             const rs_call *call = rs_run_call(matching, lane->calls, i);
             int64_t peer = peer_of(matching, call), own = matching->cluster->ranks.at[lane->rank].id;
             if (peer != RS_NO_RANK && peer != own)
-                RS_PUSH(ends, (channel_end){call->kind == RS_COMM_SEND ? own << 32 | peer << 1 : peer << 32 | own << 1 | 1,
+                RS_PUSH(ends, (channel_end){call->kind == RS_COMM_SEND ? own << 32 | peer << 1
+                                                                       : peer << 32 | own << 1 | 1,
                                             lane->calls.at[i]});
         }
     }
@@ -126,13 +127,15 @@ static void propose(const line *l, rs_run own, rs_run other, bool has_other_choi
             next++;
         for (size_t j = next, seen = 0; j < other.count && seen < MOST_CANDIDATES; j++) {
             const rs_call *partner = rs_run_call(l->matching, other, j);
-            double later_ns = partner->end_ns - call->end_ns, slack_ns = rs_slack_ns(l->matching, call, partner);
+            double later_ns = partner->end_ns - call->end_ns,
+                   slack_ns = rs_slack_ns(l->matching, call, partner);
             if (partner->start_ns > call->end_ns + slack_ns)
                 break;
             if (later_ns < 0 || !rs_kinds_agree(call->kind, partner->kind))
                 continue;
             seen++;
-            if (!has_other_choice || later_ns <= slack_ns + 0.05 * rs_lesser(rs_call_length(call), rs_call_length(partner)))
+            if (!has_other_choice ||
+                later_ns <= slack_ns + 0.05 * rs_lesser(rs_call_length(call), rs_call_length(partner)))
                 RS_PUSH(*found, (proposal){rs_whole(later_ns), own.at[i], other.at[j]});
         }
     }
@@ -146,13 +149,15 @@ static size_t pair_by_time(line *l, bool only_counts)
     for (size_t p = 0; p < link_count(l); p++) {
         for (size_t side = 0; side < 2; side++) {
             bool beside_gap = l->may_have_gaps || !member_at(l, side ? p + 2 : p + count - 1)->count;
-            propose(l, run_of(member_at(l, p + side)), run_of(member_at(l, p + 1 - side)), beside_gap || only_counts, &found);
+            propose(l, run_of(member_at(l, p + side)), run_of(member_at(l, p + 1 - side)),
+                    beside_gap || only_counts, &found);
         }
     }
     RS_SORT_BY_KEY(found);
     for (size_t most_seats = 0; most_seats < 2 && !only_counts; most_seats++) {
         RS_EACH (const proposal, each, found) {
-            const rs_call *call = &l->matching->calls.at[each->call], *partner = &l->matching->calls.at[each->partner];
+            const rs_call *call = &l->matching->calls.at[each->call],
+                          *partner = &l->matching->calls.at[each->partner];
             bool together = (double)each->distance_ns <= rs_slack_ns(l->matching, call, partner);
             size_t room = most_seats && partner->kind != RS_COMM_RECEIVE && partner->kind != RS_COMM_SEND;
             if ((most_seats || together) && !rs_seat_count(call) && rs_seat_count(partner) <= room)

@@ -1,6 +1,6 @@
-/* Collectives that name no group, as gloo's and those of PyTorch before 2024. Ranks that run the same sequence
- * run its k-th operation at once, but perhaps in several groups. Of the ways to divide them, the one is taken
- * under which no member ends before another has begun, and the ends lie closest. */
+/* Collectives that name no group, as gloo's and those of PyTorch before 2024. Ranks that run the same
+ * sequence run its k-th operation at once, but perhaps in several groups. Of the ways to divide them, the one
+ * is taken under which no member ends before another has begun, and the ends lie closest. */
 #include "analyze/matching/lanes.h"
 
 #include "base/names.h"
@@ -48,7 +48,8 @@ static divisions ways_to_divide(const rs_cluster *cluster, int32_t world)
         if (group->complete && group->members.count > 1 && !group->members.uneven && ways.count < MOST_WAYS)
             add_way(&ways, (division){group->members.count, group->members.stride});
     for (int32_t stride = 1; !cluster->groups.count && stride < world; stride++)
-        for (int32_t size = 2; world % stride == 0 && size <= world / stride && ways.count < MOST_WAYS; size++)
+        for (int32_t size = 2; world % stride == 0 && size <= world / stride && ways.count < MOST_WAYS;
+             size++)
             if (world / stride % size == 0)
                 add_way(&ways, (division){size, stride});
     return ways;
@@ -73,7 +74,8 @@ static void gather(divider *d, const turn *step, size_t count, size_t place, div
             *met = (meeting){-INFINITY, INFINITY, -INFINITY, 0, RS_NONE};
             RS_PUSH(d->touched, first);
         }
-        *met = (meeting){rs_greater(met->last_start_ns, call->start_ns), rs_lesser(met->first_end_ns, call->end_ns),
+        *met = (meeting){rs_greater(met->last_start_ns, call->start_ns),
+                         rs_lesser(met->first_end_ns, call->end_ns),
                          rs_greater(met->last_end_ns, call->end_ns), met->count + 1, RS_NONE};
     }
 }
@@ -86,7 +88,8 @@ static size_t step_length(const turns *alike, size_t first)
     return end - first;
 }
 
-/* The mean distance between the first and the last end in a group; infinite when the division is impossible. */
+/* The mean distance between the first and the last end in a group; infinite when the division is impossible.
+ */
 static double spread_of(divider *d, const turns *alike, size_t place, division way)
 {
     enum { ENOUGH_STEPS = 8 };
@@ -107,10 +110,12 @@ static double spread_of(divider *d, const turns *alike, size_t place, division w
             spread_ns += met->last_end_ns - met->first_end_ns;
         }
     }
-    return meetings && impossible * (may_leave_early ? 2 : 10) <= meetings ? spread_ns / (double)meetings : INFINITY;
+    return meetings && impossible * (may_leave_early ? 2 : 10) <= meetings ? spread_ns / (double)meetings
+                                                                           : INFINITY;
 }
 
-/* Part of a true group fits at least as well as the whole, so the largest is taken that fits nearly as well. */
+/* Part of a true group fits at least as well as the whole, so the largest is taken that fits nearly as well.
+ */
 static const division *choose_way(divider *d, const turns *alike, size_t place, double *spreads_ns)
 {
     const double tolerated_ns = 60e3, tolerated_factor = 3;
@@ -151,7 +156,8 @@ static void seat_place(divider *d, const turns *alike, size_t place, division wa
         for (const turn *each = alike->at + first; each < alike->at + first + count; each++) {
             meeting *met = &d->meetings[first_member(d, way, each->rank)];
             if (met->instance == RS_NONE)
-                met->instance = rs_add_instance(d->matching, recorded_group(d, each->rank, way), way.size, false);
+                met->instance =
+                    rs_add_instance(d->matching, recorded_group(d, each->rank, way), way.size, false);
             rs_take_seat(d->matching, each->calls.at[place], met->instance);
         }
     }

@@ -48,7 +48,8 @@ static void split_instance(rs_matching *matching, uint32_t number)
     outline o = outline_of(matching, instance);
     double shortest_ns = rs_call_length(&calls[o.shortest]), arrived_ns = calls[o.latest].start_ns;
     /* Members that end together need no clocks: the shortest call is the transfer. */
-    bool together = !o.shares_a_call && o.last_end_ns - o.first_end_ns <= 2 * tie_ns + tie_share * shortest_ns;
+    bool together =
+        !o.shares_a_call && o.last_end_ns - o.first_end_ns <= 2 * tie_ns + tie_share * shortest_ns;
     double least_ns = together ? shortest_ns : INFINITY;
     instance->last = together ? o.shortest : o.latest;
     for (uint32_t i = 0; i < instance->count; i++) {
@@ -71,11 +72,14 @@ static const rs_seat *decisive_seat(const rs_matching *matching, rs_call *call)
 {
     double overhang_ns[2];
     for (size_t s = 0; s < 2; s++)
-        overhang_ns[s] = call->seats[s].transfer_ns - matching->instances.at[call->seats[s].instance].transfer_ns;
-    bool met[] = {overhang_ns[0] <= rs_slack_ns(matching, call, call), overhang_ns[1] <= rs_slack_ns(matching, call, call)};
+        overhang_ns[s] =
+            call->seats[s].transfer_ns - matching->instances.at[call->seats[s].instance].transfer_ns;
+    bool met[] = {overhang_ns[0] <= rs_slack_ns(matching, call, call),
+                  overhang_ns[1] <= rs_slack_ns(matching, call, call)};
     size_t decisive = met[0] != met[1] ? met[1] : call->seats[1].transfer_ns < call->seats[0].transfer_ns;
     rs_seat *other = &call->seats[!decisive];
-    other->transfer_ns = fminf(matching->instances.at[other->instance].transfer_ns, call->seats[decisive].transfer_ns);
+    other->transfer_ns =
+        fminf(matching->instances.at[other->instance].transfer_ns, call->seats[decisive].transfer_ns);
     return &call->seats[decisive];
 }
 
@@ -105,10 +109,12 @@ static void hide_by_tasks(const rs_matching *matching, rs_instance *instance)
     double least_ns = INFINITY, longest_ns = 0;
     for (uint32_t i = 0; i < instance->count; i++) {
         const rs_call *call = rs_member(matching, instance, i);
-        const rs_task_wait *wait = RS_FIND_SPAN(matching->cluster->ranks.at[call->rank].waits, rs_call_op(matching, call));
+        const rs_task_wait *wait =
+            RS_FIND_SPAN(matching->cluster->ranks.at[call->rank].waits, rs_call_op(matching, call));
         if (!wait)
             continue;
-        least_ns = rs_lesser(least_ns, (double)wait->wait_ns - (rs_call_length(call) - instance->transfer_ns));
+        least_ns =
+            rs_lesser(least_ns, (double)wait->wait_ns - (rs_call_length(call) - instance->transfer_ns));
         int32_t awaited = absent_member(matching, rs_group_at(matching, instance->group), wait->position);
         if (awaited != RS_NO_RANK && (double)wait->wait_ns > longest_ns) {
             longest_ns = (double)wait->wait_ns;
@@ -150,7 +156,8 @@ void rs_uncover_hidden_waits(rs_matching *matching)
         if (instance->awaited == RS_NO_RANK && instance->group != RS_NONE && !instance->is_pair)
             instance->awaited = absentees[instance->group];
         instance->transfer_ns -= instance->hidden_ns;
-        for (uint32_t i = 0; i < instance->count && (instance->from_tasks || !isnan(instance->typical_ns)); i++) {
+        for (uint32_t i = 0; i < instance->count && (instance->from_tasks || !isnan(instance->typical_ns));
+             i++) {
             rs_call *call = &matching->calls.at[matching->members[instance->first + i]];
             call->wait_ns = fminf(fmaxf(call->wait_ns, 0) + instance->hidden_ns, (float)rs_call_length(call));
         }

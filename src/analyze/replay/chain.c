@@ -47,8 +47,9 @@ static void spread_queue(builder *b, const rs_leg *leg, uint32_t last)
     double computing_until_ns = calls[head].start_ns;
     for (uint32_t call = last; call != head; call = queues[call].behind, length++) {
         uint32_t before = queues[call].behind;
-        computing_until_ns = rs_greater(computing_until_ns, calls[before].end_ns -
-                                        b->around.calls.at[before - leg->first_call].quiet_before_ns);
+        computing_until_ns =
+            rs_greater(computing_until_ns,
+                       calls[before].end_ns - b->around.calls.at[before - leg->first_call].quiet_before_ns);
     }
     for (uint32_t call = last, place = length; call != head; call = queues[call].behind, place--)
         queues[call].issue_ns = (float)((computing_until_ns - calls[head].start_ns) * place / length);
@@ -73,7 +74,10 @@ static void find_queues(builder *b, const rs_leg *leg)
         if (b->around.calls.at[j - first].busy_during_ns <= 0 && queues[j].head == RS_NONE)
             continue;
         bool waited = gap_ns <= prompt_ns && calls[i].kind == calls[j].kind;
-        queues[i] = (rs_queueing){j, !waited ? RS_NONE : queues[j].head == RS_NONE ? j : queues[j].head,
+        queues[i] = (rs_queueing){j,
+                                  !waited                     ? RS_NONE
+                                  : queues[j].head == RS_NONE ? j
+                                                              : queues[j].head,
                                   waited ? (float)gap_ns : 0, NAN};
     }
     for (uint32_t i = end; overlaps && i-- > first;)
@@ -101,7 +105,8 @@ static void list_events(builder *b, const rs_leg *leg, const rs_call *calls)
         in_order &= !b->events.count || RS_LAST(b->events)->order <= start_ns;
         RS_PUSH(b->events, (event){start_ns, i, RS_MARK_ISSUE});
         if (is_joined(calls, leg->call_count, i, &b->around.calls.at[i]))
-            RS_PUSH(b->events, (event){start_ns + (int64_t)rs_clamp(rs_call_length(&calls[i]), 0, 1e18), i, RS_MARK_JOIN});
+            RS_PUSH(b->events, (event){start_ns + (int64_t)rs_clamp(rs_call_length(&calls[i]), 0, 1e18), i,
+                                       RS_MARK_JOIN});
         else
             RS_PUSH(b->unjoined, leg->first_call + i);
     }
@@ -123,15 +128,18 @@ static void add_marks(builder *b, rs_leg *leg)
         const rs_call *call = &calls[each->call];
         const rs_surrounding *around = &b->around.calls.at[each->call];
         bool joins = each->kind == RS_MARK_JOIN;
-        double busy_until_ns = rs_greater(around->busy_before_ns + (joins ? around->busy_during_ns : 0), busy_ns);
+        double busy_until_ns =
+            rs_greater(around->busy_before_ns + (joins ? around->busy_during_ns : 0), busy_ns);
         add_mark(chain, leg, (rs_mark){leg->first_call + each->call, slot, each->kind},
-                 (joins ? call->end_ns - around->quiet_before_ns : call->start_ns) - now_ns, busy_until_ns - busy_ns);
+                 (joins ? call->end_ns - around->quiet_before_ns : call->start_ns) - now_ns,
+                 busy_until_ns - busy_ns);
         now_ns = rs_greater(now_ns, joins ? call->end_ns : call->start_ns);
         busy_ns = busy_until_ns;
         slot += !joins;
     }
     leg->end_ns = rs_greater(b->around.last_ns, now_ns);
-    add_mark(chain, leg, (rs_mark){RS_NONE, slot, RS_MARK_END}, leg->end_ns - now_ns, b->around.busy_ns - busy_ns);
+    add_mark(chain, leg, (rs_mark){RS_NONE, slot, RS_MARK_END}, leg->end_ns - now_ns,
+             b->around.busy_ns - busy_ns);
     RS_EACH (const uint32_t, call, b->unjoined)
         add_mark(chain, leg, (rs_mark){*call, slot, RS_MARK_JOIN}, 0, 0);
     leg->busy_ns = b->around.busy_ns;
@@ -192,7 +200,8 @@ static void add_leg(builder *b, uint32_t rank, uint32_t step, uint32_t model)
         if (!rs_estimate_surroundings(chain, rank, step, model, &b->around))
             return;
         const rs_step *figures = figures_of(chain, rank, step);
-        chain->guesses_overlap |= figures && rs_real(figures->overlapped_ns) > 0.02 * rs_real(figures->span_ns);
+        chain->guesses_overlap |=
+            figures && rs_real(figures->overlapped_ns) > 0.02 * rs_real(figures->span_ns);
     }
     leg->start_ns = b->around.first_ns;
     if (step && leg[-1].mark_count && ids[step - 1] + 1 == ids[step]) {
@@ -220,8 +229,8 @@ static void find_shifts(rs_chain *chain)
     }
 }
 
-/* Nothing shows what a device did before its first step. A late start there is idle time as far as the host took
- * longer to prepare than the quickest did. */
+/* Nothing shows what a device did before its first step. A late start there is idle time as far as the host
+ * took longer to prepare than the quickest did. */
 static void add_late_starts(rs_chain *chain, size_t step)
 {
     double earliest_ns = INFINITY, quickest_ns = INFINITY;
@@ -233,7 +242,8 @@ static void add_late_starts(rs_chain *chain, size_t step)
                 continue;
             earliest_ns = rs_lesser(earliest_ns, leg->start_ns);
             quickest_ns = rs_lesser(quickest_ns, (double)figures->preparing_ns);
-            double late_ns = pass * rs_lesser(leg->start_ns - earliest_ns, (double)figures->preparing_ns - quickest_ns);
+            double late_ns =
+                pass * rs_lesser(leg->start_ns - earliest_ns, (double)figures->preparing_ns - quickest_ns);
             leg->start_ns -= late_ns;
             leg->idle_ns += late_ns;
             chain->idle_ns.at[leg->first_mark] += (float)late_ns;
@@ -244,7 +254,10 @@ static void add_late_starts(rs_chain *chain, size_t step)
 void rs_chain_of(const rs_matching *matching, rs_chain *chain)
 {
     size_t ranks = matching->cluster->ranks.count, steps = matching->cluster->step_ids.count;
-    *chain = (rs_chain){matching, ranks, steps, rs_alloc(ranks * steps, sizeof(rs_leg)),
+    *chain = (rs_chain){matching,
+                        ranks,
+                        steps,
+                        rs_alloc(ranks * steps, sizeof(rs_leg)),
                         .queues = rs_alloc(matching->calls.count, sizeof(rs_queueing)),
                         .shifts_ns = rs_alloc(ranks, sizeof(double))};
     size_t most_marks = 2 * matching->calls.count + ranks * steps;

@@ -1,5 +1,5 @@
-/* chain.h: each rank's work as a chain of segments between its calls, in an order in which it can be replayed.
- * Measured waiting is no part of it: the replay finds that anew. */
+/* chain.h: each rank's work as a chain of segments between its calls, in an order in which it can be
+ * replayed. Measured waiting is no part of it: the replay finds that anew. */
 #pragma once
 #include "analyze/matching/matching.h"
 
@@ -14,7 +14,8 @@ typedef enum {
 /* The end of a segment. */
 typedef struct {
     uint32_t call;
-    uint32_t slot; /* how many of the step's calls started before: like ranks agree on this, even with overlap */
+    uint32_t
+        slot; /* how many of the step's calls started before: like ranks agree on this, even with overlap */
     rs_mark_kind kind;
 } rs_mark;
 

@@ -42,8 +42,9 @@ static void issue(sorter *s, uint32_t index)
     for (size_t i = 0; i < rs_seat_count(call); i++) {
         const rs_instance *instance = &matching->instances.at[call->seats[i].instance];
         bool whole = --s->missing[call->seats[i].instance] == 0;
-        if (!whole && (rs_comm_ends_together(call->kind) ||
-                       (instance->count > SMALL_GROUP && index > matching->members[instance->first + SMALL_GROUP])))
+        if (!whole &&
+            (rs_comm_ends_together(call->kind) ||
+             (instance->count > SMALL_GROUP && index > matching->members[instance->first + SMALL_GROUP])))
             continue;
         for (uint32_t m = 0; m < instance->count; m++) {
             uint32_t member = matching->members[instance->first + m], rank = matching->calls.at[member].rank;
@@ -58,7 +59,8 @@ static void advance(sorter *s, uint32_t rank)
     rs_chain *chain = s->chain;
     for (cursor *at = &s->cursors[rank]; at->leg < at->end_leg; at->leg++) {
         const rs_leg *leg = &chain->legs[at->leg];
-        uint32_t first = at->mark > leg->first_mark ? at->mark : leg->first_mark, end = leg->first_mark + leg->mark_count;
+        uint32_t first = at->mark > leg->first_mark ? at->mark : leg->first_mark,
+                 end = leg->first_mark + leg->mark_count;
         if (!leg->mark_count)
             continue;
         for (at->mark = first; at->mark < end; at->mark++) {
@@ -87,7 +89,8 @@ static bool break_cycle(sorter *s)
     const rs_call *calls = chain->matching->calls.at;
     uint32_t earliest = RS_NONE;
     for (uint32_t rank = 0; rank < chain->rank_count; rank++)
-        if (s->stuck_on[rank] != RS_NONE && (earliest == RS_NONE || calls[s->stuck_on[rank]].end_ns < calls[earliest].end_ns))
+        if (s->stuck_on[rank] != RS_NONE &&
+            (earliest == RS_NONE || calls[s->stuck_on[rank]].end_ns < calls[earliest].end_ns))
             earliest = s->stuck_on[rank];
     for (uint32_t rank = 0; rank < chain->rank_count; rank++) {
         uint32_t call = s->stuck_on[rank];
@@ -113,7 +116,8 @@ void rs_chain_order(rs_chain *chain)
     for (size_t i = 0; i < matching->instances.count; i++)
         s.missing[i] = matching->instances.at[i].count;
     for (uint32_t rank = (uint32_t)chain->rank_count; rank--;) {
-        s.cursors[rank] = (cursor){rank * (uint32_t)chain->step_count, 0, (rank + 1) * (uint32_t)chain->step_count};
+        s.cursors[rank] =
+            (cursor){rank * (uint32_t)chain->step_count, 0, (rank + 1) * (uint32_t)chain->step_count};
         wake(&s, rank);
     }
     do {

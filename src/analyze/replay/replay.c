@@ -3,8 +3,8 @@
 rs_plan rs_plan_new(const rs_chain *chain)
 {
     size_t marks = chain->marks.count, instances = chain->matching->instances.count;
-    rs_plan plan = {rs_alloc(marks, sizeof(float)), rs_alloc(marks, sizeof(float)), rs_alloc(instances, sizeof(float)),
-                    rs_alloc(instances, sizeof(float))};
+    rs_plan plan = {rs_alloc(marks, sizeof(float)), rs_alloc(marks, sizeof(float)),
+                    rs_alloc(instances, sizeof(float)), rs_alloc(instances, sizeof(float))};
     rs_plan_reset(chain, &plan);
     return plan;
 }
@@ -45,16 +45,20 @@ double rs_replay_end(const rs_chain *chain, const rs_plan *plan, const rs_replay
     if (chain->detached[index])
         return end_ns + rs_call_length(call);
     for (const rs_seat *seat = call->seats; seat < call->seats + 2 && seat->instance != RS_NONE; seat++) {
-        double arrived_ns = seat->needs == RS_NONE ? replay->latest_ns[seat->instance]
-                                                   : rs_greater(replay->ready_ns[seat->needs], replay->ready_ns[index]);
-        double hidden_ns = rs_lesser(chain->matching->instances.at[seat->instance].hidden_ns, seat->transfer_ns);
-        end_ns = rs_greater(end_ns, arrived_ns + rs_lesser(plan->hidden_ns[seat->instance], hidden_ns) +
-                                        (seat->transfer_ns - hidden_ns) * plan->transfer_scales[seat->instance]);
+        double arrived_ns = seat->needs == RS_NONE
+                                ? replay->latest_ns[seat->instance]
+                                : rs_greater(replay->ready_ns[seat->needs], replay->ready_ns[index]);
+        double hidden_ns =
+            rs_lesser(chain->matching->instances.at[seat->instance].hidden_ns, seat->transfer_ns);
+        end_ns =
+            rs_greater(end_ns, arrived_ns + rs_lesser(plan->hidden_ns[seat->instance], hidden_ns) +
+                                   (seat->transfer_ns - hidden_ns) * plan->transfer_scales[seat->instance]);
     }
     return end_ns;
 }
 
-static void issue(const rs_chain *chain, const rs_plan *plan, rs_replay *replay, uint32_t index, double now_ns)
+static void issue(const rs_chain *chain, const rs_plan *plan, rs_replay *replay, uint32_t index,
+                  double now_ns)
 {
     const rs_call *call = &chain->matching->calls.at[index];
     const rs_queueing *queue = &chain->queues[index];
@@ -69,8 +73,9 @@ static void issue(const rs_chain *chain, const rs_plan *plan, rs_replay *replay,
 
 /* How the ranks begin a step. */
 typedef struct {
-    double start_ns, pause_ns; /* the least of each; `pause_ns` is infinite when no rank comes from a step before */
-    double window_ns;          /* the start of the run of steps that it belongs to */
+    double start_ns,
+        pause_ns;     /* the least of each; `pause_ns` is infinite when no rank comes from a step before */
+    double window_ns; /* the start of the run of steps that it belongs to */
 } opening;
 
 static opening *openings_of(const rs_chain *chain)
@@ -110,7 +115,8 @@ void rs_replay_run(const rs_chain *chain, const rs_plan *plan, rs_replay *replay
 {
     const rs_matching *matching = chain->matching;
     if (!replay->step_ns)
-        *replay = (rs_replay){rs_alloc(chain->step_count, sizeof(double)), rs_alloc(matching->calls.count, sizeof(double)),
+        *replay = (rs_replay){rs_alloc(chain->step_count, sizeof(double)),
+                              rs_alloc(matching->calls.count, sizeof(double)),
                               rs_alloc(matching->instances.count, sizeof(double))};
     fill(replay->step_ns, chain->step_count, -INFINITY);
     fill(replay->latest_ns, matching->instances.count, -INFINITY);
@@ -118,7 +124,8 @@ void rs_replay_run(const rs_chain *chain, const rs_plan *plan, rs_replay *replay
     double *clocks_ns = rs_alloc(chain->rank_count, sizeof *clocks_ns);
     RS_EACH (const rs_stint, stint, chain->order) {
         const rs_leg *leg = &chain->legs[stint->leg];
-        uint32_t rank = stint->leg / (uint32_t)chain->step_count, step = stint->leg % (uint32_t)chain->step_count;
+        uint32_t rank = stint->leg / (uint32_t)chain->step_count,
+                 step = stint->leg % (uint32_t)chain->step_count;
         double now_ns = clocks_ns[rank];
         /* A rank that joins a run of steps midway must not hold the others to its measured start. */
         if (stint->first_mark == leg->first_mark)
@@ -155,7 +162,8 @@ double *rs_measured_steps(const rs_chain *chain)
     fill(steps_ns, chain->step_count, -INFINITY);
     for (size_t i = 0; i < chain->rank_count * chain->step_count; i++)
         if (chain->legs[i].mark_count)
-            steps_ns[i % chain->step_count] = rs_greater(steps_ns[i % chain->step_count], chain->legs[i].end_ns);
+            steps_ns[i % chain->step_count] =
+                rs_greater(steps_ns[i % chain->step_count], chain->legs[i].end_ns);
     measure_steps(chain, openings, steps_ns);
     free(openings);
     return steps_ns;

@@ -31,8 +31,8 @@ void rs_replay_run(const rs_chain *chain, const rs_plan *plan, rs_replay *replay
 double rs_replay_end(const rs_chain *chain, const rs_plan *plan, const rs_replay *replay, uint32_t call);
 void rs_replay_free(rs_replay *replay);
 
-/* The measured steps, by the same definition: from the last end of the step before, less any pause outside the
- * steps, or else from the first start, to the last end. The caller frees them. */
+/* The measured steps, by the same definition: from the last end of the step before, less any pause outside
+ * the steps, or else from the first start, to the last end. The caller frees them. */
 double *rs_measured_steps(const rs_chain *chain);
 /* The mean distance between the calls' replayed and measured ends, counted within their steps. */
 double rs_replay_end_error(const rs_chain *chain, const rs_plan *plan, const rs_replay *replay);

@@ -64,8 +64,11 @@ bool rs_estimate_surroundings(const rs_chain *chain, uint32_t rank, uint32_t ste
     const rs_call *calls = &chain->matching->calls.at[leg->first_call];
     bool has_model = model != RS_NONE && rs_measure_surroundings(chain, model, step, around);
     double end_ns = last_end(chain, leg), model_busy_ns = has_model ? around->busy_ns : 0;
-    double outside_ns = rs_greater((figures ? rs_real(figures->span_ns) : NAN) - (end_ns - calls->start_ns), 0);
-    double tail_ns = has_model ? rs_clamp(around->last_ns - last_end(chain, rs_leg_at(chain, model, step)), 0, outside_ns) : 0;
+    double outside_ns =
+        rs_greater((figures ? rs_real(figures->span_ns) : NAN) - (end_ns - calls->start_ns), 0);
+    double tail_ns =
+        has_model ? rs_clamp(around->last_ns - last_end(chain, rs_leg_at(chain, model, step)), 0, outside_ns)
+                  : 0;
     around->first_ns = calls->start_ns - (outside_ns - tail_ns);
     around->last_ns = end_ns + tail_ns;
     around->busy_ns = figures ? rs_real(figures->computing_ns) : NAN;
@@ -80,7 +83,8 @@ bool rs_estimate_surroundings(const rs_chain *chain, uint32_t rank, uint32_t ste
     for (uint32_t i = 0; i < leg->call_count; i++) {
         if (!has_model)
             RS_PUSH(around->calls, (rs_surrounding){0});
-        double gap_ns = gap_before(calls, i, &covered_until_ns), before_ns = around->calls.at[i].busy_before_ns;
+        double gap_ns = gap_before(calls, i, &covered_until_ns),
+               before_ns = around->calls.at[i].busy_before_ns;
         double share = model_busy_ns > 0 ? (before_ns - model_before_ns) / model_busy_ns : gap_ns / gaps_ns;
         busy_ns += rs_clamp(share * total_ns, 0, gap_ns);
         model_before_ns = before_ns;

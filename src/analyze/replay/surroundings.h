@@ -1,4 +1,5 @@
-/* surroundings.h: how computing lies around the calls of one leg, as measured or, without kernels, as estimated. */
+/* surroundings.h: how computing lies around the calls of one leg, as measured or, without kernels, as
+ * estimated. */
 #pragma once
 #include "analyze/replay/chain.h"
 

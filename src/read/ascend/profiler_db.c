@@ -215,7 +215,8 @@ static void read_ops(profiler_db *p)
             detail.name = keep_string(p, &row, NAME);
             detail.type = keep_string(p, &row, TYPE);
         }
-        rs_work work = work_at(p, &row, RS_WORK_COMMUNICATION, rs_as_device(rs_query_number(&row, DEVICE, 0)));
+        rs_work work =
+            work_at(p, &row, RS_WORK_COMMUNICATION, rs_as_device(rs_query_number(&row, DEVICE, 0)));
         rs_activity_add(&p->activity, work, &op, wants_detail ? &detail : NULL);
     }
     close_dictionary(&data_types);
@@ -250,9 +251,11 @@ static void read_kernels(profiler_db *p)
         uint32_t signature = 0;
         if (kind == RS_WORK_COMPUTING && p->reading->wanted & RS_PART_KERNELS) {
             rs_str shapes = rs_ascend_unquote(look_up(&p->strings, &row, IN_SHAPES));
-            signature = rs_activity_signature(&p->activity, p->reading, name, shapes, look_up(&p->strings, &row, IN_TYPES));
+            signature = rs_activity_signature(&p->activity, p->reading, name, shapes,
+                                              look_up(&p->strings, &row, IN_TYPES));
         }
-        RS_PUSH(p->kernels, (kernel){rs_query_number(&row, ID, 0), (uint32_t)p->details.count, signature, kind});
+        RS_PUSH(p->kernels,
+                (kernel){rs_query_number(&row, ID, 0), (uint32_t)p->details.count, signature, kind});
         if (!(p->reading->wanted & RS_PART_OPERATORS))
             continue;
         RS_PUSH(p->details, (rs_operator){
@@ -309,7 +312,8 @@ static void read_tasks(profiler_db *p)
         if (computes && is_timed(p, &row)) {
             rs_work work = work_at(p, &row, computes->kind, device);
             work.signature = computes->signature;
-            rs_activity_add(&p->activity, work, NULL, p->details.count ? &p->details.at[computes->detail] : NULL);
+            rs_activity_add(&p->activity, work, NULL,
+                            p->details.count ? &p->details.at[computes->detail] : NULL);
         }
 
         int64_t op = value_of(&p->op_by_launch, rs_query_number(&row, CONNECTION, 0));

@@ -156,14 +156,15 @@ static void take_span(rs_trace_events *trace, const event *e)
                                                 [RS_WORK_COMMUNICATION] = RS_SPAN_NAMED_KERNEL,
                                                 [RS_WORK_UNCOUNTED] = RS_SPAN_SERVING_KERNEL};
     rs_reading *reading = trace->reading;
-    rs_trace_span span = {e->start_ns, e->start_ns + e->duration_ns, RS_UNKNOWN, e->lane, NULL, NULL,
-                          RS_SPAN_OP, 0};
+    rs_trace_span span = {
+        e->start_ns, e->start_ns + e->duration_ns, RS_UNKNOWN, e->lane, NULL, NULL, RS_SPAN_OP, 0};
     if (e->hardware_type.len) {
         if (!runs_kernels(e->hardware_type))
             return;
         span.kind = kernel_kinds[rs_ascend_kernel_kind(reading, e->name)];
         if (span.kind == RS_SPAN_KERNEL)
-            span.signature = rs_activity_signature(&trace->activity, reading, e->name, RS_STR(""), RS_STR(""));
+            span.signature =
+                rs_activity_signature(&trace->activity, reading, e->name, RS_STR(""), RS_STR(""));
         if (reading->wanted & RS_PART_OPERATORS) {
             span.name = rs_reading_keep(reading, e->name);
             span.core = rs_reading_keep(reading, e->hardware_type);

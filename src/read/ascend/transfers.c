@@ -99,12 +99,14 @@ static void sum_links(rs_reading *reading, const rs_comm_tasks *tasks, const rs_
 }
 
 /* Waiting is the time in which some plane waits and none moves data. `*index` moves past the operation. */
-static rs_task_wait wait_of_op(const rs_comm_tasks *tasks, size_t *index, const rs_comm_op *op, rs_comm_tasks *spans)
+static rs_task_wait wait_of_op(const rs_comm_tasks *tasks, size_t *index, const rs_comm_op *op,
+                               rs_comm_tasks *spans)
 {
     rs_task_wait wait = {.position = RS_NO_RANK};
     int64_t longest_ns = 0, sending_until_ns = INT64_MIN;
     spans->count = 0;
-    for (size_t first = *index; *index < tasks->count && tasks->at[*index].op == tasks->at[first].op; ++*index) {
+    for (size_t first = *index; *index < tasks->count && tasks->at[*index].op == tasks->at[first].op;
+         ++*index) {
         rs_comm_task task = tasks->at[*index];
         if (*index > first && !share_plane(&task, &tasks->at[*index - 1]))
             sending_until_ns = INT64_MIN;

@@ -86,9 +86,10 @@ void rs_host_add(rs_host *host, rs_reading *reading, const rs_kineto_event *even
     if (event->kind == RS_EVENT_COMM_CALL)
         add_call(host, reading, event, span);
     else
-        RS_PUSH(host->operators,
-                (rs_host_operator){span, named ? rs_kineto_keep_inputs(reading->names, event->input_dims) : NULL,
-                                   named ? rs_kineto_keep_inputs(reading->names, event->input_types) : NULL, 0});
+        RS_PUSH(
+            host->operators,
+            (rs_host_operator){span, named ? rs_kineto_keep_inputs(reading->names, event->input_dims) : NULL,
+                               named ? rs_kineto_keep_inputs(reading->names, event->input_types) : NULL, 0});
 }
 
 void rs_host_pair_last(rs_host *host, rs_activity *activity)

@@ -24,7 +24,8 @@ rs_str rs_shapes_of(const rs_shapes *shapes, const rs_kineto_event *kernel)
 {
     int64_t id = kernel->external_id;
     /* Until 2023 a kernel's external id only repeated its correlation. */
-    bool known = id >= 0 && (size_t)id < shapes->by_id.count && shapes->by_id.at[id] && id != kernel->correlation;
+    bool known =
+        id >= 0 && (size_t)id < shapes->by_id.count && shapes->by_id.at[id] && id != kernel->correlation;
     return known ? rs_str_of(shapes->by_id.at[id]) : RS_STR("");
 }
 

@@ -62,8 +62,9 @@ static void take_kernel(kineto_trace *trace, const rs_kineto_event *event)
     if (communicates)
         op = rs_kineto_op(reading, event, operation);
     else if (trace->folds_kernels)
-        work.signature = rs_activity_signature(&trace->activity, reading, event->name,
-                                               rs_shapes_of(&trace->shapes, event), RS_KEY(event->grid_blocks));
+        work.signature =
+            rs_activity_signature(&trace->activity, reading, event->name, rs_shapes_of(&trace->shapes, event),
+                                  RS_KEY(event->grid_blocks));
     if (trace->lists_kernels)
         detail = (rs_operator){.wait_ns = RS_UNKNOWN,
                                .block_dim = event->grid_blocks,
@@ -82,9 +83,12 @@ static void take_kernel(kineto_trace *trace, const rs_kineto_event *event)
 static void parse_event(rs_json *json, void *context)
 {
     kineto_trace *trace = context;
-    trace->needs.inputs = trace->lists_kernels || (trace->folds_kernels && (trace->keeps_operators || rs_shapes_expected(&trace->shapes)));
+    trace->needs.inputs =
+        trace->lists_kernels ||
+        (trace->folds_kernels && (trace->keeps_operators || rs_shapes_expected(&trace->shapes)));
     /* Until a step is marked, preparing may have to count from the first operator. */
-    trace->needs.operator_times = trace->keeps_operators || trace->needs.inputs || !trace->activity.marks.count;
+    trace->needs.operator_times =
+        trace->keeps_operators || trace->needs.inputs || !trace->activity.marks.count;
     rs_kineto_parse_event(json, trace->needs, &trace->event);
 }
 
@@ -263,8 +267,8 @@ static bool read_trace(rs_reading *reading, rs_error *err)
 {
     kineto_trace fresh = {.reading = reading,
                           .needs.grids = reading->wanted & (RS_PART_OPERATORS | RS_PART_KERNELS),
-.lists_kernels = reading->wanted & RS_PART_OPERATORS,
-.folds_kernels = reading->wanted & RS_PART_KERNELS,
+                          .lists_kernels = reading->wanted & RS_PART_OPERATORS,
+                          .folds_kernels = reading->wanted & RS_PART_KERNELS,
                           .activity = rs_activity_empty()};
     kineto_trace trace = fresh;
     bool ok = scan(&trace, err);

@@ -51,7 +51,7 @@ static void finish_entry(FILE *file, op_sums *sums)
             "\"Elapse Time(ms)\": " MILLIONS ", \"Transit Time(ms)\": " MILLIONS
             ", \"Wait Time(ms)\": " MILLIONS ", \"Synchronization Time(ms)\": " MILLIONS
             ", \"Idle Time(ms)\": " MILLIONS ", \"Wait Time Ratio\": %.4f, \"Synchronization Time Ratio\": "
-                                             "%.4f}, \"Communication Bandwidth Info\": ",
+            "%.4f}, \"Communication Bandwidth Info\": ",
             AS_MILLIONS(sums->elapse_ns), AS_MILLIONS(sums->transit_ns), AS_MILLIONS(sums->wait_ns),
             AS_MILLIONS(sums->synchronization_ns),
             AS_MILLIONS(rs_max(sums->elapse_ns - sums->transit_ns - sums->wait_ns, 0)),

@@ -1,0 +1,39 @@
+/* waiting.h: waiting against transfer, added up by group and by rank. Sums are over the selected steps. */
+#pragma once
+#include "analyze/matching/matching.h"
+#include "analyze/selection.h"
+
+/* One rank's communication, in one group or in all. A rank that was not captured has only its lateness. */
+typedef struct {
+    int32_t rank;
+    int64_t call_count;
+    double wait_ns, transfer_ns; /* of the calls whose waiting is known; NaN when none's is */
+    double unmatched_ns;         /* the rest */
+    int64_t last_count;          /* how often it arrived last */
+    double late_ns;              /* how long the first to arrive then waited for it */
+} rs_waiting;
+
+typedef RS_VEC(rs_waiting) rs_waitings;
+
+typedef struct {
+    const rs_group *group; /* NULL for the operations that name none */
+    rs_waitings members;   /* by rank */
+    rs_waiting mean;   /* over the captured members; its rank and lateness are those of the latest member */
+    double size_bytes; /* of a member's messages, or else of what its links moved; NaN when unknown */
+    bool size_is_of_links;
+} rs_group_waiting;
+
+typedef struct {
+    RS_VEC(rs_group_waiting) groups; /* those that ran operations */
+    rs_waitings ranks;
+} rs_waiting_totals;
+
+/* `groups` has a flag for each of the cluster's groups, or is NULL for all operations. */
+void rs_sum_waiting(const rs_matching *matching, const rs_selection *selection, const bool *groups,
+                    rs_waiting_totals *totals);
+void rs_waiting_totals_free(rs_waiting_totals *totals);
+bool rs_selects_instance(const rs_matching *matching, const rs_selection *selection, const bool *groups,
+                         const rs_instance *instance);
+/* The id of the rank that arrived last, and how long after the first; RS_NO_RANK for a tie or when unknown.
+ */
+int32_t rs_last_arrival(const rs_matching *matching, const rs_instance *instance, double *late_ns);

@@ -1,0 +1,39 @@
+/* waiting.h: waiting against transfer, per group, rank and operation. */
+#pragma once
+#include "analyze/communication/waiting.h"
+#include "view/matching.h"
+
+typedef enum {
+    RS_WAITING_BY_RANK,
+    RS_WAITING_BY_BANDWIDTH,
+    RS_WAITING_BY_SIZE,
+    RS_WAITING_BY_TIME,
+    RS_WAITING_BY_WAIT,
+    RS_WAITING_BY_TRANSFER,
+    RS_WAITING_BY_LATENESS
+} rs_waiting_order;
+
+typedef struct {
+    const rs_instance *instance;
+    int64_t step;
+    const char *kind;   /* NULL when unknown */
+    double start_ns;    /* of its first member, from the profile's first operation */
+    rs_waiting figures; /* the rank is the last to arrive, and the wait the longest */
+} rs_operation_row;
+
+typedef struct {
+    rs_matching matching;
+    rs_match_report report;
+    rs_waiting_totals totals;
+    RS_VEC(rs_operation_row) operations; /* only when groups were chosen */
+    double origin_ns;
+} rs_waiting_view;
+
+/* `group` is a choice as for rs_choose_groups, or NULL. Free `view` even on failure. */
+bool rs_view_waiting(const rs_question *question, const char *group, rs_waiting_order order,
+                     rs_waiting_view *view, rs_error *err);
+/* Ranks, start times and bandwidths ascend, and the rest descend; `reverse` turns that round. */
+void rs_waiting_sort(rs_waiting_view *view, rs_waiting_order order, bool reverse);
+double rs_gb_per_s(double size_bytes, double time_ns);
+void rs_waiting_json(const rs_question *question, const rs_waiting_view *view, FILE *file);
+void rs_waiting_view_free(rs_waiting_view *view);
