@@ -23,6 +23,23 @@ static bool has_whole(const rs_rank *rank, rs_part part)
     return rank->parts & part & ~rank->damaged;
 }
 
+/* PyTorch lists a rank's groups, used or not. Without that table, a trace names only those of its receives.
+ */
+static bool has_group_table(const rs_rank *rank)
+{
+    if (rank->format != RS_FORMAT_KINETO)
+        return false;
+    RS_EACH (const rs_membership, group, rank->groups) {
+        bool is_used = false;
+        for (size_t i = 0; !is_used && i < rank->comm_ops.count; i++)
+            is_used =
+                rank->comm_ops.at[i].group_id == group->id && rs_comm_may_receive(rank->comm_ops.at[i].kind);
+        if (!is_used && group->members.count)
+            return true;
+    }
+    return false;
+}
+
 static void find_witnesses(rs_evidence *evidence)
 {
     bool receives = false, may_receive = false, communicates = false;
@@ -42,9 +59,7 @@ static void find_witnesses(rs_evidence *evidence)
                                       : exchanges ? RS_WITNESS_OF_RECEIVES
                                                   : 0;
         evidence->witnesses += of_all;
-        /* PyTorch lists a rank's groups from the default one on, used or not. */
-        evidence->lists_all_groups |= of_all || (rank->format == RS_FORMAT_KINETO && rank->groups.count > 1 &&
-                                                 rank->groups.at[0].members.count == rank->world_size);
+        evidence->lists_all_groups = evidence->lists_all_groups || of_all || has_group_table(rank);
         receives |= exchanges;
         may_receive |= !has_whole(rank, RS_PART_RECEIVES);
     }
@@ -192,14 +207,8 @@ static void pool_traffic(const rs_observation *seen, const rs_traffic *of_groups
 static rs_hint hint_of(const rs_observation *seen, const rs_traffic *pooled)
 {
     rs_hint hint = rs_traffic_hint(pooled);
-    if (!seen->may_be_world)
-        return hint;
-    /* Sharded weights are gathered as often as tensor shards are, and any two ranks may use the default
-     * group.
-     */
-    bool misleads = (hint == RS_HINT_BUSY && 2 * pooled->all_reduces < pooled->reductions) ||
-                    (rs_hint_is_point_to_point(hint) && seen->group->label);
-    return misleads ? RS_HINT_NONE : hint;
+    /* Any two ranks may talk in the default group. */
+    return seen->may_be_world && seen->group->label && rs_hint_is_point_to_point(hint) ? RS_HINT_NONE : hint;
 }
 
 static void find_patterns(const rs_traffic *of_groups, rs_evidence *evidence)
@@ -210,14 +219,17 @@ static void find_patterns(const rs_traffic *of_groups, rs_evidence *evidence)
         const rs_rank_list *members = &seen->members;
         rs_traffic traffic = {0};
         pool_traffic(seen, of_groups, evidence->cluster, &traffic);
+        /* A lone member shows no spacing, so only its traffic says which others it is like. */
+        rs_hint own = rs_traffic_hint(&traffic);
         int32_t key[] = {members->count,
                          members->stride,
                          rs_rank_list_at(members, members->count - 1) - members->first,
                          (int32_t)seen->extent,
                          (int32_t)seen->role,
                          traffic.point_to_point > 0,
-                         rs_traffic_hint(&traffic) == RS_HINT_ALL_TO_ALL,
-                         traffic.rank_steps > 0};
+                         members->count == 1 ? (int32_t)own : own == RS_HINT_ALL_TO_ALL,
+                         traffic.rank_steps > 0,
+                         rs_traffic_mostly_gathers(&traffic)};
         seen->pattern = rs_names_add(&keys, RS_KEY(key));
         if (seen->pattern == pooled.count) {
             RS_PUSH(pooled, (rs_traffic){0});
@@ -251,6 +263,8 @@ static void choose_sample(rs_evidence *evidence)
 {
     RS_EACH (const rs_pattern, pattern, evidence->patterns) {
         const rs_observation *seen = pattern->examples[0];
+        evidence->has_labels |= seen->role != RS_ROLE_COUNT;
+        evidence->reduces_late |= seen->hint == RS_HINT_LATE;
         /* Groups that share their three digits run together, into sets that look like no other. */
         bool may_be_merged = seen->group && seen->group->id < RS_SHORT_IDS &&
                              pattern->weight * 4 < (int64_t)evidence->cluster->ranks.count;

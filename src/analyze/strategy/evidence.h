@@ -46,7 +46,8 @@ typedef struct {
     int32_t least_world_size;
     int32_t witnesses;     /* the ranks that vouch for all */
     bool lists_all_groups; /* so an axis without a group is unlikely */
-    rs_answer receives;    /* whether any rank receives from a peer */
+    bool has_labels, reduces_late;
+    rs_answer receives; /* whether any rank receives from a peer */
     rs_arena arena;
 } rs_evidence;
 

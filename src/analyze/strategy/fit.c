@@ -9,15 +9,27 @@
     (ROLE(TP) | ROLE(MOE_TP) | ROLE(TP_EP) | ROLE(ND1_DIM1) | ROLE(ND1_DIM2) | ROLE(ND2_DIM1) | \
      ROLE(ND2_DIM2))
 
-/* For each hint the roles that it suggests, then those that it allows. */
-static const uint32_t roles_by_hint[RS_HINT_COUNT][2] = {
+#define TENSOR_AND_DATA (ROLE(TP_CP) | ROLE(TP_DP) | ROLE(TP_DP_CP))
+
+enum { SUGGESTED, PLAUSIBLE, DOUBTFUL, UNLIKELY, DOUBT_COUNT };
+
+/* For each hint, the roles that it leaves at each degree of doubt. */
+static const uint32_t roles_by_hint[RS_HINT_COUNT][UNLIKELY] = {
     [RS_HINT_NONE] = {ANY_ROLE},
-    [RS_HINT_PIPELINE] = {ROLE(PP), RINGS},
+    [RS_HINT_PIPELINE] = {ROLE(PP), [DOUBTFUL] = RINGS},
     [RS_HINT_EXCHANGE] = {ROLE(PP) | RINGS},
-    [RS_HINT_ALL_TO_ALL] = {ROLE(EP) | ROLE(CP_ULYSSES), ANY_ROLE & ~ROLE(PP)},
-    [RS_HINT_BUSY] = {TENSOR_SHARDS, ANY_ROLE & ~ROLE(PP)},
-    [RS_HINT_LATE] = {ANY_ROLE & ~(ROLE(TP) | ROLE(MOE_TP) | ROLE(PP) | ROLE(EP) | RINGS), ANY_ROLE},
+    [RS_HINT_ALL_TO_ALL] = {ROLE(EP) | ROLE(CP_ULYSSES), [DOUBTFUL] = ANY_ROLE & ~ROLE(PP)},
+    [RS_HINT_BUSY] = {TENSOR_SHARDS, [DOUBTFUL] = ANY_ROLE & ~ROLE(PP)},
+    [RS_HINT_GATHERS] = {TENSOR_SHARDS, ROLE(CP), ANY_ROLE & ~ROLE(PP)},
+    [RS_HINT_LATE] = {ANY_ROLE & ~(ROLE(TP) | ROLE(MOE_TP) | ROLE(PP) | ROLE(EP) | ROLE(TP_EP) | RINGS |
+                                   TENSOR_AND_DATA),
+                      [DOUBTFUL] = ANY_ROLE},
 };
+
+bool rs_hint_suggests(rs_hint hint, rs_role role)
+{
+    return roles_by_hint[hint][SUGGESTED] & 1u << role;
+}
 
 static bool is_witness(const rs_evidence *evidence, const rs_observation *seen, int32_t rank)
 {
@@ -29,8 +41,11 @@ static bool is_witness(const rs_evidence *evidence, const rs_observation *seen, 
 static bool is_within(const rs_layout *layout, rs_role role, const rs_rank_list *members)
 {
     int32_t lowest = rs_layout_member(layout, role, members->first, 0);
-    /* The last member is the likeliest stranger. */
-    for (int32_t i = members->count; --i > 0;) {
+    const rs_cut *cut = &layout->cuts[role];
+    /* The last member is the likeliest stranger, and of an even spacing it speaks for all. */
+    bool in_step = !members->uneven && role != RS_ROLE_EMBD && cut->run_count == 1 &&
+                   members->stride % cut->runs[0].stride == 0;
+    for (int32_t i = members->count - 1; i > 0; i = in_step ? 0 : i - 1) {
         int32_t rank = rs_rank_list_at(members, i);
         if (rank >= layout->world_size || !rs_layout_group_size(layout, role, rank) ||
             rs_layout_member(layout, role, rank, 0) != lowest)
@@ -80,6 +95,8 @@ static bool has_role(const rs_evidence *evidence, const rs_layout *layout, rs_ro
                      const rs_observation *seen)
 {
     int32_t count = seen->members.count, size = rs_layout_group_size(layout, role, seen->members.first);
+    if (size == layout->world_size && seen->may_be_world && size >= seen->least_size)
+        return seen->extent != RS_WHOLE_GROUP || size == count;
     if (size < seen->least_size || seen->members.first >= layout->world_size ||
         (seen->extent == RS_WHOLE_GROUP && size != count) ||
         (seen->extent == RS_WITNESSED_MEMBERS && size - count > layout->world_size - evidence->witnesses) ||
@@ -103,20 +120,22 @@ rs_match rs_match_observation(const rs_evidence *evidence, const rs_layout *layo
         return has_role(evidence, layout, seen->role, seen) ? (rs_match){RS_FITS, 1u << seen->role, 0}
                                                             : (rs_match){.result = RS_CONTRADICTS};
     }
+    /* Any job may add up its loss over all ranks, or shard something over them. */
+    bool says_little =
+        seen->may_be_world && (seen->hint == RS_HINT_LATE || seen->hint == RS_HINT_GATHERS || !seen->hint);
+    const uint32_t *by_doubt =
+        roles_by_hint[says_little && seen->hint == RS_HINT_GATHERS ? RS_HINT_NONE : seen->hint];
     uint32_t tried = 0;
-    for (int doubt = 0; doubt < 2; tried |= roles_by_hint[seen->hint][doubt++]) {
+    for (int doubt = SUGGESTED; doubt < (says_little ? PLAUSIBLE : UNLIKELY); tried |= by_doubt[doubt++]) {
         uint32_t roles = 0;
         for (rs_role role = 0; role < RS_ROLE_COUNT; role++)
-            if (roles_by_hint[seen->hint][doubt] & ~tried & 1u << role &&
-                has_role(evidence, layout, role, seen))
+            if (by_doubt[doubt] & ~tried & 1u << role && has_role(evidence, layout, role, seen))
                 roles |= 1u << role;
         if (roles)
             return (rs_match){RS_FITS, roles, doubt};
     }
-    /* Any job may add up its loss over all ranks. */
-    if (seen->may_be_world)
-        return (rs_match){RS_FITS, 0, seen->hint == RS_HINT_LATE || seen->hint == RS_HINT_NONE ? 0 : 2};
-    return (rs_match){.result = RS_UNEXPLAINED};
+    return seen->may_be_world ? (rs_match){RS_FITS, 0, says_little ? SUGGESTED : UNLIKELY}
+                              : (rs_match){.result = RS_UNEXPLAINED};
 }
 
 const rs_rank *rs_misplaced_rank(const rs_cluster *cluster, const rs_layout *layout, size_t step)
@@ -137,7 +156,7 @@ int rs_cost_order(const rs_cost *a, const rs_cost *b)
                                               : RS_ORDER(a->assumptions, b->assumptions);
 }
 
-/* The data axis alone may be silent: replicas that serve requests never meet. */
+/* The data axis may be silent where nothing is reduced late: replicas that serve requests never meet. */
 static int silent_axes(const rs_evidence *evidence, const rs_layout *layout, uint32_t roles_seen,
                        bool has_experts)
 {
@@ -146,6 +165,10 @@ static int silent_axes(const rs_evidence *evidence, const rs_layout *layout, uin
                                              : evidence->receives == RS_YES && cuts[RS_ROLE_PP].size == 1 &&
                                                    cuts[RS_ROLE_CP].size <= 1;
     uint32_t expected = ROLE(TP) | ROLE(CP) | ROLE(PP) | (has_experts ? ROLE(EP) | ROLE(EXPERT_DP) : 0);
+    if (evidence->reduces_late)
+        expected |= cuts[RS_ROLE_DP_CP].size ? ROLE(DP_CP) : ROLE(DP);
+    if (roles_seen & ROLE(DP) && cuts[RS_ROLE_CP].size <= 1)
+        roles_seen |= ROLE(DP_CP);
     if (roles_seen & (ROLE(CP_ULYSSES) | RINGS))
         roles_seen |= ROLE(CP);
     if (roles_seen & ROLE(EXPERT_DP_CP))
@@ -169,7 +192,7 @@ rs_cost rs_cost_of(const rs_evidence *evidence, const rs_strategy *strategy, con
     rs_cost cost = {0};
     if (rs_misplaced_rank(cluster, layout, cluster->ranks.count / STAGES_LOOKED_AT | 1))
         cost.contradicted = (int64_t)cluster->ranks.count;
-    uint32_t roles_seen = 0, doubted_hints[3] = {0};
+    uint32_t roles_seen = 0, doubted_hints[DOUBT_COUNT] = {0};
     RS_EACH (const rs_pattern, pattern, evidence->sample) {
         if (bound && rs_cost_order(&cost, bound) > 0)
             return cost;
@@ -186,12 +209,15 @@ rs_cost rs_cost_of(const rs_evidence *evidence, const rs_strategy *strategy, con
                 *(match.result == RS_CONTRADICTS ? &cost.contradicted : &cost.unexplained) += pattern->weight;
                 break;
             }
-            roles_seen |= match.roles;
+            /* Context is exchanged in every layer, so a group that is seen to do little is no sign of it. */
+            bool is_quiet = !seen->hint && seen->role == RS_ROLE_COUNT && evidence->witnesses;
+            roles_seen |= match.roles & ~(is_quiet ? RINGS : 0);
             /* By hint and not by pattern, since missing ranks split an axis into many patterns. */
             doubted_hints[match.doubt] |= 1u << seen->hint;
         }
     }
-    cost.doubts = __builtin_popcount(doubted_hints[1]) + 2 * __builtin_popcount(doubted_hints[2]) +
-                  silent_axes(evidence, layout, roles_seen, strategy->ep > 1);
+    cost.doubts = DOUBTFUL * silent_axes(evidence, layout, roles_seen, strategy->ep > 1);
+    for (int doubt = PLAUSIBLE; doubt < DOUBT_COUNT; doubt++)
+        cost.doubts += doubt * __builtin_popcount(doubted_hints[doubt]);
     return cost;
 }

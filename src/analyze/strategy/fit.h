@@ -15,6 +15,8 @@ typedef struct {
     int doubt;      /* how badly even those suit it */
 } rs_match;
 
+/* Whether such traffic is what a group of this kind carries. */
+bool rs_hint_suggests(rs_hint hint, rs_role role);
 rs_match rs_match_observation(const rs_evidence *evidence, const rs_layout *layout,
                               const rs_observation *seen);
 /* The first rank, looking at every `step`th, whose recorded stage is not the layout's; or NULL. */

@@ -23,6 +23,24 @@ static void infer_kind(rs_group *group, const char *kind)
     group->kind_is_inferred = true;
 }
 
+/* The plainest settled one of `roles`, if they all mean one group: few captured members can lie in several.
+ */
+static rs_role only_role(const rs_layout *layout, uint32_t roles, uint32_t settled, int32_t rank)
+{
+    if (!(roles & settled))
+        return RS_ROLE_COUNT;
+    rs_role role = (rs_role)__builtin_ctz(roles & settled);
+    int32_t size = rs_layout_group_size(layout, role, rank);
+    for (rs_role other = 0; other < RS_ROLE_COUNT; other++)
+        if (roles & 1u << other &&
+            (rs_layout_group_size(layout, other, rank) != size ||
+             rs_layout_member(layout, other, rank, 0) != rs_layout_member(layout, role, rank, 0) ||
+             rs_layout_member(layout, other, rank, size - 1) !=
+                 rs_layout_member(layout, role, rank, size - 1)))
+            return RS_ROLE_COUNT;
+    return role;
+}
+
 static void name_groups(rs_cluster *cluster, const rs_evidence *evidence, const rs_layout *layout,
                         uint32_t settled)
 {
@@ -32,13 +50,8 @@ static void name_groups(rs_cluster *cluster, const rs_evidence *evidence, const 
         if (seen->role != RS_ROLE_COUNT || (seen->may_be_world && !seen->hint))
             continue;
         uint32_t roles = rs_match_observation(evidence, layout, seen).roles;
-        rs_role role = roles ? (rs_role)__builtin_ctz(roles) : RS_ROLE_COUNT;
-        /* Few captured members can lie in several groups. */
-        for (rs_role other = role; other < RS_ROLE_COUNT; other++)
-            if (roles & 1u << other && rs_layout_group_size(layout, other, seen->members.first) !=
-                                           rs_layout_group_size(layout, role, seen->members.first))
-                roles = 0;
-        if (roles && settled & 1u << role)
+        rs_role role = only_role(layout, roles, settled, seen->members.first);
+        if (role != RS_ROLE_COUNT)
             kinds[i] = seen->may_be_world && role >= RS_ROLE_MP ? "world" : rs_role_name(role);
         else if (seen->members.count == layout->world_size && !rs_hint_is_point_to_point(seen->hint))
             kinds[i] = "world";

@@ -12,7 +12,8 @@ typedef struct {
     rs_strategy labelled; /* MindSpeed's options, as the labels of its sub-groups give them */
     bool names_experts;   /* a label does */
     bool may_have_experts;
-    sizes divisors; /* of the world size being tried */
+    sizes divisors;     /* of the world size being tried */
+    rs_cost plain_cost; /* the least of the dense sizes being tried, without experts */
     rs_search_result result;
     rs_names keys;
     uint32_t first_key; /* that of the first of the best */
@@ -40,8 +41,14 @@ static void consider(search *s, rs_strategy strategy)
         return;
     rs_layout layout = rs_layout_of(&strategy);
     rs_cost cost = rs_cost_of(s->evidence, &strategy, &layout, false, bound_of(s));
-    cost.assumptions = (strategy.ep > 1) + (expert_shards(&strategy) != strategy.tp) +
-                       3 * (layout.world_size - s->evidence->least_world_size);
+    /* Experts can hide in any data axis, so they are claimed only where they explain more. */
+    bool gains = rs_cost_order(&cost, &s->plain_cost) < 0;
+    if (strategy.ep == 1 && gains)
+        s->plain_cost = cost;
+    else if (strategy.ep > 1 && !gains)
+        return;
+    cost.assumptions =
+        (expert_shards(&strategy) != strategy.tp) + 2 * (layout.world_size - s->evidence->least_world_size);
     int order = bound_of(s) ? rs_cost_order(&cost, &s->result.cost) : -1;
     if (order > 0)
         return;
@@ -65,14 +72,18 @@ static void consider(search *s, rs_strategy strategy)
     s->result.best.at[index].same_algorithms |= 1u << strategy.algorithm;
 }
 
-/* Whether some observed group can have this many members. */
-static bool may_be_observed(const search *s, int32_t size, int32_t world_size)
+/* Whether an observed group that may have this role can have this many members. */
+static bool may_be_observed(const search *s, rs_role role, int32_t size, int32_t world_size)
 {
+    int32_t missing = world_size - s->evidence->witnesses;
     RS_EACH (const rs_pattern, pattern, s->evidence->sample) {
         const rs_observation *seen = pattern->examples[0];
-        int32_t unseen = seen->extent == RS_WHOLE_GROUP ? 0 : world_size - s->evidence->witnesses;
+        /* With half of the ranks captured, so is half of some group of each kind. */
+        int64_t unseen = seen->extent == RS_WHOLE_GROUP ? 0
+                         : 2 * missing > world_size     ? missing
+                                                        : rs_min(missing, seen->members.count);
         if (size >= seen->least_size && size <= seen->members.count + unseen &&
-            !rs_hint_is_point_to_point(seen->hint))
+            rs_hint_suggests(seen->hint, role))
             return true;
     }
     return s->names_experts;
@@ -88,7 +99,7 @@ static void try_moe_tp(search *s, rs_strategy strategy)
     RS_EACH (const int32_t, size, s->divisors) {
         strategy.moe_tp = *size;
         if (*size != strategy.tp && stage % ((int64_t)*size * strategy.ep) == 0 &&
-            (*size == 1 || may_be_observed(s, *size, stage * strategy.pp)))
+            (*size == 1 || may_be_observed(s, RS_ROLE_MOE_TP, *size, stage * strategy.pp)))
             consider(s, strategy);
     }
 }
@@ -129,13 +140,15 @@ static void try_experts(search *s, rs_strategy dense, bool dp_last)
     if (!dense.ep && s->may_have_experts && bound_of(s)) {
         rs_layout layout = rs_layout_of(&plain);
         rs_cost least = rs_cost_of(s->evidence, &plain, &layout, true, NULL);
-        /* vLLM may cut the data axis short, and MindSpeed's sub-groups are not in this layout. */
+        /* vLLM may cut a labelled data axis short, and MindSpeed's sub-groups are not in this layout. */
         if (!rs_strategy_has_mindspeed_options(&s->labelled) && !rs_strategy_has_mindspeed_options(&dense) &&
-            dense.cp + !dp_last > 1 && rs_cost_order(&least, &s->result.cost) > 0)
+            !(dp_last && s->evidence->has_labels) && rs_cost_order(&least, &s->result.cost) > 0)
             return;
     }
+    s->plain_cost = (rs_cost){.contradicted = INT64_MAX};
     RS_EACH (const int32_t, size, s->divisors) {
-        bool plausible = *size == 1 || (s->may_have_experts && may_be_observed(s, *size, world_size));
+        bool plausible =
+            *size == 1 || (s->may_have_experts && may_be_observed(s, RS_ROLE_EP, *size, world_size));
         dense.ep = *size;
         if (world_size / dense.pp % *size == 0 && (s->fixed.ep ? *size == s->fixed.ep : plausible))
             try_algorithms(s, dense, dp_last);
@@ -196,18 +209,18 @@ static rs_ranks possible_world_sizes(const rs_evidence *evidence)
 static void read_labels(search *s)
 {
     int32_t size[RS_ROLE_COUNT + 1] = {0};
-    bool has_labels = false, has_all_to_all = false;
+    bool has_all_to_all = false;
     RS_EACH (const rs_pattern, pattern, s->evidence->sample) {
         const rs_observation *seen = pattern->examples[0];
         size[seen->role] = (int32_t)rs_max(size[seen->role], seen->least_size);
-        has_labels |= seen->role != RS_ROLE_COUNT;
         has_all_to_all |= seen->hint == RS_HINT_ALL_TO_ALL && seen->role == RS_ROLE_COUNT &&
                           !(seen->may_be_world && seen->group->label);
         s->names_experts |= (RS_EXPERT_ROLES & 1u << seen->role) != 0;
     }
     /* Experts would explain many a stray group, so they need a sign, where the profile can give one. */
-    s->may_have_experts = s->names_experts || has_all_to_all ||
-                          (!has_labels && !s->evidence->witnesses && s->evidence->lists_all_groups);
+    s->may_have_experts =
+        s->names_experts || has_all_to_all ||
+        (!s->evidence->has_labels && !s->evidence->witnesses && s->evidence->lists_all_groups);
     int32_t ulysses = size[RS_ROLE_CP_ULYSSES], window = size[RS_ROLE_CP_RING_INTRA];
     s->labelled = (rs_strategy){.cp_algo = ulysses  ? RS_CP_HYBRID
                                            : window ? RS_CP_RING

@@ -11,16 +11,14 @@ static bool is_supported(const rs_evidence *evidence, const rs_search_result *fo
     bool knows_world = cluster->world_size || (cluster->ranks.at[0].parts & RS_PART_LINKS &&
                                                cluster->ranks.count == (size_t)evidence->least_world_size);
     int64_t weight = 0;
-    bool labelled = false;
     RS_EACH (const rs_pattern, pattern, evidence->sample) {
         const rs_observation *seen = pattern->examples[0];
-        labelled |= seen->role != RS_ROLE_COUNT;
         weight += seen->may_be_world        ? knows_world * pattern->weight
                   : seen->members.count > 1 ? pattern->weight
                                             : 0;
     }
     return found->best.count && !found->cost.contradicted &&
-           (labelled || (weight && 4 * found->cost.unexplained <= weight));
+           (evidence->has_labels || (weight && 4 * found->cost.unexplained <= weight));
 }
 
 static rs_search_result infer(const rs_evidence *evidence, const rs_strategy *fixed)
@@ -157,6 +155,12 @@ static rs_search_result find_better(const rs_evidence *evidence, const rs_search
     return better;
 }
 
+/* An ep group can have the members of another, so only its label or its traffic gives it away. */
+static bool would_show_experts(const rs_evidence *evidence)
+{
+    return evidence->witnesses || (evidence->lists_all_groups && evidence->has_labels);
+}
+
 static bool settle(const rs_evidence *evidence, rs_strategy given, rs_settled_strategy *settled, rs_log *log,
                    rs_error *err)
 {
@@ -186,7 +190,7 @@ static bool settle(const rs_evidence *evidence, rs_strategy given, rs_settled_st
                                                       : RS_STRATEGY_INFERRED,
                               .candidates = found.best,
                               .sizes_are_inferred = !has_sizes && !recorded.tp,
-                              .ep_is_unknown = !has_sizes && !recorded.ep && !evidence->lists_all_groups &&
+                              .ep_is_unknown = !has_sizes && !recorded.ep && !would_show_experts(evidence) &&
                                                found.best.at[0].strategy.ep == 1};
     rs_search_result better = is_given || recorded.tp ? find_better(evidence, &found) : (rs_search_result){0};
     rs_check_strategy(evidence, better.best.count ? &better.best.at[0].strategy : NULL, settled, log);

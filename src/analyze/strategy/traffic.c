@@ -114,6 +114,7 @@ rs_hint rs_traffic_hint(const rs_traffic *traffic)
         return RS_HINT_ALL_TO_ALL;
     if (traffic->reductions && 10 * traffic->late >= 9 * traffic->reductions)
         return RS_HINT_LATE;
-    return traffic->reductions && traffic->reductions >= MANY_PER_STEP * traffic->rank_steps ? RS_HINT_BUSY
-                                                                                             : RS_HINT_NONE;
+    if (!traffic->reductions || traffic->reductions < MANY_PER_STEP * traffic->rank_steps)
+        return RS_HINT_NONE;
+    return rs_traffic_mostly_gathers(traffic) ? RS_HINT_GATHERS : RS_HINT_BUSY;
 }

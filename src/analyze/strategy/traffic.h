@@ -7,7 +7,8 @@ typedef enum {
     RS_HINT_PIPELINE,   /* sends and receives */
     RS_HINT_EXCHANGE,   /* the same, but all members do alike, as in a ring */
     RS_HINT_ALL_TO_ALL, /* dispatch to experts, or Ulysses */
-    RS_HINT_BUSY,       /* many collectives throughout the step */
+    RS_HINT_BUSY,       /* many all-reduces throughout the step */
+    RS_HINT_GATHERS,    /* the same of all-gathers and reduce-scatters, which any axis may use to shard */
     RS_HINT_LATE,       /* collectives only once the backward pass is under way */
     RS_HINT_COUNT
 } rs_hint;
@@ -27,6 +28,11 @@ rs_traffic *rs_traffic_of_groups(const rs_cluster *cluster);
 /* Adds the counts of a like group, so that one odd group does not get a hint of its own. */
 void rs_traffic_pool(rs_traffic *sum, const rs_traffic *traffic);
 rs_hint rs_traffic_hint(const rs_traffic *traffic);
+
+static inline bool rs_traffic_mostly_gathers(const rs_traffic *traffic)
+{
+    return 2 * traffic->all_reduces < traffic->reductions;
+}
 
 static inline bool rs_hint_is_point_to_point(rs_hint hint)
 {
