@@ -214,7 +214,7 @@ static rs_hint hint_of(const rs_observation *seen, const rs_traffic *pooled)
 static void find_patterns(const rs_traffic *of_groups, rs_evidence *evidence)
 {
     rs_names keys = {.arena = &evidence->arena};
-    RS_VEC(rs_traffic) pooled = {0};
+    rs_traffic *pooled = rs_alloc(evidence->observations.count, sizeof *pooled);
     RS_EACH (rs_observation, seen, evidence->observations) {
         const rs_rank_list *members = &seen->members;
         rs_traffic traffic = {0};
@@ -231,11 +231,9 @@ static void find_patterns(const rs_traffic *of_groups, rs_evidence *evidence)
                          traffic.rank_steps > 0,
                          rs_traffic_mostly_gathers(&traffic)};
         seen->pattern = rs_names_add(&keys, RS_KEY(key));
-        if (seen->pattern == pooled.count) {
-            RS_PUSH(pooled, (rs_traffic){0});
+        if (seen->pattern == evidence->patterns.count)
             RS_PUSH(evidence->patterns, (rs_pattern){.examples = {seen, seen, seen}});
-        }
-        pool_traffic(seen, of_groups, evidence->cluster, &pooled.at[seen->pattern]);
+        pool_traffic(seen, of_groups, evidence->cluster, &pooled[seen->pattern]);
 
         /* The first, one from the middle, and the last. */
         rs_pattern *pattern = &evidence->patterns.at[seen->pattern];
@@ -246,8 +244,8 @@ static void find_patterns(const rs_traffic *of_groups, rs_evidence *evidence)
         pattern->weight += members->count;
     }
     RS_EACH (rs_observation, seen, evidence->observations)
-        seen->hint = hint_of(seen, &pooled.at[seen->pattern]);
-    RS_FREE(pooled);
+        seen->hint = hint_of(seen, &pooled[seen->pattern]);
+    free(pooled);
     rs_names_free(&keys);
 }
 

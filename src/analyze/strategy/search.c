@@ -12,8 +12,9 @@ typedef struct {
     rs_strategy labelled; /* MindSpeed's options, as the labels of its sub-groups give them */
     bool names_experts;   /* a label does */
     bool may_have_experts;
-    sizes divisors;     /* of the world size being tried */
-    rs_cost plain_cost; /* the least of the dense sizes being tried, without experts */
+    rs_rank_list ep_group; /* one that is labelled so and whole; else empty */
+    sizes divisors;        /* of the world size being tried */
+    rs_cost plain_cost;    /* the least of the dense sizes being tried, without experts */
     rs_search_result result;
     rs_names keys;
     uint32_t first_key; /* that of the first of the best */
@@ -75,6 +76,11 @@ static void consider(search *s, rs_strategy strategy)
 /* Whether an observed group that may have this role can have this many members. */
 static bool may_be_observed(const search *s, rs_role role, int32_t size, int32_t world_size)
 {
+    if (role == RS_ROLE_EP && s->ep_group.count)
+        return size == s->ep_group.count;
+    /* Experts come right after their tensor shards, so that group's spacing is their number. */
+    if (s->ep_group.count > 1)
+        return size == s->ep_group.stride;
     int32_t missing = world_size - s->evidence->witnesses;
     RS_EACH (const rs_pattern, pattern, s->evidence->sample) {
         const rs_observation *seen = pattern->examples[0];
@@ -215,6 +221,8 @@ static void read_labels(search *s)
         size[seen->role] = (int32_t)rs_max(size[seen->role], seen->least_size);
         has_all_to_all |= seen->hint == RS_HINT_ALL_TO_ALL && seen->role == RS_ROLE_COUNT &&
                           !(seen->may_be_world && seen->group->label);
+        if (seen->role == RS_ROLE_EP && seen->extent == RS_WHOLE_GROUP)
+            s->ep_group = seen->members;
         s->names_experts |= (RS_EXPERT_ROLES & 1u << seen->role) != 0;
     }
     /* Experts would explain many a stray group, so they need a sign, where the profile can give one. */
