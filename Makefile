@@ -72,7 +72,7 @@ sanitized:
 # PyTorch alone is a download of 3 GB, so outside CI `make test` skips the tests that need these until asked.
 oracles:
 	@scripts/install-packages test
-	@scripts/install-python build/oracles tests/requirements-oracles.txt
+	@scripts/install-python build/oracles tests/requirements-oracles.txt --no-compile
 
 test: $(if $(CI),oracles)
 	@scripts/install-packages build test

@@ -1,0 +1,35 @@
+import json
+import os
+import subprocess
+
+import pytest
+
+from tests.support.programs import ROOT
+
+
+@pytest.fixture
+def simulate(ringside, tmp_path):
+    """Runs `ringside simulate` with options given as one string, and returns the folder and the truth."""
+
+    def run(options="", name="job"):
+        return tmp_path / name, ringside.json("simulate", "-o", tmp_path / name, *options.split())
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def oracle():
+    """Runs a script in the environment of `make oracles`, and returns the JSON on its last line."""
+    environment = ROOT / "build" / "oracles"
+    if not (environment / "requirements.txt").exists():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("`make oracles` has not installed PyTorch")
+    # They are installed without bytecode, which only the few modules that run are worth.
+    variables = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+
+    def run(script, *arguments):
+        command = [environment / "bin" / "python", ROOT / script, *map(str, arguments)]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=600, env=variables)
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout.splitlines()[-1])
+
+    return run
