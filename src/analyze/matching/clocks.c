@@ -3,7 +3,7 @@
 
 #include "base/sort.h"
 
-enum { ENOUGH_SAMPLES = 5, MOST_SAMPLES_PER_STEP = 24 };
+enum { ENOUGH_SAMPLES = 5, MOST_SAMPLES_PER_STEP = 24, SURE_NS = 70000 };
 static const double same_moment_ns = 100e3;
 
 typedef struct {
@@ -164,15 +164,14 @@ static uint32_t leader_of(aligner *al, uint32_t rank)
     return rank;
 }
 
-/* Takes the surest of the edges from `first` on that join ranks not yet joined. */
-static void grow_tree(aligner *al, size_t first)
+/* Takes the surest of the edges that join ranks not yet joined, as long as their doubt is at most this. */
+static void grow_tree(aligner *al, int64_t most_doubt)
 {
-    if (first < al->edges.count)
-        rs_sort_by_key(al->edges.at + first, al->edges.count - first, sizeof(edge));
-    for (size_t i = first; i < al->edges.count; i++) {
+    RS_SORT_BY_KEY(al->edges);
+    for (size_t i = 0; i < al->edges.count && al->edges.at[i].doubt <= most_doubt; i++) {
         edge *each = &al->edges.at[i];
         uint32_t a = leader_of(al, each->from), b = leader_of(al, each->to);
-        each->in_tree = a != b;
+        each->in_tree |= a != b;
         al->leaders[a > b ? a : b] = a > b ? b : a;
     }
 }
@@ -280,11 +279,11 @@ void rs_align_clocks(rs_matching *matching, const rs_lanes *lanes)
     for (uint32_t rank = 0; rank < matching->cluster->ranks.count; rank++)
         al.leaders[rank] = rank;
     for (source from = 0; from < SOURCE_COUNT; from++) {
-        size_t first = al.edges.count;
         RS_EACH (const rs_bundle, bundle, lanes->bundles)
             if (source_of(bundle->at) == from)
                 add_edges(&al, *bundle, from);
-        grow_tree(&al, first);
+        /* Where collectives end raggedly, sends and receives may tell the time better. */
+        grow_tree(&al, from == BY_COLLECTIVES ? SURE_NS : INT64_MAX);
     }
     set_clocks(&al);
     matching->misfit_ns = worst_misfit(&al);

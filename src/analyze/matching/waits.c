@@ -40,6 +40,16 @@ static uint32_t awaited_by(const rs_matching *matching, const rs_instance *insta
     return awaited;
 }
 
+/* A call that ends just before the last arrives, after a long wait, only shows that the clocks are a little off. */
+static bool leaves_early(const rs_matching *matching, const rs_call *call, const rs_call *last)
+{
+    const double long_wait = 10;
+    double early_ns = last->start_ns - call->end_ns;
+    if (rs_comm_ends_together(call->kind) || call->kind == RS_COMM_RECEIVE || early_ns <= 0)
+        return false;
+    return early_ns > rs_slack_ns(matching, call, last) && rs_call_length(call) < long_wait * early_ns;
+}
+
 static void split_instance(rs_matching *matching, uint32_t number)
 {
     const double tie_ns = 50e3, tie_share = 0.02;
@@ -56,7 +66,7 @@ static void split_instance(rs_matching *matching, uint32_t number)
         uint32_t index = matching->members[instance->first + i];
         rs_call *call = &calls[index];
         rs_seat *seat = &call->seats[call->seats[0].instance != number];
-        if (!together && call->end_ns < arrived_ns && !rs_comm_ends_together(call->kind))
+        if (!together && leaves_early(matching, call, &calls[o.latest]))
             seat->needs = awaited_by(matching, instance, index);
         double from_ns = seat->needs == RS_NONE ? arrived_ns : calls[seat->needs].start_ns;
         seat->transfer_ns = (float)(together ? shortest_ns : rs_greater(call->end_ns - from_ns, 0));
