@@ -306,5 +306,6 @@ const char *rs_replay_text(const rs_question *q, const rs_verdict *verdict)
                      "The replay takes %s a step, against %s measured (%+.2f%%), with %.0f%% of the "
                      "communication matched.",
                      time_text(q, replay->replayed_ns), time_text(q, replay->measured_ns),
-                     round(replay->error * 1e4) / 100 + 0.0, floor(fmax(verdict->report.matched_share, 0) * 100 + 1e-6));
+                     round(replay->error * 1e4) / 100 + 0.0,
+                     floor(fmax(verdict->report.matched_share, 0) * 100 + 1e-6));
 }

@@ -140,7 +140,7 @@ void rs_sum_waiting(const rs_matching *matching, const rs_selection *selection, 
     for (size_t g = 0; g <= count; g++) {
         if (!sums[g].members.count)
             continue;
-        sums[g].group = g < count ? &cluster->groups.at[g] : NULL;
+        sums[g].group = g < count ? &matching->groups[g] : NULL;
         take_mean(&sums[g]);
         RS_PUSH(totals->groups, sums[g]);
         RS_EACH (const rs_waiting, member, sums[g].members)

@@ -74,7 +74,7 @@ static void hear_groups(hearing *h)
 
 static bool holds(const hearing *h, size_t group, int32_t rank)
 {
-    return rs_rank_list_find(&h->matching->cluster->groups.at[group].members, rank) != RS_NO_RANK;
+    return rs_rank_list_find(&h->matching->groups[group].members, rank) != RS_NO_RANK;
 }
 
 static uint32_t most_frequent_group(const hearing *h, int32_t rank, uint32_t best)
@@ -95,7 +95,7 @@ static bool may_inherit(const hearing *h, int32_t rank, uint32_t witness, double
             suspect->finding.ceiling_ns < wait_ns / 2)
             continue;
         for (uint32_t g = 0; g < cluster->groups.count; g++) {
-            if (g == witness || cluster->groups.at[g].members.count >= cluster->world_size ||
+            if (g == witness || (size_t)h->matching->groups[g].members.count > cluster->ranks.count ||
                 !holds(h, g, rank))
                 continue;
             RS_EACH (const int32_t, culprit, suspect->culprits)
@@ -116,7 +116,7 @@ static void arrive_in_time(const rs_inquiry *inquiry, const rs_suspect *suspect,
 
 static rs_evidence show_wait(const hearing *h, const grievance *heard)
 {
-    const rs_rank_list *members = &h->matching->cluster->groups.at[heard->group].members;
+    const rs_rank_list *members = &h->matching->groups[heard->group].members;
     rs_ranks waiting = {0};
     for (int32_t i = 0; i < members->count; i++)
         if (rs_cluster_rank(h->matching->cluster, rs_rank_list_at(members, i)))
@@ -139,17 +139,43 @@ static void add_suspect(hearing *h, const grievance *worst, const grievance *wit
     RS_PUSH(suspect->culprits, rank);
     for (size_t step = 0; step < h->inquiry->chain->step_count; step++)
         suspect->in_step[step] = worst->waits_ns[step] > worst->wait_ns / 4;
-    for (uint32_t i = 0; i < h->matching->instances.count; i++) {
-        const rs_instance *instance = &h->matching->instances.at[i];
-        if (instance->awaited == rank && is_among_peers(h, instance) &&
-            suspect->in_step[rs_member(h->matching, instance, 0)->step])
-            RS_PUSH(suspect->excesses, (rs_excess){i, instance->hidden_ns});
-    }
     suspect->finding.ceiling_ns = worst->wait_ns;
     suspect->finding.confidence = worst->from_tasks ? RS_MEDIUM_CONFIDENCE : RS_LOW_CONFIDENCE;
     RS_PUSH(suspect->finding.evidence, show_wait(h, worst));
     if (witness != worst)
         RS_PUSH(suspect->finding.evidence, show_wait(h, witness));
+}
+
+static rs_suspect *suspect_behind(const hearing *h, size_t first_suspect, const rs_instance *instance,
+                                  bool inherits)
+{
+    rs_suspect *first = h->inquiry->suspects.at + first_suspect,
+               *end = h->inquiry->suspects.at + h->inquiry->suspects.count;
+    for (rs_suspect *suspect = first; suspect < end; suspect++)
+        if (instance->awaited == suspect->culprits.at[0])
+            return inherits || is_among_peers(h, instance) ? suspect : NULL;
+    for (rs_suspect *suspect = first; inherits && instance->group != RS_NONE && suspect < end; suspect++)
+        if (holds(h, instance->group, suspect->culprits.at[0]))
+            return suspect;
+    return inherits ? first : NULL;
+}
+
+/* The lateness also reaches the other stages, and other absent ranks. Where most ranks were captured, those
+ * carry the schedule, and all waiting for the absent can be put down to the suspects. */
+static void charge_waits(const hearing *h, size_t first_suspect)
+{
+    const rs_cluster *cluster = h->matching->cluster;
+    bool mostly_captured =
+        2 * cluster->ranks.count > (size_t)rs_max(cluster->world_size, RS_LAST(cluster->ranks)->id + 1);
+    for (size_t g = 0; g < cluster->groups.count; g++)
+        mostly_captured &= 2 * cluster->ranks.count > (size_t)h->matching->groups[g].least_size;
+    for (uint32_t i = 0; i < h->matching->instances.count; i++) {
+        const rs_instance *instance = &h->matching->instances.at[i];
+        rs_suspect *suspect =
+            instance->hidden_ns > 0 ? suspect_behind(h, first_suspect, instance, mostly_captured) : NULL;
+        if (suspect && suspect->in_step[rs_member(h->matching, instance, 0)->step])
+            RS_PUSH(suspect->excesses, (rs_excess){i, instance->hidden_ns});
+    }
 }
 
 void rs_suspect_absent_ranks(rs_inquiry *inquiry)
@@ -158,6 +184,7 @@ void rs_suspect_absent_ranks(rs_inquiry *inquiry)
     const double least_part = 0.25;
     hearing h = {inquiry, inquiry->chain->matching,
                  .meetings = rs_alloc(inquiry->cluster->groups.count, sizeof(size_t))};
+    size_t before = inquiry->suspects.count;
     hear_groups(&h);
     for (size_t first = 0, end, heard = 0; first < h.grievances.count && heard < MOST_SUSPECTS; first = end) {
         const grievance *worst = &h.grievances.at[first], *witness = NULL;
@@ -176,6 +203,8 @@ void rs_suspect_absent_ranks(rs_inquiry *inquiry)
             heard++;
         }
     }
+    if (inquiry->suspects.count > before)
+        charge_waits(&h, before);
     RS_FREE(h.grievances);
     free(h.meetings);
 }

@@ -17,14 +17,17 @@ static uint64_t hash_of_calls(const rs_inquiry *inquiry, size_t rank)
 void rs_find_peers(rs_inquiry *inquiry)
 {
     rs_arena scratch = {0};
-    rs_names keys = {.arena = &scratch};
+    rs_names keys = {.arena = &scratch}, hosts = {.arena = &scratch};
     RS_EACH (const rs_rank, rank, inquiry->cluster->ranks)
         inquiry->pipelined |= rank->stage > 0;
     RS_EACH (const rs_call, call, inquiry->chain->matching->calls)
         inquiry->pipelined |= rs_comm_is_point_to_point(call->kind) &&
                               inquiry->cluster->ranks.at[call->rank].stage == RS_NO_RANK;
     inquiry->peer_set = rs_arena_alloc(inquiry->arena, inquiry->chain->rank_count, sizeof *inquiry->peer_set);
+    inquiry->host = rs_arena_alloc(inquiry->arena, inquiry->chain->rank_count, sizeof *inquiry->host);
     for (uint32_t rank = 0; rank < inquiry->chain->rank_count; rank++) {
+        int32_t host = rs_likely_host(&inquiry->cluster->ranks.at[rank]);
+        inquiry->host[rank] = rs_names_add(&hosts, RS_KEY(host));
         int32_t stage = inquiry->pipelined ? inquiry->cluster->ranks.at[rank].stage : 0;
         uint64_t key[] = {(uint64_t)stage, stage == RS_NO_RANK ? hash_of_calls(inquiry, rank) : 0};
         uint32_t set = inquiry->peer_set[rank] = rs_names_add(&keys, RS_KEY(key));
@@ -33,6 +36,7 @@ void rs_find_peers(rs_inquiry *inquiry)
         RS_PUSH(inquiry->peer_sets.at[set], rank);
     }
     rs_names_free(&keys);
+    rs_names_free(&hosts);
     rs_arena_free(&scratch);
 }
 

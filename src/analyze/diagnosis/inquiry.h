@@ -33,7 +33,7 @@ struct rs_inquiry {
     rs_diagnosis *diagnosis;
     bool *selected; /* for each step */
     bool pipelined;
-    uint32_t *peer_set; /* of each rank */
+    uint32_t *host, *peer_set; /* of each rank; hosts are guessed where they are not recorded */
     RS_VEC(rs_indexes) peer_sets;
     double *speeds; /* a table: how long its kernels take over what they take elsewhere; NaN when unknown */
     bool *abnormal; /* a table: some test found the leg at fault */

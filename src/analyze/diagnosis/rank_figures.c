@@ -118,11 +118,47 @@ static void compare_speeds(rs_inquiry *inquiry, rs_rank_figures *f)
 
 static bool is_on_one_host(const rs_inquiry *inquiry, const rs_indexes *peers)
 {
-    const rs_rank *ranks = inquiry->cluster->ranks.at;
     RS_EACH (const uint32_t, rank, *peers)
-        if (ranks[*rank].host == RS_NO_RANK || ranks[*rank].host != ranks[peers->at[0]].host)
-            return peers->count == 1;
+        if (inquiry->host[*rank] != inquiry->host[peers->at[0]])
+            return false;
     return true;
+}
+
+bool *rs_slow_hosts(const rs_inquiry *inquiry, const rs_outliers *outliers)
+{
+    size_t count = inquiry->chain->rank_count;
+    size_t(*tally)[2] = rs_alloc(count, sizeof *tally);
+    bool *slow = rs_alloc(count, sizeof *slow);
+    for (size_t rank = 0; rank < count; rank++)
+        tally[inquiry->host[rank]][outliers->patterns[rank] != RS_NORMAL]++;
+    for (size_t host = 0; host < count; host++)
+        slow[host] = tally[host][1] > 1 && tally[host][1] >= tally[host][0];
+    free(tally);
+    return slow;
+}
+
+/* A process catches up while its device waits for a slower one, so some ranks of a slow host idle only a
+ * little. */
+static void add_host_mates(const rs_inquiry *inquiry, rs_figures *idle)
+{
+    const double clearly_more = 1.5;
+    size_t steps = inquiry->chain->step_count;
+    bool *slow_host = rs_slow_hosts(inquiry, &idle->outliers);
+    bool *slow_step = rs_alloc(rs_leg_count(inquiry), sizeof *slow_step); /* a table by host */
+    for (size_t leg = 0; leg < rs_leg_count(inquiry); leg++)
+        slow_step[inquiry->host[leg / steps] * steps + leg % steps] |= idle->outliers.slow[leg];
+    for (size_t rank = 0; rank < inquiry->chain->rank_count && !idle->outliers.rotates; rank++) {
+        const bool *steps_hit = slow_step + inquiry->host[rank] * steps;
+        if (!slow_host[inquiry->host[rank]] ||
+            !(rs_mean_step(inquiry, idle->own_ns + rank * steps, steps_hit) >
+              clearly_more * rs_mean_step(inquiry, idle->reference_ns + rank * steps, steps_hit)))
+            continue;
+        for (size_t step = 0, leg = rank * steps; step < steps; step++, leg++)
+            idle->outliers.stands_out[leg] |= idle->outliers.slow[leg] |=
+                steps_hit[step] && idle->own_ns[leg] > idle->reference_ns[leg];
+    }
+    free(slow_host);
+    free(slow_step);
 }
 
 /* A stage that has one host to itself would hide that host's slowness, so other stages must be its measure.
@@ -130,7 +166,6 @@ static bool is_on_one_host(const rs_inquiry *inquiry, const rs_indexes *peers)
 static void refer_across_stages(const rs_inquiry *inquiry, rs_figures *idle, const double *base_ns)
 {
     size_t steps = inquiry->chain->step_count;
-    const rs_rank *ranks = inquiry->cluster->ranks.at;
     rs_samples values = {0};
     for (size_t step = 0; inquiry->peer_sets.count > 1 && step < steps; step++) {
         values.count = 0;
@@ -139,8 +174,7 @@ static void refer_across_stages(const rs_inquiry *inquiry, rs_figures *idle, con
         double usual_ns = rs_low_median(&values);
         RS_EACH (const rs_indexes, peers, inquiry->peer_sets) {
             size_t first = peers->at[0] * steps + step;
-            bool has_host_alone =
-                peers->count == 1 || ranks[0].host != RS_LAST(inquiry->cluster->ranks)->host;
+            bool has_host_alone = peers->count == 1 || inquiry->host[inquiry->chain->rank_count - 1] > 0;
             if (!has_host_alone || !is_on_one_host(inquiry, peers) ||
                 idle->reference_ns[first] - usual_ns <
                     inquiry->thresholds->outlier * (base_ns[first] + usual_ns))
@@ -160,6 +194,7 @@ static void compare_idle(const rs_inquiry *inquiry, rs_rank_figures *f)
     refer_to_peers(inquiry, &f->idle, NULL);
     refer_across_stages(inquiry, &f->idle, base_ns);
     find_outliers(inquiry, &f->idle, base_ns);
+    add_host_mates(inquiry, &f->idle);
     refer_to_peers(inquiry, &f->idle, f->idle.outliers.stands_out);
     free(base_ns);
 }

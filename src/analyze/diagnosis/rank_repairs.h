@@ -6,8 +6,6 @@
 /* Shortens all of the computing alike. */
 rs_repair_fn rs_repair_speed;
 rs_repair_fn rs_repair_idle;
-/* Shares the extra work out among the peers, so that none is lost. */
-rs_repair_fn rs_repair_load;
 /* These two swap in the segments of one sound peer, as a check on the others. */
 rs_repair_fn rs_borrow_computing;
 rs_repair_fn rs_borrow_idle;

@@ -1,4 +1,5 @@
 /* Suspects among the captured ranks: slow devices, slow hosts, and more work than their peers have. */
+#include "analyze/diagnosis/load.h"
 #include "analyze/diagnosis/rank_figures.h"
 #include "analyze/diagnosis/rank_repairs.h"
 #include "analyze/diagnosis/segments.h"
@@ -27,39 +28,21 @@ static bool has_kernels(const rs_inquiry *inquiry, size_t leg)
     return rs_rank_of_leg(inquiry, leg)->parts & RS_PART_KERNELS;
 }
 
-/* For each host, whether at least two of its ranks, and half of them, are slow. The caller frees the flags.
- */
-static bool *slow_hosts(const rs_inquiry *inquiry, const rs_outliers *outliers)
-{
-    size_t count = inquiry->chain->rank_count;
-    size_t(*tally)[2] = rs_alloc(count, sizeof *tally);
-    bool *slow = rs_alloc(count, sizeof *slow);
-    for (size_t rank = 0; rank < count; rank++) {
-        int32_t host = inquiry->cluster->ranks.at[rank].host;
-        if (host != RS_NO_RANK)
-            tally[host][outliers->patterns[rank] != RS_NORMAL]++;
-    }
-    for (size_t host = 0; host < count; host++)
-        slow[host] = tally[host][1] > 1 && tally[host][1] >= tally[host][0];
-    free(tally);
-    return slow;
-}
-
 static charges list_charges(const rs_inquiry *inquiry, const test *t)
 {
     const rs_outliers *outliers = &t->figures->outliers;
-    bool *whole_host = slow_hosts(inquiry, outliers);
+    bool *whole_host = rs_slow_hosts(inquiry, outliers);
     charges found = {0};
     for (uint32_t leg = 0; leg < rs_leg_count(inquiry); leg++) {
         size_t rank = leg / inquiry->chain->step_count;
-        int32_t host = inquiry->cluster->ranks.at[rank].host;
+        uint32_t host = inquiry->host[rank];
         bool rotates = outliers->rotates && outliers->patterns[rank] != RS_PERSISTENT;
         if (!(rotates ? outliers->stands_out : outliers->slow)[leg])
             continue;
         RS_PUSH(found, (charge){rotates                                                      ? KEY_ROTATING
                                 : t->fault == RS_LOAD_IMBALANCE && has_kernels(inquiry, leg) ? KEY_SHARED_LOAD
-                                : host != RS_NO_RANK && whole_host[host] ? KEY_OF_FIRST_HOST + host
-                                                                         : (int64_t)rank,
+                                : whole_host[host] ? KEY_OF_FIRST_HOST + host
+                                                   : (int64_t)rank,
                                 leg});
     }
     free(whole_host);
@@ -127,6 +110,8 @@ static void add_suspect(rs_inquiry *inquiry, const test *t, const charge *charge
         main.reference += reference_ns / (double)count;
         main.share += t->paces[leg].slower_share / (double)count;
     }
+    if (t->fault == RS_LOAD_IMBALANCE)
+        rs_spare_expert_hosts(inquiry, suspect);
     rs_ranks_make_set(&suspect->culprits);
     finding->form = charged->key == KEY_ROTATING        ? RS_ROTATING
                     : charged->key >= KEY_OF_FIRST_HOST ? RS_WHOLE_HOST

@@ -51,6 +51,7 @@ uint32_t rs_add_instance(rs_matching *matching, uint32_t group, int32_t size, bo
 void rs_take_seat(rs_matching *matching, uint32_t call, uint32_t instance);
 
 /* The passes, in their order. */
+void rs_complete_groups(rs_matching *matching);
 void rs_align_clocks(rs_matching *matching, const rs_lanes *lanes);
 void rs_match_collectives(rs_matching *matching, rs_bundle bundle);
 void rs_match_ungrouped(rs_matching *matching, rs_bundle bundle);

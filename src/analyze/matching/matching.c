@@ -95,6 +95,7 @@ void rs_match(const rs_cluster *cluster, rs_matching *matching)
             (size_t)rs_max(cluster->world_size, RS_LAST(cluster->ranks)->id + 1) > ranks || ranks == 1};
     RS_EACH (const rs_group, group, cluster->groups)
         matching->lacks_ranks |= (size_t)group->least_size > ranks;
+    rs_complete_groups(matching);
     size_t ops = 0;
     RS_EACH (const rs_rank, rank, cluster->ranks)
         ops += rank->comm_ops.count;
@@ -129,4 +130,5 @@ void rs_matching_free(rs_matching *matching)
     free(matching->first_call);
     free(matching->members);
     free(matching->clocks);
+    rs_arena_free(&matching->arena);
 }

@@ -57,6 +57,7 @@ typedef RS_VEC(uint32_t) rs_indexes;
 
 typedef struct {
     const rs_cluster *cluster;
+    rs_group *groups; /* the cluster's, with the uncaptured members that its strategy implies */
     int64_t origin_ns;
     RS_VEC(rs_call) calls; /* by rank, step and start */
     uint32_t *first_call;  /* of each rank, and one past the last */
@@ -65,6 +66,7 @@ typedef struct {
     rs_clock *clocks;
     double misfit_ns; /* the worst disagreement between the clocks and the operations not used to set them */
     bool lacks_ranks; /* the job had ranks that were not captured */
+    rs_arena arena;
 } rs_matching;
 
 void rs_match(const rs_cluster *cluster, rs_matching *matching);
@@ -104,5 +106,5 @@ static inline size_t rs_seat_count(const rs_call *call)
 /* NULL for RS_NONE. */
 static inline const rs_group *rs_group_at(const rs_matching *matching, uint32_t group)
 {
-    return group == RS_NONE ? NULL : &matching->cluster->groups.at[group];
+    return group == RS_NONE ? NULL : &matching->groups[group];
 }

@@ -173,7 +173,9 @@ static size_t pair_by_time(line *l, bool only_counts)
 static void pair_along(rs_matching *matching, uint32_t index, const rs_run *runs, bool must_prove)
 {
     const rs_group *group = rs_group_at(matching, index);
-    line l = {matching, index, .may_have_gaps = !group->complete && matching->lacks_ranks};
+    line l = {matching, index,
+              .may_have_gaps =
+                  group->source == RS_MEMBERS_OBSERVED && !group->complete && matching->lacks_ranks};
     size_t total = 0;
     for (int32_t i = 0; i < group->members.count; i++) {
         uint32_t rank = rs_rank_index(matching->cluster, rs_rank_list_at(&group->members, i));

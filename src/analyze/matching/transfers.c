@@ -52,7 +52,8 @@ static uint32_t *ordinals_of(const rs_matching *matching)
 }
 
 /* Sizes within 10% are alike. Without a size, only the same place in the same stage's step is. With members
- * absent the hosts are not known, so such instances also go without them: `loosely`. */
+ * absent the hosts are not known, and the group may be its stage's only one, so such instances are sorted
+ * `loosely`. */
 static uint32_t sort_of(const rs_matching *matching, const rs_instance *instance, const uint32_t *ordinals,
                         bool loosely, rs_names *sorts)
 {
@@ -64,9 +65,10 @@ static uint32_t sort_of(const rs_matching *matching, const rs_instance *instance
                      lie.size,
                      lie.stride,
                      loosely ? -1 : lie.hosts,
-                     sized && rank->host != RS_NO_RANK ? RS_NO_RANK : rank->stage,
+                     sized && (loosely || rank->host != RS_NO_RANK) ? RS_NO_RANK : rank->stage,
                      sized,
-                     sized ? (int32_t)(logf(instance->size_bytes) / logf(1.1f))
+                     sized ? (int32_t)(logf(instance->size_bytes) /
+                                       logf(loosely && instance->size_bytes > 1e6f ? 8 : 1.1f))
                            : (int32_t)ordinals[first - matching->calls.at]};
     const int32_t any_pair[] = {RS_COMM_BATCH};
     return rs_names_add(sorts, loosely && instance->is_pair ? RS_KEY(any_pair) : RS_KEY(key));

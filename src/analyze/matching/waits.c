@@ -40,7 +40,8 @@ static uint32_t awaited_by(const rs_matching *matching, const rs_instance *insta
     return awaited;
 }
 
-/* A call that ends just before the last arrives, after a long wait, only shows that the clocks are a little off. */
+/* A call that ends just before the last arrives, after a long wait, only shows that the clocks are a little
+ * off. */
 static bool leaves_early(const rs_matching *matching, const rs_call *call, const rs_call *last)
 {
     const double long_wait = 10;
@@ -140,7 +141,7 @@ static int32_t *sole_absentees(const rs_matching *matching)
 {
     int32_t *absentees = rs_alloc(matching->cluster->groups.count, sizeof *absentees);
     for (size_t g = 0; g < matching->cluster->groups.count; g++) {
-        const rs_group *group = &matching->cluster->groups.at[g];
+        const rs_group *group = &matching->groups[g];
         size_t count = 0;
         for (int32_t i = 0; i < group->members.count && count < 2; i++) {
             int32_t id = absent_member(matching, group, i);
@@ -162,7 +163,9 @@ void rs_uncover_hidden_waits(rs_matching *matching)
         /* Even the last to arrive waits a little between the rounds of a collective. */
         float unusual_ns = fmaxf(instance->transfer_ns - instance->typical_ns, 0);
         if (!isnan(instance->typical_ns))
-            instance->hidden_ns = instance->from_tasks ? fminf(instance->hidden_ns, unusual_ns) : unusual_ns;
+            instance->hidden_ns = instance->from_tasks && !instance->is_pair
+                                      ? fminf(instance->hidden_ns, unusual_ns)
+                                      : unusual_ns;
         if (instance->awaited == RS_NO_RANK && instance->group != RS_NONE && !instance->is_pair)
             instance->awaited = absentees[instance->group];
         instance->transfer_ns -= instance->hidden_ns;

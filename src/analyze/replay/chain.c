@@ -16,7 +16,7 @@ typedef struct {
     rs_chain *chain;
     rs_surroundings around;
     RS_VEC(event) events;
-    rs_indexes unjoined;
+    rs_indexes unjoined, overlapped;
 } builder;
 
 /* Whether the rank stood still for the call. One that ran beside computing may just have ended in a gap. */
@@ -55,32 +55,37 @@ static void spread_queue(builder *b, const rs_leg *leg, uint32_t last)
         queues[call].issue_ns = (float)((computing_until_ns - calls[head].start_ns) * place / length);
 }
 
+/* Whether a call queued behind one that ran beside computing. A group's calls keep their order; those of two
+ * groups share a stream only if one starts the moment that the other ends. */
+static rs_queueing queueing_of(const rs_chain *chain, uint32_t index, uint32_t earlier)
+{
+    const double at_once_ns = 10e3, jitter_ns = 1e3;
+    const rs_call *call = &chain->matching->calls.at[index], *before = &chain->matching->calls.at[earlier];
+    double gap_ns = call->start_ns - before->end_ns;
+    bool same_group = call->group == before->group;
+    bool waited = call->kind == before->kind && gap_ns <= (same_group ? prompt_ns : at_once_ns);
+    if (gap_ns < -jitter_ns || !(waited || same_group))
+        return (rs_queueing){RS_NONE, RS_NONE, 0, 0};
+    uint32_t head = chain->queues[earlier].head == RS_NONE ? earlier : chain->queues[earlier].head;
+    return waited ? (rs_queueing){earlier, head, (float)gap_ns, NAN} : (rs_queueing){earlier, RS_NONE, 0, 0};
+}
+
 static void find_queues(builder *b, const rs_leg *leg)
 {
-    enum { FURTHEST_BACK = 256 };
+    enum { STREAMS = 4 };
     rs_queueing *queues = b->chain->queues;
-    const rs_call *calls = b->chain->matching->calls.at;
     uint32_t first = leg->first_call, end = first + leg->call_count;
-    bool overlaps = false;
-    RS_EACH (const rs_surrounding, around, b->around.calls)
-        overlaps |= around->busy_during_ns > 0;
-    for (uint32_t i = first; overlaps && i < end; i++) {
-        uint32_t j = i;
-        while (j > first && j + FURTHEST_BACK > i && calls[j - 1].group != calls[i].group)
-            j--;
-        if (j-- == first || calls[j].group != calls[i].group || calls[j].end_ns > calls[i].start_ns + 1e3)
-            continue;
-        double gap_ns = calls[i].start_ns - calls[j].end_ns;
-        if (b->around.calls.at[j - first].busy_during_ns <= 0 && queues[j].head == RS_NONE)
-            continue;
-        bool waited = gap_ns <= prompt_ns && calls[i].kind == calls[j].kind;
-        queues[i] = (rs_queueing){j,
-                                  !waited                     ? RS_NONE
-                                  : queues[j].head == RS_NONE ? j
-                                                              : queues[j].head,
-                                  waited ? (float)gap_ns : 0, NAN};
+    b->overlapped.count = 0;
+    for (uint32_t i = first; i < end; i++) {
+        for (size_t back = 1; back <= STREAMS && back <= b->overlapped.count && queues[i].head == RS_NONE;
+             back++) {
+            rs_queueing found = queueing_of(b->chain, i, b->overlapped.at[b->overlapped.count - back]);
+            queues[i] = found.head != RS_NONE || queues[i].behind == RS_NONE ? found : queues[i];
+        }
+        if (b->around.calls.at[i - first].busy_during_ns > 0 || queues[i].head != RS_NONE)
+            RS_PUSH(b->overlapped, i);
     }
-    for (uint32_t i = end; overlaps && i-- > first;)
+    for (uint32_t i = end; b->overlapped.count && i-- > first;)
         if (queues[i].head != RS_NONE && isnan(queues[i].issue_ns))
             spread_queue(b, leg, i);
 }
@@ -274,6 +279,7 @@ void rs_chain_of(const rs_matching *matching, rs_chain *chain)
     RS_FREE(b.around.calls);
     RS_FREE(b.events);
     RS_FREE(b.unjoined);
+    RS_FREE(b.overlapped);
     find_shifts(chain);
     for (size_t step = 0; step < steps; step++)
         add_late_starts(chain, step);
