@@ -50,6 +50,16 @@ def copy(data, tmp_path):
     return make
 
 
+@pytest.fixture
+def simulate(ringside, tmp_path):
+    """Runs `ringside simulate` with options given as one string, and returns the folder and the truth."""
+
+    def run(options="", name="job"):
+        return tmp_path / name, ringside.json("simulate", "-o", tmp_path / name, *options.split())
+
+    return run
+
+
 def pytest_unconfigure(config):
     stats = config.pluginmanager.get_plugin("terminalreporter").stats
     passed, failed, errors, skipped = (

@@ -72,7 +72,7 @@ const char *rs_finding_gain_text(const rs_question *q, const rs_verdict *verdict
         return RS_PHRASE(q, "unknown without a replay; at most %s per step",
                          time_text(q, finding->ceiling_ns));
     const char *text = RS_PHRASE(
-        q, verdict->gains_are_bounds ? "up to %s per step (%.1f%%)" : "%s per step (%.1f%%)",
+        q, verdict->gains_are_rough ? "roughly %s per step (%.1f%%)" : "%s per step (%.1f%%)",
         time_text(q, finding->gain_ns), finding->gain_ns / verdict->diagnosis.replay.measured_ns * 100);
     if (finding->uncertainty_ns > 0.005 * finding->gain_ns)
         text = RS_PHRASE(q, "%s, give or take %s", text, time_text(q, finding->uncertainty_ns));

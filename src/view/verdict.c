@@ -98,7 +98,7 @@ bool rs_view_verdict(const rs_question *question, const rs_thresholds *threshold
     rs_match(question->cluster, &matching);
     rs_chain_of(&matching, &chain);
     *verdict = (rs_verdict){.report = rs_report_matching(&matching, question->arena)};
-    verdict->gains_are_bounds = verdict->report.whole_share < 1 && matching.lacks_ranks;
+    verdict->gains_are_rough = verdict->report.whole_share < 1 && matching.lacks_ranks;
     rs_diagnose(&chain, &question->selection, thresholds, question->arena, &verdict->diagnosis);
     bool ok = !changes->count || predict(question, &chain, changes, verdict, err);
     note_findings_not_made(question, &verdict->diagnosis);

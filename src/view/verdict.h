@@ -15,7 +15,7 @@ typedef struct {
     rs_diagnosis diagnosis;
     rs_match_report report;
     RS_VEC(rs_prediction) predictions;
-    bool gains_are_bounds; /* members are absent, and may be what limits the step next */
+    bool gains_are_rough; /* members are absent, and nothing shows how they would respond */
 } rs_verdict;
 
 /* Fails when a change names ranks or groups that are not there. Free `verdict` even then. */

@@ -47,7 +47,7 @@ static void put_finding(const rs_question *question, const rs_verdict *verdict, 
     rs_put_string(out, "title", rs_finding_title(question, finding));
     rs_put_time(out, "gain_us", finding->gain_ns);
     rs_put_real(out, "gain_share", finding->gain_ns / verdict->diagnosis.replay.measured_ns);
-    rs_put_bool(out, "gain_is_bound", verdict->gains_are_bounds);
+    rs_put_bool(out, "gain_is_rough", verdict->gains_are_rough);
     rs_put_time(out, "gain_uncertainty_us", finding->uncertainty_ns);
     rs_put_time(out, "gain_in_steps_us", finding->gain_in_steps_ns);
     rs_put_time(out, "gain_after_others_us", finding->gain_after_others_ns);

@@ -17,6 +17,11 @@ from tests.support.programs import EXAMPLE, ROOT
 
 COMMANDS = {
     "analyze": ["analyze"],
+    "analyze-zh": ["analyze", "--lang", "zh", "--what-if", "links=2x"],
+    "analyze-json": ["analyze", "--json", "--top", 1, "--what-if", "idle=0"],
+    "comm": ["comm"],
+    "comm-group": ["comm", "--group", "pp", "--step", 10, "--ranks", 1],
+    "comm-json": ["comm", "--group", "pp", "--top", 1, "--json"],
     "summary-mean": ["summary", "--step", "all", "--order-by", "computing", "--top", 3],
     "summary-zh": ["summary", "--lang", "zh", "--step", 10],
     "summary-json": ["summary", "--json", "--ranks", "2-3", "--step", 10],
@@ -76,8 +81,14 @@ def test_a_path_alone_means_analyze(ringside):
     assert ringside.run(EXAMPLE).stdout == ringside.run("analyze", EXAMPLE).stdout
     assert (
         ringside.run("--step", 10, "--json", "analyze", "--", EXAMPLE).stdout
-        == ringside.run("summary", EXAMPLE, "--step=10", "--json").stdout
+        == ringside.run(EXAMPLE, "--step=10", "--json").stdout
     )
+
+
+def test_analyze_has_all_of_summary(ringside):
+    summary, analysis = ringside.json("summary", EXAMPLE), ringside.json("analyze", EXAMPLE)
+    assert all(note in analysis["notes"] for note in summary.pop("notes"))
+    assert {key: analysis[key] for key in summary} == summary
 
 
 @pytest.mark.parametrize("columns", [60, 80, 100])
@@ -89,9 +100,11 @@ def test_text_fits_the_terminal(ringside, data, columns, language):
             ["ops", "--rank", 0],
             ["ops", "--rank", 0, "--group-by", "shape"],
             ["groups"],
+            ["comm"],
             ["comm", "--matrix"],
         ):
             output = ringside.run(*command, profile, "--lang", language, columns=columns).stdout
+            output = re.sub(r"(?s)    from torch.*prof.step", "", output)  # code to paste is never wrapped
             assert max(map(width, output.splitlines())) <= columns
 
 
@@ -105,7 +118,7 @@ def test_translations_take_the_same_arguments():
     assert len(pairs) > 100
     for english, chinese in pairs:
         assert f'"{english}"' in joined[1]
-        assert re.findall(r"%[.\d]*(?:zu|[dsf%])", english) == re.findall(r"%[.\d]*(?:zu|[dsf%])", chinese)
+        assert re.findall(r"%[+.\d]*(?:zu|[dsf%])", english) == re.findall(r"%[+.\d]*(?:zu|[dsf%])", chinese)
 
 
 def test_all_steps_is_the_mean(ringside, data):
@@ -225,7 +238,15 @@ def test_links_are_chosen_by_group_step_and_rank(ringside):
         (["summary", "--comm-pattern", "*"], "only * and |"),
         (["ops"], "choose a rank with --rank; the profile has ranks 0-3"),
         (["ops", "--rank", 4], "rank 4 was not captured"),
-        (["comm"], "--matrix"),
+        (["comm", "--matrix", "--order-by", "wait"], "links are ordered by"),
+        (["analyze", "--what-if", "compute=2"], "say 2x for twice as fast"),
+        (["analyze", "--what-if", "ranks=1"], "changes nothing"),
+        (["analyze", "--what-if", "faster"], "not a setting such as"),
+        (["analyze", "--what-if", "idle=0,ranks=9"], "the profile has ranks 0-3"),
+        (["analyze", "--what-if", "links=2x,group=tp"], "no group"),
+        (["analyze", "--what-if", "idle=0,group=dp"], "goes with links"),
+        (["analyze", "--threshold", "loss=5%"], "is not one of outlier"),
+        (["analyze", "--threshold", "gain"], "such as gain=5%"),
         (["groups", "--group", "tp"], "no group"),
     ],
 )

@@ -7,16 +7,6 @@ import pytest
 from tests.support.programs import ROOT
 
 
-@pytest.fixture
-def simulate(ringside, tmp_path):
-    """Runs `ringside simulate` with options given as one string, and returns the folder and the truth."""
-
-    def run(options="", name="job"):
-        return tmp_path / name, ringside.json("simulate", "-o", tmp_path / name, *options.split())
-
-    return run
-
-
 @pytest.fixture(scope="session")
 def oracle():
     """Runs a script in the environment of `make oracles`, and returns the JSON on its last line."""

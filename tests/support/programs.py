@@ -69,3 +69,7 @@ def notes_of(document):
 
 def pick(row, *figures):
     return tuple(row[f"{figure}_us"] for figure in figures)
+
+
+def blamed(analysis):
+    return [(finding["kind"], finding["ranks"]) for finding in analysis["findings"]]

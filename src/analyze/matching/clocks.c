@@ -24,6 +24,7 @@ typedef struct {
     RS_VEC(edge) edges;
     uint32_t *leaders; /* of the sets of ranks that edges join */
     samples found;
+    bool voted; /* for some of those */
     rs_samples values;
 } aligner;
 
@@ -69,11 +70,12 @@ static size_t coincide(const rs_matching *matching, rs_run a, rs_run b, double o
  * ones the smallest offset. */
 static bool sample_by_vote(aligner *al, rs_run a, rs_run b, size_t share)
 {
-    enum { REACH = 8, ANCHORS = 3, FEWEST_VOTES = 3, LONGEST = 256 };
+    enum { REACH = 8, ANCHORS = 9, FEWEST_VOTES = 3, LONGEST = 256 };
     size_t shorter = a.count < b.count ? a.count : b.count, most = 0;
     double best_ns = 0;
-    for (size_t anchor = 0; anchor < ANCHORS && shorter >= FEWEST_VOTES; anchor++) {
-        size_t i = a.count * (2 * anchor + 1) / ((size_t)2 * ANCHORS);
+    for (size_t anchor = 0; anchor < ANCHORS && shorter >= FEWEST_VOTES && most < shorter; anchor++) {
+        /* Three in a row, since a stage talks to its two neighbours in turn. */
+        size_t i = (a.count * (anchor / 3 * 2 + 1) / 6 + anchor % 3) % a.count;
         size_t skip = i > LONGEST / 2 ? i - LONGEST / 2 : 0;
         rs_run near = {a.at + skip, (size_t)rs_min((int64_t)(a.count - skip), LONGEST)};
         /* The captures may agree at their starts, at their ends, or in proportion. */
@@ -106,7 +108,9 @@ static void sample_step(aligner *al, rs_run a, rs_run b, size_t share, bool orde
         return;
     al->found.count = first;
     /* On a CPU, ends lie milliseconds apart, and order is all there is to go by. */
-    if (!sample_by_vote(al, a, b, share) && has_order)
+    if (sample_by_vote(al, a, b, share))
+        al->voted = true;
+    else if (has_order)
         sample_in_order(al, a, b);
 }
 
@@ -138,7 +142,9 @@ static edge fit_edge(aligner *al, uint32_t from, uint32_t to)
     bool same_host = host != RS_NO_RANK && host == al->matching->cluster->ranks.at[to].host;
     if (fabs(fit.offset_ns) < 2 * fit.error_ns / (same_host ? 1 : sqrt((double)count)))
         fit.offset_ns = 0;
-    fit.doubt = rs_whole(rs_lesser(fit.error_ns, 1e15) + 1e6 / (double)(count * count));
+    /* A vote finds some agreement even where there is none. */
+    fit.doubt = rs_whole(rs_lesser(fit.error_ns, 1e15) + (double)al->voted * same_moment_ns +
+                         2 * same_moment_ns / (double)(count * count));
     return fit;
 }
 
@@ -146,6 +152,7 @@ static edge fit_edge(aligner *al, uint32_t from, uint32_t to)
 static void add_edge(aligner *al, const rs_lane *from, const rs_lane *to, size_t share, bool order_counts)
 {
     al->found.count = 0;
+    al->voted = false;
     for (rs_run a = from->calls, b = to->calls; a.count && b.count;) {
         uint32_t step = rs_run_call(al->matching, a, 0)->step;
         rs_run own = rs_run_take_step(al->matching, &a, step),

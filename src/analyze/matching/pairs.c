@@ -116,8 +116,9 @@ typedef struct {
 } proposal;
 typedef RS_VEC(proposal) proposals;
 
-/* A call ends with its partner, or else while the partner still serves its other neighbour. */
-static void propose(const line *l, rs_run own, rs_run other, bool has_other_choice, proposals *found)
+/* A call ends with its partner, or else while the partner still serves its other neighbour. Beside a
+ * rank that was not captured, only the first is proof enough. */
+static void propose(const line *l, rs_run own, rs_run other, bool beside_gap, proposals *found)
 {
     enum { MOST_CANDIDATES = 4 };
     for (size_t i = 0, next = 0; i < own.count; i++) {
@@ -134,8 +135,7 @@ static void propose(const line *l, rs_run own, rs_run other, bool has_other_choi
             if (later_ns < 0 || !rs_kinds_agree(call->kind, partner->kind))
                 continue;
             seen++;
-            if (!has_other_choice ||
-                later_ns <= slack_ns + 0.05 * rs_lesser(rs_call_length(call), rs_call_length(partner)))
+            if (!beside_gap || later_ns <= slack_ns)
                 RS_PUSH(*found, (proposal){rs_whole(later_ns), own.at[i], other.at[j]});
         }
     }
