@@ -33,6 +33,10 @@ static bool set_part(rs_change *change, int which, const char *value, rs_error *
         return rs_parse_list(rs_str_of(value), "ranks", &change->ranks, err);
     if (which == STAGE)
         return rs_parse_number(rs_str_of(value), 0, RS_MOST_RANKS - 1, &change->stage, err);
+    if (which == IDLE && rs_str_ends(rs_str_of(value), "%"))
+        return rs_fail(
+            err, RS_ERR_USAGE,
+            "idle=%s could be read two ways; say idle=2x for half the idle time, or idle=0 for none", value);
     if (which == GROUP)
         change->group = value;
     return which == GROUP || parse_speed(rs_str_of(value), factors[which], err);

@@ -52,6 +52,8 @@ static const char *subject_text(const rs_question *q, const rs_finding *finding)
     case RS_LATE_RANK:
         break;
     }
+    if (finding->form == RS_PLACE_UNCLEAR)
+        return RS_PHRASE(q, "A late rank, or a slow link, among uncaptured %s", ranks);
     return RS_PHRASE(
         q, finding->form == RS_USUAL_FORM ? "Late arrival of uncaptured %s" : "Late arrival of %s", ranks);
 }
@@ -69,8 +71,7 @@ const char *rs_finding_gain_text(const rs_question *q, const rs_verdict *verdict
 {
     const double clearly_more = 1.25;
     if (isnan(finding->gain_ns))
-        return RS_PHRASE(q, "unknown without a replay; at most %s per step",
-                         time_text(q, finding->ceiling_ns));
+        return RS_PHRASE(q, "not predicted; at most %s per step", time_text(q, finding->ceiling_ns));
     const char *text = RS_PHRASE(
         q, verdict->gains_are_rough ? "roughly %s per step (%.1f%%)" : "%s per step (%.1f%%)",
         time_text(q, finding->gain_ns), finding->gain_ns / verdict->diagnosis.replay.measured_ns * 100);
@@ -102,9 +103,9 @@ static const char *gap_text(const rs_question *q, const rs_evidence *evidence)
 {
     const char *place = RS_WORDS(q, "at the end of the step");
     if (evidence->subject)
-        place = RS_PHRASE(q, "before operation %d of the step (%s%s%s)", evidence->number,
-                          evidence->detail ? evidence->detail : "", evidence->detail ? " " : "",
-                          evidence->subject);
+        place =
+            RS_PHRASE(q, "before operation %d of the step (%s%s%s)", evidence->number,
+                      evidence->detail ? evidence->detail : "", evidence->detail ?: "", evidence->subject);
     return RS_PHRASE(q, "Idle %s: %s against %s", place, time_text(q, evidence->measured),
                      time_text(q, evidence->reference));
 }
@@ -117,10 +118,8 @@ const char *rs_evidence_text(const rs_question *q, const rs_evidence *evidence)
     double ratio = evidence->measured / evidence->reference;
     switch (evidence->kind) {
     case RS_SHOWN_BY_SPEED:
-        return RS_PHRASE(q,
-                         "On %s the same kernels take %.2f x as long as elsewhere: %s a step against %s; "
-                         "%.0f%% of them are slower",
-                         ranks, ratio, own, usual, evidence->share * 100);
+        return RS_PHRASE(q, "On %s the same kernels take %.2f x as long as elsewhere: %s a step against %s",
+                         ranks, ratio, own, usual);
     case RS_SHOWN_BY_WORK:
         return RS_PHRASE(q, "Computing on %s is %.2f x that of the peers: %s a step against %s", ranks, ratio,
                          own, usual);
@@ -135,18 +134,18 @@ const char *rs_evidence_text(const rs_question *q, const rs_evidence *evidence)
     case RS_SHOWN_BY_KERNEL:
         return kernel_text(q, evidence);
     case RS_SHOWN_BY_IDLE:
-        return RS_PHRASE(
-            q, "Outside communication, the device on %s idles for %s a step, against %s on the peers", ranks,
-            own, usual);
+        return RS_PHRASE(q, "Outside communication, idle time on %s is %s a step, against %s on the peers",
+                         ranks, own, usual);
     case RS_SHOWN_BY_GAP:
         return gap_text(q, evidence);
     case RS_SHOWN_BY_LINK:
         return RS_PHRASE(q, "%s from %s to rank %d: %.2f GB/s, against %.2f on like links", role, ranks,
                          evidence->number, evidence->measured, evidence->reference);
     case RS_SHOWN_BY_TRANSFER:
-        return RS_PHRASE(
-            q, "Transfers in the %s group of %s take %.2f x as long as in like groups: %s a step against %s",
-            role, ranks, ratio, own, usual);
+        return RS_PHRASE(q,
+                         "Transfers in the %s group of %s take %.2f x as long as is usual for such "
+                         "transfers: %s a step against %s",
+                         role, ranks, ratio, own, usual);
     case RS_SHOWN_BY_WAIT:
         return RS_PHRASE(q, "Rank %d keeps %s waiting for %s a step, in their %s group", evidence->number,
                          ranks, own, role);
@@ -179,42 +178,45 @@ static const char *place_text(const rs_question *q, const rs_finding *finding)
 static const char *host_advice(const rs_question *q, const rs_finding *finding, const char *place)
 {
     if (finding->form == RS_ROTATING)
-        return RS_WORDS(
-            q,
-            "Pauses that move from rank to rank are usually Python's garbage collection or data loading. "
-            "Turn automatic "
-            "collection off and collect on all ranks in the same step; give the data loader more workers.");
+        return RS_WORDS(q, "Pauses that move from rank to rank are usually Python's garbage collection or "
+                           "data loading. Turn automatic collection off and collect on all ranks in the same "
+                           "step; give the data loader more workers.");
     if (finding->form == RS_STALL)
-        return RS_PHRASE(q,
-                         "Most of the time is lost in one gap. See what the process of %s does there: "
-                         "loading data, logging, saving a "
-                         "checkpoint or a blocking call. Move it off the step, or prefetch.",
-                         place);
-    return RS_PHRASE(q,
-                     "Kernels are launched late throughout the step on %s. Look for other load on its CPUs, "
-                     "a low clock or power-saving "
-                     "governor, and a process that is not bound to the cores beside its device.",
-                     place);
+        return RS_PHRASE(
+            q,
+            "Most of the time is lost in one gap. See what the process of %s does there: loading data, "
+            "logging, saving a checkpoint or a blocking call. Move it off the step, or prefetch.",
+            place);
+    return RS_PHRASE(
+        q,
+        "Kernels are launched late throughout the step on %s. Look for other load on its CPUs, a low clock "
+        "or power-saving governor, and a process that is not bound to the cores beside its device.",
+        place);
 }
 
 static const char *link_advice(const rs_question *q, const rs_finding *finding, const char *place,
                                bool on_gpu)
 {
+    const double timeout_ns = 3.5e9;
     const rs_evidence *first = finding->evidence.at;
+    if (finding->steps.count && finding->gain_in_steps_ns > timeout_ns)
+        return RS_PHRASE(q,
+                         "A stall of seconds is usually a retransmission after a timeout. Look for lost "
+                         "packets and link flaps at %s, and at their switch ports.",
+                         place);
     bool inside_host = first->kind == RS_SHOWN_BY_LINK && strcmp(first->subject, "RDMA") != 0;
     const char *tool = on_gpu        ? "nvidia-smi nvlink -e, ibstat"
                        : inside_host ? "npu-smi info -t hccs"
                                      : "hccn_tool -link -g, -stat -g";
     if (finding->form == RS_PLACE_UNCLEAR)
         return RS_PHRASE(q,
-                         "The data does not show which end is at fault. Check the ports of %s (%s) and the "
-                         "path between them, and "
-                         "benchmark these ranks in pairs.",
+                         "The data does not show which end is at fault. Check the ports of %s with %s, and "
+                         "the path between them, and benchmark these ranks in pairs.",
                          place, tool);
     return RS_PHRASE(q,
                      inside_host ? "Check the lane count and error counters of the links inside the host of "
-                                   "%s (%s); reseat or replace the card."
-                                 : "Check the port of %s (%s): its negotiated speed, errors and "
+                                   "%s with %s; reseat or replace the card."
+                                 : "Check the port of %s with %s: its negotiated speed, errors and "
                                    "retransmissions, then its cable, optics and switch port.",
                      place, tool);
 }
@@ -231,11 +233,10 @@ static const char *stage_advice(const rs_question *q, const rs_finding *finding)
                          "%s The last stage also runs the output layer and the loss, so give it fewer layers "
                          "(--decoder-last-pipeline-num-layers in Megatron, --num-layer-list in MindSpeed).",
                          ratio);
-    return RS_PHRASE(
-        q,
-        "%s Give it fewer layers, or less recomputation (--pipeline-model-parallel-layout in Megatron, "
-        "--num-layer-list in MindSpeed).",
-        ratio);
+    return RS_PHRASE(q,
+                     "%s Give it fewer layers, or less recomputation (--pipeline-model-parallel-layout in "
+                     "Megatron, --num-layer-list in MindSpeed).",
+                     ratio);
 }
 
 const char *rs_finding_advice(const rs_question *q, const rs_finding *finding)
@@ -248,10 +249,9 @@ const char *rs_finding_advice(const rs_question *q, const rs_finding *finding)
         return RS_PHRASE(q,
                          finding->form == RS_CAUSE_UNCLEAR || finding->confidence == RS_LOW_CONFIDENCE
                              ? "Compare the inputs of %s with its peers'. If they are alike, check its "
-                               "clock, temperature and power (%s)."
-                             : "Check the clock, temperature, power limit and memory errors of %s (%s), and "
-                               "whether another process "
-                               "shares it. If it stays slow, swap it out.",
+                               "clock, temperature and power with %s."
+                             : "Check the clock, temperature, power limit and memory errors of %s with %s, "
+                               "and whether another process shares it. If it stays slow, swap it out.",
                          place, monitor);
     case RS_SLOW_HOST:
         return host_advice(q, finding, place);
@@ -261,20 +261,19 @@ const char *rs_finding_advice(const rs_question *q, const rs_finding *finding)
         return stage_advice(q, finding);
     case RS_LOAD_IMBALANCE:
         if (finding->form == RS_ROTATING)
-            return RS_WORDS(q, "No card is at fault: each step waits for whichever rank drew the most work. "
-                               "Pack or bucket the samples "
-                               "so that every rank gets about the same number of tokens.");
+            return RS_WORDS(
+                q, "No card is at fault: each step waits for whichever rank drew the most work. Pack or "
+                   "bucket the samples so that every rank gets about the same number of tokens.");
         return RS_PHRASE(q,
                          "The hardware is sound. See why the data of %s is longer or its experts are busier, "
-                         "and share the work "
-                         "out evenly: shuffle the shards, or pack samples by tokens.",
+                         "and share the work out evenly: shuffle the shards, or pack samples by tokens.",
                          place);
     case RS_LATE_RANK:
         break;
     }
     return RS_PHRASE(
         q,
-        finding->form == RS_USUAL_FORM
+        finding->form != RS_CAUSE_UNCLEAR
             ? "Capture %s too, to see why it is late. Meanwhile check its device, its host's load and its "
               "link."
             : "Add the kernels or the step table of %s, to see whether it computes longer or idles.",
@@ -286,6 +285,11 @@ const char *rs_all_clear_text(const rs_question *q, const rs_verdict *verdict)
     const rs_diagnosis *diagnosis = &verdict->diagnosis;
     if (!diagnosis->compared_ranks && !diagnosis->compares_stages && !diagnosis->compares_links)
         return RS_WORDS(q, "Cannot tell: the profile has no two like ranks, stages or links to compare.");
+    if (verdict->report.whole_share < 0.5)
+        return RS_PHRASE(q,
+                         "Cannot tell: nothing stands out in what was captured, but %.0f%% of the "
+                         "communication involves other ranks.",
+                         100 - verdict->report.whole_share * 100);
     const char *compared =
         diagnosis->compared_ranks ? RS_PHRASE(q, "%zu ranks", diagnosis->compared_ranks) : NULL;
     const char *const more[] = {diagnosis->compares_stages ? RS_WORDS(q, "the pipeline stages") : NULL,

@@ -156,7 +156,7 @@ static const char *const chinese[][2] = {
     {"Late arrival of %s", "%s 迟到"},
     {"%s, in step %s", "%s（迭代 %s）"},
     {"%s, in steps %s", "%s（迭代 %s）"},
-    {"unknown without a replay; at most %s per step", "无法回放，收益未知；每迭代至多 %s"},
+    {"not predicted; at most %s per step", "无法预测；每迭代至多 %s"},
     {"roughly %s per step (%.1f%%)", "每迭代约 %s（%.1f%%）"},
     {"%s per step (%.1f%%)", "每迭代 %s（%.1f%%）"},
     {"%s, give or take %s", "%s，误差 %s"},
@@ -168,20 +168,20 @@ static const char *const chinese[][2] = {
     {"before operation %d of the step (%s%s%s)", "迭代中第 %d 个通信算子（%s%s%s）之前"},
     {"Idle %s: %s against %s", "%s的空闲：%s，正常为 %s"},
     {"unlabelled", "未标注"},
-    {"On %s the same kernels take %.2f x as long as elsewhere: %s a step against %s; %.0f%% of them are "
-     "slower",
-     "%s 上相同算子的耗时是其他卡的 %.2f 倍：每迭代 %s，正常为 %s；其中 %.0f%% 偏慢"},
+    {"On %s the same kernels take %.2f x as long as elsewhere: %s a step against %s",
+     "%s 上相同算子的耗时是其他卡的 %.2f 倍：每迭代 %s，正常为 %s"},
     {"Computing on %s is %.2f x that of the peers: %s a step against %s",
      "%s 的计算时间是同类卡的 %.2f 倍：每迭代 %s，正常为 %s"},
     {"Time between operations on %s is %.2f x that of the peers: %s a step against %s",
      "%s 在通信算子之间的耗时是同类卡的 %.2f 倍：每迭代 %s，正常为 %s"},
     {"Stage %d computes %.2f x as long as the other stages in its micro-batches: %s a step against %s",
      "Stage %d 各微批次的计算时间是其他 Stage 的 %.2f 倍：每迭代 %s，其他为 %s"},
-    {"Outside communication, the device on %s idles for %s a step, against %s on the peers",
+    {"Outside communication, idle time on %s is %s a step, against %s on the peers",
      "除通信外，%s 每迭代空闲 %s，同类卡为 %s"},
     {"%s from %s to rank %d: %.2f GB/s, against %.2f on like links",
      "%s 链路，%s 到卡 %d：%.2f GB/s，同类链路为 %.2f"},
-    {"Transfers in the %s group of %s take %.2f x as long as in like groups: %s a step against %s",
+    {"Transfers in the %s group of %s take %.2f x as long as is usual for such transfers: %s a step against "
+     "%s",
      "%s 通信域（%s）的传输时长是同类通信域的 %.2f 倍：每迭代 %s，正常为 %s"},
     {"Rank %d keeps %s waiting for %s a step, in their %s group", "卡 %d 使%s 每迭代等待 %s（%s 通信域）"},
     {"It holds up %s by %s a step (%s groups)", "直接拖慢%s，每迭代 %s（%s 通信域）"},
@@ -200,13 +200,13 @@ static const char *const chinese[][2] = {
      "power-saving governor, and a process that is not bound to the cores beside its device.",
      "%s 在整个迭代中算子下发偏慢。请检查 CPU "
      "上的其他负载、降频或节能策略，以及进程是否绑定到与设备亲和的核。"},
-    {"The data does not show which end is at fault. Check the ports of %s (%s) and the path between them, "
-     "and benchmark these ranks in pairs.",
+    {"The data does not show which end is at fault. Check the ports of %s with %s, and the path between "
+     "them, and benchmark these ranks in pairs.",
      "数据无法确定是哪一端的问题。请检查%s 的端口（%s）及其间的路径，并对这些卡两两测试带宽。"},
-    {"Check the lane count and error counters of the links inside the host of %s (%s); reseat or replace the "
-     "card.",
+    {"Check the lane count and error counters of the links inside the host of %s with %s; reseat or replace "
+     "the card.",
      "请检查%s 机内链路的通道数和错误计数（%s），必要时重新插拔或换卡。"},
-    {"Check the port of %s (%s): its negotiated speed, errors and retransmissions, then its cable, optics "
+    {"Check the port of %s with %s: its negotiated speed, errors and retransmissions, then its cable, optics "
      "and switch port.",
      "请检查%s 的端口（%s）：协商速率、错包和重传，再检查线缆、光模块和交换机端口。"},
     {"Move about %.0f%% of the work of stage %d to the other stages.",
@@ -220,9 +220,9 @@ static const char *const chinese[][2] = {
      "%s可减少其层数或重计算（Megatron 的 --pipeline-model-parallel-layout，MindSpeed 的 "
      "--num-layer-list）。"},
     {"Compare the inputs of %s with its peers'. If they are alike, check its clock, temperature and power "
-     "(%s).",
+     "with %s.",
      "请对比%s 与同类卡的输入。若输入相近，再检查其频率、温度和功耗（%s）。"},
-    {"Check the clock, temperature, power limit and memory errors of %s (%s), and whether another process "
+    {"Check the clock, temperature, power limit and memory errors of %s with %s, and whether another process "
      "shares it. If it stays slow, swap it out.",
      "请检查%s 的频率、温度、功耗上限和显存错误（%s），以及是否有其他进程占用。若持续偏慢，请换卡。"},
     {"No card is at fault: each step waits for whichever rank drew the most work. Pack or bucket the samples "
@@ -237,6 +237,13 @@ static const char *const chinese[][2] = {
      "请补充%s 的算子数据或迭代耗时表，以区分计算偏长还是空闲。"},
     {"Cannot tell: the profile has no two like ranks, stages or links to compare.",
      "无法判断：数据中没有可相互比较的卡、Stage 或链路。"},
+    {"Cannot tell: nothing stands out in what was captured, but %.0f%% of the communication involves other "
+     "ranks.",
+     "无法判断：已采集的部分没有明显异常，但 %.0f%% 的通信涉及其他卡。"},
+    {"A late rank, or a slow link, among uncaptured %s", "未采集的%s 中有迟到的卡或慢链路"},
+    {"A stall of seconds is usually a retransmission after a timeout. Look for lost packets and link flaps "
+     "at %s, and at their switch ports.",
+     "长达数秒的停顿通常是超时重传。请检查%s 及其交换机端口的丢包和链路闪断。"},
     {"%zu ranks", "%zu 张卡"},
     {"the pipeline stages", "各流水线 Stage"},
     {"the links", "各链路"},
@@ -244,7 +251,7 @@ static const char *const chinese[][2] = {
      "未发现根因：没有明显异常且影响迭代时间的对象。已比较：%s。"},
     {"The replay takes %s a step, against %s measured (%+.2f%%), with %.0f%% of the communication matched.",
      "回放的迭代时间为 %s，实测为 %s（%+.2f%%），%.0f%% 的通信已匹配。"},
-    {"The clocks of %zu hosts are from %+.3f to %+.3f ms off the first's, known to %s.",
+    {"The clocks of %zu hosts are from %+.3f to %+.3f ms off the first's, to within %s.",
      "%zu 台主机的时钟相对第一台偏差 %+.3f 至 %+.3f ms，误差 %s。"},
     {"Fixing all of these gains %s per step (%.1f%%).", "全部解决后每迭代可节省 %s（%.1f%%）。"},
     {"What if", "假设分析"},

@@ -51,7 +51,9 @@ const char *rs_clocks_line(const rs_question *question, const rs_match_report *r
     }
     return aligned < 2
                ? NULL
-               : RS_PHRASE(question,
-                           "The clocks of %zu hosts are from %+.3f to %+.3f ms off the first's, known to %s.",
-                           aligned, least_ns / 1e6, most_ns / 1e6, rs_time_text(question->arena, error_ns));
+               : RS_PHRASE(
+                     question,
+                     "The clocks of %zu hosts are from %+.3f to %+.3f ms off the first's, to within %s.",
+                     aligned, least_ns / 1e6, most_ns / 1e6,
+                     rs_time_text(question->arena, fmax(error_ns, 1e3)));
 }

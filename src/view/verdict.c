@@ -67,6 +67,12 @@ static void note_findings_not_made(const rs_question *question, const rs_diagnos
                 "closing all gaps "
                 "gains at most %s. The profiler causes some of them, most with stacks, memory and Level2",
                 diagnosis->least_idle_share * 100, rs_time_text(arena, diagnosis->idle_bound_ns));
+    if (diagnosis->long_step_ns)
+        rs_note(question->log, "long_step", NULL,
+                "step %lld took %s, against a usual %s, and no single rank explains it; look for a "
+                "checkpoint, an evaluation or a garbage collection there",
+                (long long)diagnosis->long_step, rs_time_text(arena, diagnosis->long_step_ns),
+                rs_time_text(arena, diagnosis->usual_step_ns));
     if (diagnosis->late_starter != RS_NO_RANK)
         rs_note(question->log, "late_start", NULL,
                 "rank %d began the first step %s after the earliest rank. The capture does not show why; its "
@@ -82,6 +88,10 @@ static void note_replay(const rs_question *question, const rs_chain *chain, cons
                 "%zu operation%s seemed to wait in a circle, so a match is wrong; the replay keeps their "
                 "measured lengths",
                 chain->detached_count, rs_plural(chain->detached_count));
+    if (replay->predicts && !replay->ties_ranks)
+        rs_note(question->log, "poor_matching", NULL,
+                "too few operations are matched with certainty to follow a change from rank to rank, so "
+                "findings have no gains, and what-ifs are rough");
     if (!isnan(replay->measured_ns) && !replay->predicts)
         rs_note(question->log, "poor_replay", NULL,
                 "the replay misses the measured times by %.1f%% of a step, so it gives no gains; check that "

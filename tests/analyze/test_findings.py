@@ -136,3 +136,48 @@ def test_ranks_of_two_runs_give_no_gains(ringside, simulate):
         shutil.move(theirs, ours)
     analysis = ringside.json("analyze", job)
     assert notes_of(analysis) & {"poor_replay", "unmatched_operations"}
+
+
+@pytest.mark.parametrize(
+    "fault", ["slow_device:ranks={},factor=2", "slow_host:ranks={},cause=loader,factor=60"]
+)
+def test_two_culprits_in_different_steps_are_both_named(ringside, simulate, fault):
+    job, truth = simulate(f"{JOB} --fault {fault.format(3)},steps=1,2 --fault {fault.format(11)},steps=3,4")
+    assert sorted(blamed(ringside.json("analyze", job))) == planted(truth)
+
+
+def test_a_slow_majority_is_measured_against_the_fast_rest(ringside, simulate):
+    job, truth = simulate("--strategy dp=16 --layers 1 --no-trace --fault slow_device:ranks=0-11,cost=20%")
+    analysis = ringside.json("analyze", job)
+    assert blamed(analysis) == planted(truth)
+    assert analysis["findings"][0]["gain_us"] == pytest.approx(truth["faults"][0]["cost_us"], rel=0.15)
+
+
+def test_the_slow_ports_of_one_host_are_one_finding(ringside, simulate):
+    job, truth = simulate(f"{JOB} --fault slow_link:host=0,cost=20%")
+    assert blamed(ringside.json("analyze", job)) == planted(truth)
+
+
+def test_matrices_alone_show_a_slow_link(ringside, simulate):
+    job, truth = simulate(f"{JOB} --fault slow_link:ranks=3,cost=20%")
+    for file in job.glob("*/ASCEND_PROFILER_OUTPUT/*"):
+        if file.name != "communication_matrix.json":
+            file.unlink()
+    analysis = ringside.json("analyze", job)
+    assert (blamed(analysis), analysis["findings"][0]["gain_us"]) == (planted(truth), None)
+
+
+def test_one_rank_of_each_host_narrows_the_culprit_to_a_host(ringside, simulate):
+    options = "--strategy tp=8,dp=4 --layers 1 --format kineto --omit-ranks 1-7,9-15,17-23,25-31"
+    job, _ = simulate(f"{options} --fault slow_device:ranks=19,cost=20%")
+    assert blamed(ringside.json("analyze", job)) == [("late_rank", list(range(17, 24)))]
+    healthy = ringside.json("analyze", simulate(options)[0])
+    assert (healthy["findings"], healthy["verdict"][:11]) == ([], "Cannot tell")
+
+
+def test_buckets_that_queue_behind_a_wait_are_not_idle_time(ringside, simulate):
+    options = "--strategy tp=2,ep=2,dp=2,pp=2 --micro-batches 3 --overlap --no-trace"
+    job, truth = simulate(f"{options} --fault load_imbalance:replica=0,factor=7")
+    analysis = ringside.json("analyze", job)
+    assert blamed(analysis) == planted(truth)
+    assert analysis["findings"][0]["gain_us"] == pytest.approx(truth["faults"][0]["cost_us"], rel=0.1)

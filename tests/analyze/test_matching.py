@@ -6,7 +6,7 @@ import random
 import pytest
 
 from tests.support.kineto import Trace, call
-from tests.support.programs import notes_of
+from tests.support.programs import blamed, notes_of
 
 TRANSFER = 500
 
@@ -165,9 +165,10 @@ def test_a_deep_pipeline_is_matched_whole(ringside, simulate, options):
     )
 
 
-def test_traces_without_any_group_arguments(ringside, simulate):
+@pytest.mark.parametrize("sizes", ["tp=2,dp=4", "tp=2,dp=4,pp=2"])
+def test_traces_without_any_group_arguments(ringside, simulate, sizes):
     job, truth = simulate(
-        "--strategy tp=2,dp=4 --layers 1 --format kineto --fault slow_device:ranks=5,cost=20%"
+        f"--strategy {sizes} --layers 1 --format kineto --fault slow_device:ranks=5,cost=20%"
     )
     for path in job.glob("*.trace.json"):
         trace = json.loads(path.read_text())
@@ -177,4 +178,38 @@ def test_traces_without_any_group_arguments(ringside, simulate):
         path.write_text(json.dumps(trace))
     (finding,) = ringside.json("analyze", job)["findings"]
     assert (finding["kind"], finding["ranks"]) == ("slow_device", [5])
-    assert finding["gain_us"] == pytest.approx(truth["faults"][0]["cost_us"], rel=0.1)
+    # A pipeline's groups cannot be told, which must cost the gain and not the finding.
+    assert finding["gain_us"] == (
+        None if "pp" in sizes else pytest.approx(truth["faults"][0]["cost_us"], rel=0.1)
+    )
+
+
+def stalled_job(folder, stalls):
+    """`stalls[step][rank]` is idle time before 50 ms of computing and an all-reduce."""
+    world = len(stalls[0])
+    for rank in range(world):
+        trace, now = Trace(rank, world, groups=[("0", "default_pg", list(range(world)))]), 0
+        for step, own in enumerate(stalls):
+            length = max(own) + 50_000 + TRANSFER
+            trace.step(step, now - 10, length).kernel("gemm", now + own[rank], 50_000)
+            arrival = own[rank] + 50_000
+            trace.kernel(
+                "ncclDevKernel_AllReduce", now + arrival, length - arrival, args=call("allreduce", "0")
+            )
+            now += length
+        trace.write(folder / f"rank{rank}.json")
+    return folder
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_random_stalls_on_all_ranks_name_nobody(ringside, tmp_path, seed):
+    rng = random.Random(seed)
+    stalls = [[round(rng.expovariate(1 / 8000)) for _ in range(16)] for _ in range(6)]
+    assert blamed(ringside.json("analyze", stalled_job(tmp_path, stalls))) == [("slow_host", [])]
+
+
+def test_a_stall_of_all_ranks_is_a_note(ringside, tmp_path):
+    analysis = ringside.json(
+        "analyze", stalled_job(tmp_path, [[300_000 * (step == 3)] * 4 for step in range(5)])
+    )
+    assert (analysis["findings"], notes_of(analysis) & {"long_step", "host_bound"}) == ([], {"long_step"})

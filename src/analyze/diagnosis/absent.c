@@ -27,7 +27,7 @@ static bool is_among_peers(const hearing *h, const rs_instance *instance)
     static const char *const across_stages[] = {"pp", "mp", "embd", "pos_embd", "tp_ep_pp", "world"};
     const rs_group *group = rs_group_at(h->matching, instance->group);
     const uint32_t *sets = h->inquiry->peer_set;
-    if (!group || instance->is_pair || !instance->absent ||
+    if (!group || instance->is_pair || !instance->absent || !h->matching->lacks_ranks ||
         !h->inquiry->selected[rs_member(h->matching, instance, 0)->step])
         return false;
     for (size_t i = 0; h->inquiry->pipelined && i < RS_COUNT(across_stages); i++)

@@ -1,5 +1,7 @@
 #include "analyze/diagnosis/inquiry.h"
 
+#include "base/sort.h"
+
 const rs_thresholds rs_default_thresholds = {.outlier = 0.04,
                                              .few_peers = 0.10,
                                              .link = 0.10,
@@ -25,6 +27,13 @@ static void select_steps(rs_inquiry *inquiry, const rs_selection *selection, con
         inquiry->selected[step] = rs_selects_step(selection, id) && longest_ns[step] > 0;
         inquiry->diagnosis->step_count += inquiry->selected[step];
     }
+    /* Links can be compared without any step's figures. */
+    for (size_t step = 0, timed = inquiry->diagnosis->step_count; !timed && step < chain->step_count;
+         step++) {
+        inquiry->selected[step] = rs_selects_step(selection, inquiry->cluster->step_ids.at[step]);
+        inquiry->diagnosis->step_count += inquiry->selected[step];
+        longest_ns[step] = NAN;
+    }
     inquiry->diagnosis->step_ns = rs_mean_step(inquiry, longest_ns, NULL);
     free(longest_ns);
 }
@@ -32,37 +41,71 @@ static void select_steps(rs_inquiry *inquiry, const rs_selection *selection, con
 static rs_fidelity check_replay(const rs_inquiry *inquiry, const double *measured_ns, const rs_plan *plan,
                                 rs_replay *replay)
 {
+    const double least_matched = 0.8;
     rs_replay_run(inquiry->chain, plan, replay);
     rs_fidelity found = {rs_mean_step(inquiry, measured_ns, NULL),
-                         rs_mean_step(inquiry, replay->step_ns, NULL), NAN, NAN, false};
+                         rs_mean_step(inquiry, replay->step_ns, NULL),
+                         NAN,
+                         NAN,
+                         false,
+                         false};
     /* Without a single operation there is nothing to tie the ranks together. */
     if (!inquiry->chain->matching->calls.count || !(found.measured_ns > 0))
-        return (rs_fidelity){NAN, NAN, NAN, NAN, false};
+        return (rs_fidelity){NAN, NAN, NAN, NAN, false, false};
     found.error = found.replayed_ns / found.measured_ns - 1;
     found.end_error = rs_replay_end_error(inquiry->chain, plan, replay) / found.measured_ns;
     found.predicts = fmax(fabs(found.error), found.end_error) <= inquiry->thresholds->replay_error;
+    /* An unmatched call keeps its waiting whatever is repaired, and so does one matched with too few others.
+     */
+    found.ties_ranks = !(rs_matched_share(inquiry->chain->matching) < least_matched) &&
+                       !inquiry->chain->matching->misses_groups;
     return found;
 }
 
 /* What hits all ranks alike has no outlier. */
-static void check_idleness(const rs_inquiry *inquiry, rs_plan *plan, rs_replay *replay)
+static void check_idleness(const rs_inquiry *inquiry, const double *measured_ns, rs_plan *plan,
+                           rs_replay *replay)
 {
     const rs_chain *chain = inquiry->chain;
     rs_diagnosis *diagnosis = inquiry->diagnosis;
-    double *idle_ns = rs_alloc(chain->step_count, sizeof *idle_ns);
+    rs_samples shares = {0};
     for (size_t rank = 0; rank < chain->rank_count; rank++) {
+        shares.count = 0;
         for (size_t step = 0, leg = rank * chain->step_count; step < chain->step_count; step++, leg++)
-            idle_ns[step] = rs_is_comparable(inquiry, leg) ? chain->legs[leg].idle_ns : NAN;
-        diagnosis->least_idle_share = fmin(diagnosis->least_idle_share, rs_mean_step(inquiry, idle_ns, NULL) /
-                                                                            inquiry->diagnosis->step_ns);
+            rs_sample(&shares,
+                      rs_is_comparable(inquiry, leg) ? chain->legs[leg].idle_ns / measured_ns[step] : NAN);
+        diagnosis->least_idle_share = fmin(diagnosis->least_idle_share, rs_median(&shares));
     }
-    free(idle_ns);
+    RS_FREE(shares);
     if (!(diagnosis->least_idle_share >= inquiry->thresholds->idle) || !diagnosis->replay.predicts)
         return;
     rs_plan_reset(chain, plan);
     memset(plan->idle_ns, 0, chain->marks.count * sizeof(float));
     rs_replay_run(chain, plan, replay);
     diagnosis->idle_bound_ns = diagnosis->replay.replayed_ns - rs_mean_step(inquiry, replay->step_ns, NULL);
+}
+
+/* A step that is long on all ranks alike has no culprit either. */
+static void check_long_steps(const rs_inquiry *inquiry, const double *measured_ns)
+{
+    const double far_longer = 1.5;
+    rs_diagnosis *diagnosis = inquiry->diagnosis;
+    rs_samples lengths_ns = {0};
+    for (size_t step = 0; step < inquiry->chain->step_count; step++)
+        rs_sample(&lengths_ns, inquiry->selected[step] ? measured_ns[step] : NAN);
+    diagnosis->usual_step_ns = rs_median(&lengths_ns);
+    for (size_t step = 0; step < inquiry->chain->step_count; step++) {
+        int64_t id = inquiry->cluster->step_ids.at[step];
+        bool explained = !inquiry->selected[step];
+        RS_EACH (const rs_finding, finding, diagnosis->findings)
+            explained |= RS_FIND_KEY(finding->steps, id) != NULL;
+        if (!explained &&
+            measured_ns[step] > fmax(far_longer * diagnosis->usual_step_ns, diagnosis->long_step_ns)) {
+            diagnosis->long_step = id;
+            diagnosis->long_step_ns = measured_ns[step];
+        }
+    }
+    RS_FREE(lengths_ns);
 }
 
 /* Profilers start unevenly, so this is no finding; but the others' first wait is then not the job's own. */
@@ -85,7 +128,7 @@ void rs_diagnose(const rs_chain *chain, const rs_selection *selection, const rs_
 {
     size_t legs = chain->rank_count * chain->step_count;
     *diagnosis = (rs_diagnosis){.joint_gain_ns = NAN,
-                                .replay = {NAN, NAN, NAN, NAN, false},
+                                .replay = {NAN, NAN, NAN, NAN, false, false},
                                 .least_idle_share = NAN,
                                 .idle_bound_ns = NAN,
                                 .late_starter = RS_NO_RANK};
@@ -108,8 +151,10 @@ void rs_diagnose(const rs_chain *chain, const rs_selection *selection, const rs_
         rs_suspect_stages(&inquiry);
         rs_suspect_links(&inquiry);
         rs_suspect_absent_ranks(&inquiry);
+        rs_suspect_absent_groups(&inquiry);
         rs_judge_suspects(&inquiry, &plan, &replay);
-        check_idleness(&inquiry, &plan, &replay);
+        check_idleness(&inquiry, measured_ns, &plan, &replay);
+        check_long_steps(&inquiry, measured_ns);
         check_first_starts(&inquiry);
         rs_plan_free(&plan);
         rs_replay_free(&replay);

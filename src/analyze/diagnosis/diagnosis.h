@@ -39,7 +39,7 @@ typedef enum {
 typedef enum { RS_LOW_CONFIDENCE, RS_MEDIUM_CONFIDENCE, RS_HIGH_CONFIDENCE } rs_confidence;
 
 typedef enum {
-    RS_SHOWN_BY_SPEED,    /* the time of the kernels that peers run too; `share` of it is slower */
+    RS_SHOWN_BY_SPEED,    /* the time of the kernels that peers run too */
     RS_SHOWN_BY_WORK,     /* computing */
     RS_SHOWN_BY_OWN_TIME, /* outside communication */
     RS_SHOWN_BY_STAGE,    /* computing in the micro-batches of stage `number` */
@@ -59,7 +59,6 @@ typedef struct {
     const char *subject, *detail;
     rs_rank_list ranks;
     int32_t number;
-    double share;
 } rs_evidence;
 
 typedef struct {
@@ -81,6 +80,7 @@ typedef struct {
     double measured_ns, replayed_ns; /* NaN when nothing could be replayed */
     double error, end_error;         /* fractions of a step: of its length, and of the calls' ends */
     bool predicts;
+    bool ties_ranks; /* enough is matched, and surely enough, to follow a change from rank to rank */
 } rs_fidelity;
 
 typedef struct {
@@ -96,6 +96,8 @@ typedef struct {
     double unexplained_wait_ns;             /* for absent ranks, with nothing to say which */
     int32_t late_starter;                   /* began its capture late; RS_NO_RANK for none */
     double late_start_ns;
+    int64_t long_step; /* far longer than usual, with no finding to explain it; none while its length is 0 */
+    double long_step_ns, usual_step_ns;
 } rs_diagnosis;
 
 /* Of the selection, only the step counts. Lists and strings last as long as the arena and the cluster. */

@@ -20,6 +20,7 @@ struct rs_suspect {
     rs_ranks culprits;  /* ids */
     bool *in_step;
     RS_VEC(rs_excess) excesses; /* as its repair understands them */
+    const bool *heavy_legs;     /* a table, for load: those that also send more; may be NULL */
     rs_repair_fn *repair;
     rs_repair_fn *second_opinion; /* the same repair from other data; may be NULL */
     bool keeps_hidden_waits;      /* its excesses are waits for an absent rank, which gains then count from */
@@ -57,6 +58,7 @@ void rs_suspect_ranks(rs_inquiry *inquiry);
 void rs_suspect_stages(rs_inquiry *inquiry);
 void rs_suspect_links(rs_inquiry *inquiry);
 void rs_suspect_absent_ranks(rs_inquiry *inquiry);
+void rs_suspect_absent_groups(rs_inquiry *inquiry);
 
 /* Replays the suspects, and sorts them into findings and latent ones. `replay` is that of the measured
  * lengths. */

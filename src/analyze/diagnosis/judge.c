@@ -75,7 +75,7 @@ static bool matters(const rs_inquiry *inquiry, const rs_suspect *suspect, double
     double least_ns = inquiry->diagnosis->step_ns *
                       fmax(inquiry->thresholds->gain, replay->predicts ? 2 * fabs(replay->error) : 0);
     double share = (double)count_steps(inquiry, suspect) / (double)inquiry->diagnosis->step_count;
-    return gain_ns >= least_ns * fmax(share, 0.5);
+    return isnan(least_ns) || gain_ns >= least_ns * fmax(share, 0.5);
 }
 
 static bool is_replayed(const rs_inquiry *inquiry, const rs_suspect *suspect)
@@ -83,7 +83,7 @@ static bool is_replayed(const rs_inquiry *inquiry, const rs_suspect *suspect)
     bool by_legs = suspect->finding.fault != RS_SLOW_LINK && !suspect->keeps_hidden_waits;
     RS_EACH (const rs_excess, excess, suspect->excesses)
         if (!by_legs || inquiry->chain->legs[excess->index].call_count)
-            return inquiry->diagnosis->replay.predicts;
+            return inquiry->diagnosis->replay.predicts && inquiry->diagnosis->replay.ties_ranks;
     return false;
 }
 
@@ -196,6 +196,8 @@ static rs_confidence confidence_of(const rs_inquiry *inquiry, const rs_suspect *
     if ((steps == 1 && inquiry->diagnosis->step_count >= ENOUGH_STEPS) ||
         fmax(fabs(replay->error), replay->end_error) > close_replay)
         most = RS_LOW_CONFIDENCE;
+    if (inquiry->cluster->strategy.contradicted)
+        most = RS_LOW_CONFIDENCE;
     return suspect->finding.confidence < most ? suspect->finding.confidence : most;
 }
 
@@ -204,7 +206,8 @@ static bool is_guilty(const rs_inquiry *inquiry, const rs_suspect *suspect)
     const rs_finding *finding = &suspect->finding;
     /* What another fault hides is a prediction upon a prediction, and a step or two are thin ground for it.
      */
-    double hidden_ns = finding->gain_after_others_ns / (count_steps(inquiry, suspect) < ENOUGH_STEPS ? 3 : 1);
+    double hidden_ns = (finding->form == RS_ROTATING ? 0 : finding->gain_after_others_ns) /
+                       (count_steps(inquiry, suspect) < ENOUGH_STEPS ? 3 : 1);
     return matters(inquiry, suspect,
                    isnan(finding->gain_ns) ? finding->ceiling_ns : fmax(finding->gain_ns, hidden_ns));
 }
@@ -234,6 +237,22 @@ static int by_falling_gain(const void *a, const void *b, const void *unused)
            second = isnan(y->gain_ns) ? y->ceiling_ns : y->gain_ns;
     return first != second ? RS_ORDER(second, first)
                            : RS_ORDER(y->gain_after_others_ns, x->gain_after_others_ns);
+}
+
+/* Behind a host that launches late, faster kernels only leave longer gaps, which the replay does not model.
+ */
+static void doubt_host_bound_gains(const rs_inquiry *inquiry)
+{
+    RS_EACH (rs_suspect, suspect, inquiry->suspects) {
+        if (suspect->finding.fault != RS_SLOW_DEVICE && suspect->finding.fault != RS_LOAD_IMBALANCE)
+            continue;
+        RS_EACH (const rs_suspect, host, inquiry->suspects) {
+            if (host->finding.fault == RS_SLOW_HOST && host->finding.form != RS_STALL &&
+                host->finding.form != RS_ROTATING &&
+                rs_ranks_contain(&host->culprits, suspect->culprits.at[0]))
+                suspect->finding.uncertainty_ns = suspect->finding.gain_ns;
+        }
+    }
 }
 
 static void set_baseline(const court *c)
@@ -269,8 +288,9 @@ void rs_judge_suspects(rs_inquiry *inquiry, rs_plan *plan, rs_replay *replay)
     RS_EACH (rs_suspect, suspect, inquiry->suspects)
         try_alone(&c, suspect);
     join_hidden(&c);
-    if (inquiry->suspects.count > 1 && diagnosis->replay.predicts)
+    if (inquiry->suspects.count > 1 && diagnosis->replay.predicts && diagnosis->replay.ties_ranks)
         try_after_others(&c);
+    doubt_host_bound_gains(inquiry);
     size_t tried = inquiry->suspects.count;
     for (size_t i = 0; i < inquiry->suspects.count; i++) {
         if (!is_guilty(inquiry, &inquiry->suspects.at[i])) {
@@ -278,7 +298,7 @@ void rs_judge_suspects(rs_inquiry *inquiry, rs_plan *plan, rs_replay *replay)
             remove_suspect(inquiry, i--);
         }
     }
-    if (inquiry->suspects.count > 1 && diagnosis->replay.predicts)
+    if (inquiry->suspects.count > 1 && diagnosis->replay.predicts && diagnosis->replay.ties_ranks)
         diagnosis->joint_gain_ns = rs_mean_step(
             inquiry,
             gains_between(&c, c.baseline_ns,

@@ -18,7 +18,7 @@ rs_outliers rs_tallies_outliers(const rs_inquiry *inquiry, const rs_tallies *tal
         ratios[i] = tallies->usual_ns.at[i] > 0 ? tallies->own_ns.at[i] / tallies->usual_ns.at[i] : NAN;
     size_t units = tallies->own_ns.count / tallies->step_count;
     rs_outliers found = rs_find_outliers(
-        &(rs_comparison){units, tallies->step_count, ratios, least, few_factor * least, true});
+        &(rs_comparison){units, tallies->step_count, ratios, least, few_factor * least, true, 0});
     /* Slowness that wanders from link to link is congestion, and no link's fault. */
     for (size_t unit = 0; found.rotates && unit < units; unit++)
         found.patterns[unit] = found.patterns[unit] == RS_PERSISTENT ? RS_PERSISTENT : RS_NORMAL;
@@ -94,7 +94,7 @@ void rs_refer_to_sound_transfers(rs_inquiry *inquiry)
 void rs_suspect_links(rs_inquiry *inquiry)
 {
     size_t before = inquiry->suspects.count;
-    if (!rs_suspect_measured_links(inquiry))
+    if (!rs_suspect_measured_links(inquiry) && inquiry->diagnosis->replay.ties_ranks)
         rs_suspect_group_links(inquiry);
     if (inquiry->suspects.count > before)
         rs_refer_to_sound_transfers(inquiry);

@@ -28,6 +28,12 @@ typedef struct {
     rs_outliers outliers;
 } survey;
 
+/* The same for both directions. */
+static int64_t ends_key(int32_t a, int32_t b)
+{
+    return rs_min(a, b) * (2 * RS_MOST_RANKS) + rs_max(a, b);
+}
+
 static void list_traffic(survey *s)
 {
     const rs_cluster *cluster = s->inquiry->cluster;
@@ -66,15 +72,21 @@ static void list_traffic(survey *s)
 static void compare_traffic(survey *s)
 {
     RS_VEC(rs_samples) sorts = {0};
+    RS_VEC(const rs_link *) examples = {0};
     RS_EACH (const traffic, entry, s->traffic) {
-        if (entry->sort >= sorts.count)
+        if (entry->sort >= sorts.count) {
             RS_PUSH(sorts, (rs_samples){0});
+            RS_PUSH(examples, entry->link);
+        }
+        const rs_link *other = examples.at[entry->sort];
+        s->inquiry->diagnosis->compares_links |=
+            ends_key(entry->link->src, entry->link->dst) != ends_key(other->src, other->dst);
         rs_sample(&sorts.at[entry->sort], (double)entry->link->time_ns / (double)entry->link->size_bytes);
     }
     double *paces = rs_alloc(sorts.count, sizeof *paces);
     for (size_t i = 0; i < sorts.count; i++) {
         paces[i] = rs_low_median(&sorts.at[i]);
-        s->inquiry->diagnosis->compares_links |= sorts.at[i].count > s->inquiry->diagnosis->step_count;
+
         RS_FREE(sorts.at[i]);
     }
     RS_EACH (traffic, entry, s->traffic) {
@@ -88,6 +100,7 @@ static void compare_traffic(survey *s)
         s->paths.at[entry->path].time_ns += slow ? (double)entry->link->time_ns : 0;
     }
     RS_FREE(sorts);
+    RS_FREE(examples);
     free(paces);
 }
 
@@ -141,8 +154,7 @@ static void locate(survey *s)
         size_t left = 0;
         RS_EACH (const uint32_t, index, slow) {
             const path *link = &s->paths.at[*index];
-            bool same_ends = rs_min(link->src, link->dst) == rs_min(first.src, first.dst) &&
-                             rs_max(link->src, link->dst) == rs_max(first.src, first.dst);
+            bool same_ends = ends_key(link->src, link->dst) == ends_key(first.src, first.dst);
             if (port != RS_NO_RANK ? link->src != port && link->dst != port
                                    : !same_ends && round < MOST_SUSPECTS) {
                 slow.at[left++] = *index;
@@ -167,7 +179,7 @@ typedef struct {
 
 static uint32_t burden_number(rs_names *keys, uint32_t group, uint32_t step, int32_t a, int32_t b, bool add)
 {
-    int64_t key[] = {group, step, rs_min(a, b), rs_max(a, b)};
+    int64_t key[] = {group, step, ends_key(a, b)};
     return add ? rs_names_add(keys, RS_KEY(key)) : rs_names_find(keys, RS_KEY(key));
 }
 
@@ -257,6 +269,45 @@ static void charge_instances(survey *s)
     rs_arena_free(&scratch);
 }
 
+/* The host of all of a suspect's culprits, or RS_NONE. */
+static uint32_t host_of(const rs_inquiry *inquiry, const rs_suspect *suspect)
+{
+    uint32_t host = RS_NONE;
+    RS_EACH (const int32_t, id, suspect->culprits) {
+        uint32_t rank = rs_rank_index(inquiry->cluster, *id);
+        if (rank == RS_NONE || (host != RS_NONE && inquiry->host[rank] != host))
+            return RS_NONE;
+        host = inquiry->host[rank];
+    }
+    return host;
+}
+
+/* Slow ports of one host have one cause, and a link whose groups another slows more has no gain of its own.
+ */
+static void join_alike(rs_inquiry *inquiry, size_t first)
+{
+    rs_suspect *at = inquiry->suspects.at;
+    size_t kept = first, worst = first;
+    for (size_t i = first; i < inquiry->suspects.count; i++)
+        worst = at[i].excesses.count > at[worst].excesses.count ? i : worst;
+    rs_suspect held = at[first];
+    at[first] = at[worst];
+    at[worst] = held;
+    for (size_t i = first; i < inquiry->suspects.count; i++) {
+        uint32_t host = host_of(inquiry, &at[i]);
+        size_t like = first;
+        while (like < kept && (host == RS_NONE || host_of(inquiry, &at[like]) != host))
+            like++;
+        like =
+            like == kept && kept > first && !at[i].excesses.count && at[first].excesses.count ? first : like;
+        if (like < kept)
+            rs_join_suspects(inquiry, &at[like], &at[i]);
+        else
+            at[kept++] = at[i];
+    }
+    inquiry->suspects.count = kept;
+}
+
 bool rs_suspect_measured_links(rs_inquiry *inquiry)
 {
     survey s = {inquiry, .tallies.step_count = inquiry->chain->step_count};
@@ -266,8 +317,10 @@ bool rs_suspect_measured_links(rs_inquiry *inquiry)
         return false;
     compare_traffic(&s);
     locate(&s);
-    if (inquiry->suspects.count > before)
+    if (inquiry->suspects.count > before) {
         charge_instances(&s);
+        join_alike(inquiry, before);
+    }
     RS_FREE(s.traffic);
     RS_FREE(s.paths);
     rs_tallies_free(&s.tallies);

@@ -64,28 +64,58 @@ static rs_pattern judge_unit(const double *ratios, size_t count, double median, 
     return persists ? RS_PERSISTENT : has_episode ? RS_EPISODIC : RS_NORMAL;
 }
 
-static bool rotates(const rs_comparison *c, const rs_outliers *found)
+bool rs_takes_turns(const double *ratios, size_t step_count, const size_t *worst_units, double least_ratio)
 {
-    bool *hit = rs_alloc(c->step_count, sizeof *hit), *known = rs_alloc(c->step_count, sizeof *known);
-    size_t most_of_one = 0, hits = 0, steps = 0;
-    for (size_t unit = 0; unit < c->unit_count; unit++) {
-        size_t own = 0;
-        for (size_t step = 0; step < c->step_count; step++) {
-            bool counts =
-                found->patterns[unit] != RS_PERSISTENT && found->stands_out[unit * c->step_count + step];
-            known[step] |= !isnan(c->ratios[unit * c->step_count + step]);
-            hit[step] |= counts;
-            own += counts;
+    enum { FEWEST_CHANGES = 2 };
+    size_t known = 0, hits = 0, changes = 0, before = 0;
+    for (size_t step = 0; step < step_count; step++) {
+        if (worst_units[step] == SIZE_MAX)
+            continue;
+        known++;
+        const double *own = ratios + worst_units[step] * step_count;
+        if (!(own[step] >= least_ratio))
+            continue;
+        /* Ranks that share one fault also take turns at being the worst of them. */
+        changes +=
+            hits++ && !(1.5 * (own[before] - 1) >= ratios[worst_units[before] * step_count + before] - 1);
+        before = step;
+    }
+    return hits >= ENOUGH_STEPS && hits * 2 >= known && changes >= FEWEST_CHANGES && changes * 4 >= hits;
+}
+
+size_t *rs_worst_units(const double *ratios, size_t unit_count, size_t step_count, const rs_pattern *patterns)
+{
+    size_t *worst = rs_alloc(step_count, sizeof *worst);
+    for (size_t step = 0; step < step_count; step++) {
+        worst[step] = SIZE_MAX;
+        for (size_t unit = 0; unit < unit_count; unit++)
+            if ((!patterns || patterns[unit] != RS_PERSISTENT) &&
+                ratios[unit * step_count + step] >
+                    (worst[step] == SIZE_MAX ? 0 : ratios[worst[step] * step_count + step]))
+                worst[step] = unit;
+    }
+    return worst;
+}
+
+/* Where all take turns, one may be unlucky in most steps. It counts only if it is nearly always the
+ * worst. */
+static void find_rotation(const rs_comparison *c, limits limit, rs_outliers *found)
+{
+    size_t steps = c->step_count, *worst = rs_worst_units(c->ratios, c->unit_count, steps, found->patterns);
+    double least = fmin(fmax(limit.single, log1p(c->least_turn)), log1p(c->least_excess_of_few)),
+           raised = exp(least / 2);
+    found->rotates = rs_takes_turns(c->ratios, steps, worst, exp(least));
+    for (size_t unit = 0; found->rotates && unit < c->unit_count; unit++) {
+        size_t known = 0, ahead = 0;
+        for (size_t step = 0, cell = unit * steps; step < steps; step++, cell++) {
+            known += isnan(c->ratios[cell]) ? 0 : 1;
+            ahead += worst[step] == SIZE_MAX || c->ratios[cell] > c->ratios[worst[step] * steps + step];
+            found->stands_out[cell] = c->ratios[cell] >= raised;
         }
-        most_of_one = own > most_of_one ? own : most_of_one;
+        if (found->patterns[unit] == RS_PERSISTENT && (double)ahead < 0.9 * (double)known)
+            found->patterns[unit] = RS_EPISODIC;
     }
-    for (size_t step = 0; step < c->step_count; step++) {
-        hits += hit[step];
-        steps += known[step];
-    }
-    free(hit);
-    free(known);
-    return hits >= ENOUGH_STEPS && hits * 2 >= steps && (double)most_of_one < most_steps * (double)hits;
+    free(worst);
 }
 
 rs_outliers rs_find_outliers(const rs_comparison *c)
@@ -98,7 +128,7 @@ rs_outliers rs_find_outliers(const rs_comparison *c)
     for (size_t unit = 0, first = 0; unit < c->unit_count; unit++, first += c->step_count)
         found.patterns[unit] = judge_unit(c->ratios + first, c->step_count, medians[unit], limit,
                                           found.slow + first, found.stands_out + first);
-    found.rotates = rotates(c, &found);
+    find_rotation(c, limit, &found);
     free(medians);
     return found;
 }

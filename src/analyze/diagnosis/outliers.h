@@ -9,6 +9,7 @@ typedef struct {
     const double *ratios; /* unit after unit: each step's time over its reference, or NaN */
     double least_excess, least_excess_of_few;
     bool has_few_peers; /* each reference rests on a handful of units, however many there are in all */
+    double least_turn;  /* the excess below which taking turns is only noise */
 } rs_comparison;
 
 typedef struct {
@@ -20,3 +21,10 @@ typedef struct {
 
 rs_outliers rs_find_outliers(const rs_comparison *comparison);
 void rs_outliers_free(rs_outliers *outliers);
+
+/* Each step's slowest unit, or SIZE_MAX; persistent ones are passed over unless `patterns` is NULL. The
+ * caller frees them. */
+size_t *rs_worst_units(const double *ratios, size_t unit_count, size_t step_count,
+                       const rs_pattern *patterns);
+/* Whether most steps have a unit of at least this ratio, and the part keeps changing hands. */
+bool rs_takes_turns(const double *ratios, size_t step_count, const size_t *worst_units, double least_ratio);

@@ -11,7 +11,8 @@ static double *new_table(const rs_inquiry *inquiry)
 }
 
 /* Where `base_ns` is not NULL, a leg's figure counts on top of it. */
-static void find_outliers(const rs_inquiry *inquiry, rs_figures *figures, const double *base_ns)
+static void find_outliers(const rs_inquiry *inquiry, rs_figures *figures, const double *base_ns,
+                          double least_turn)
 {
     enum { FEW_PEERS = 4 };
     double *ratios = new_table(inquiry);
@@ -26,7 +27,7 @@ static void find_outliers(const rs_inquiry *inquiry, rs_figures *figures, const 
     rs_outliers_free(&figures->outliers);
     figures->outliers = rs_find_outliers(&(rs_comparison){
         inquiry->chain->rank_count, inquiry->chain->step_count, ratios, inquiry->thresholds->outlier,
-        inquiry->thresholds->few_peers, most_peers < FEW_PEERS});
+        inquiry->thresholds->few_peers, most_peers < FEW_PEERS, least_turn});
     free(ratios);
 }
 
@@ -56,7 +57,7 @@ static void refer_to_peers(const rs_inquiry *inquiry, rs_figures *figures, const
 static void compare_with_peers(const rs_inquiry *inquiry, rs_figures *figures)
 {
     refer_to_peers(inquiry, figures, NULL);
-    find_outliers(inquiry, figures, NULL);
+    find_outliers(inquiry, figures, NULL, 0);
     refer_to_peers(inquiry, figures, figures->outliers.stands_out);
 }
 
@@ -89,8 +90,37 @@ static bool looks_like_load(const rs_inquiry *inquiry, const rs_rank_figures *f,
         shared |= count && (rs_group_is(group, "pp") || rs_group_is(group, "tp")) &&
                   is_slow_throughout(inquiry, outliers, group);
     }
-    return (outliers->rotates && outliers->patterns[rank] != RS_PERSISTENT) || (shared && !has_shapes) ||
+    return (!has_shapes && (shared || (outliers->rotates && outliers->patterns[rank] != RS_PERSISTENT))) ||
            share < least_share[has_shapes] * count;
+}
+
+/* When most devices are slow, they are the median. The fastest quarter then shows what all could do, if most
+ * are far behind it. */
+static void refer_to_the_fastest(const rs_inquiry *inquiry, rs_figures *speed)
+{
+    enum { FEWEST_RANKS = 4 };
+    size_t steps = inquiry->chain->step_count, behind = 0;
+    rs_samples speeds = {0};
+    for (size_t rank = 0; rank < inquiry->chain->rank_count; rank++)
+        rs_sample(&speeds, rs_mean_step(inquiry, inquiry->speeds + rank * steps, NULL));
+    size_t count = speeds.count;
+    rs_low_median(&speeds);
+    speeds.count = (count + 1) / 2;
+    rs_low_median(&speeds);
+    speeds.count = (speeds.count + 1) / 2;
+    double fast = rs_median(&speeds), limit = fast * (1 + inquiry->thresholds->few_peers);
+
+    for (size_t rank = 0; rank < inquiry->chain->rank_count; rank++)
+        behind += rs_mean_step(inquiry, inquiry->speeds + rank * steps, NULL) >= limit;
+    speed->is_majority = !speed->outliers.rotates && count >= FEWEST_RANKS && behind * 2 > count;
+    for (size_t leg = 0; speed->is_majority && leg < rs_leg_count(inquiry); leg++) {
+        if (!(rs_mean_step(inquiry, inquiry->speeds + leg / steps * steps, NULL) >= (fast + limit) / 2))
+            continue;
+        speed->outliers.patterns[leg / steps] = RS_PERSISTENT;
+        speed->outliers.slow[leg] = !isnan(inquiry->speeds[leg]);
+        speed->reference_ns[leg] *= fast;
+    }
+    RS_FREE(speeds);
 }
 
 static void compare_speeds(rs_inquiry *inquiry, rs_rank_figures *f)
@@ -101,7 +131,8 @@ static void compare_speeds(rs_inquiry *inquiry, rs_rank_figures *f)
         f->speed.own_ns[leg] = inquiry->chain->legs[leg].busy_ns;
         f->speed.reference_ns[leg] = f->speed.own_ns[leg] / inquiry->speeds[leg];
     }
-    find_outliers(inquiry, &f->speed, NULL);
+    /* Devices scatter from step to step by themselves. */
+    find_outliers(inquiry, &f->speed, NULL, inquiry->thresholds->few_peers);
     bool *is_load = rs_alloc(inquiry->chain->rank_count, sizeof *is_load);
     for (size_t rank = 0; rank < inquiry->chain->rank_count; rank++)
         is_load[rank] = looks_like_load(inquiry, f, rank);
@@ -112,6 +143,7 @@ static void compare_speeds(rs_inquiry *inquiry, rs_rank_figures *f)
             f->speed.outliers.patterns[leg / steps] = RS_NORMAL;
         }
     }
+    refer_to_the_fastest(inquiry, &f->speed);
     f->speed.outliers.rotates = false;
     free(is_load);
 }
@@ -193,7 +225,7 @@ static void compare_idle(const rs_inquiry *inquiry, rs_rank_figures *f)
         base_ns[leg] = isnan(f->work.reference_ns[leg]) ? f->work.own_ns[leg] : f->work.reference_ns[leg];
     refer_to_peers(inquiry, &f->idle, NULL);
     refer_across_stages(inquiry, &f->idle, base_ns);
-    find_outliers(inquiry, &f->idle, base_ns);
+    find_outliers(inquiry, &f->idle, base_ns, 0);
     add_host_mates(inquiry, &f->idle);
     refer_to_peers(inquiry, &f->idle, f->idle.outliers.stands_out);
     free(base_ns);
@@ -211,7 +243,7 @@ void rs_compare_ranks(rs_inquiry *inquiry, rs_rank_figures *f)
     rs_figures *const all[] = {&f->speed, &f->work, &f->idle, &f->own};
     *f = (rs_rank_figures){.paces = rs_measure_paces(inquiry)};
     for (size_t i = 0; i < RS_COUNT(all); i++)
-        *all[i] = (rs_figures){new_table(inquiry), new_table(inquiry), {0}};
+        *all[i] = (rs_figures){new_table(inquiry), new_table(inquiry), {0}, false};
     compare_speeds(inquiry, f);
     for (size_t i = 0; i < rs_leg_count(inquiry); i++) {
         const rs_leg *leg = &chain->legs[i];
@@ -228,7 +260,7 @@ void rs_compare_ranks(rs_inquiry *inquiry, rs_rank_figures *f)
     refer_to_peers(inquiry, &f->own, NULL);
     for (size_t i = 0; i < rs_leg_count(inquiry); i++)
         f->own.own_ns[i] = isnan(chain->legs[i].busy_ns) ? f->own.own_ns[i] : NAN;
-    find_outliers(inquiry, &f->own, NULL);
+    find_outliers(inquiry, &f->own, NULL, inquiry->thresholds->few_peers);
     for (size_t i = 0; i < RS_COUNT(all); i++)
         mark_abnormal(inquiry, &all[i]->outliers);
 }

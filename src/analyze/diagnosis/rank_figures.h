@@ -7,6 +7,7 @@
 typedef struct {
     double *own_ns, *reference_ns;
     rs_outliers outliers;
+    bool is_majority; /* the slow ones, which are then measured against the fastest */
 } rs_figures;
 
 typedef struct {

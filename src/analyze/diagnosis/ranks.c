@@ -11,7 +11,6 @@ typedef struct {
     rs_evidence_kind shown_by;
     rs_repair_fn *repair, *second_opinion;
     const rs_figures *figures;
-    const rs_pace *paces;
 } test;
 
 /* A slow leg, under the key of the suspect that it belongs to. */
@@ -21,7 +20,7 @@ typedef struct {
 } charge;
 typedef RS_VEC(charge) charges;
 
-enum { KEY_ROTATING = -1, KEY_SHARED_LOAD = -2, KEY_OF_FIRST_HOST = RS_MOST_RANKS };
+enum { KEY_ROTATING = -1, KEY_SHARED = -2, KEY_OF_FIRST_HOST = RS_MOST_RANKS };
 
 static bool has_kernels(const rs_inquiry *inquiry, size_t leg)
 {
@@ -39,11 +38,10 @@ static charges list_charges(const rs_inquiry *inquiry, const test *t)
         bool rotates = outliers->rotates && outliers->patterns[rank] != RS_PERSISTENT;
         if (!(rotates ? outliers->stands_out : outliers->slow)[leg])
             continue;
-        RS_PUSH(found, (charge){rotates                                                      ? KEY_ROTATING
-                                : t->fault == RS_LOAD_IMBALANCE && has_kernels(inquiry, leg) ? KEY_SHARED_LOAD
-                                : whole_host[host] ? KEY_OF_FIRST_HOST + host
-                                                   : (int64_t)rank,
-                                leg});
+        bool is_shared =
+            t->figures->is_majority || (t->fault == RS_LOAD_IMBALANCE && has_kernels(inquiry, leg));
+        int64_t own_key = whole_host[host] ? KEY_OF_FIRST_HOST + host : (int64_t)rank;
+        RS_PUSH(found, (charge){is_shared ? KEY_SHARED : rotates ? KEY_ROTATING : own_key, leg});
     }
     free(whole_host);
     RS_SORT_BY_KEY(found);
@@ -102,20 +100,19 @@ static void add_suspect(rs_inquiry *inquiry, const test *t, const charge *charge
         uint32_t leg = charged[i].leg;
         double own_ns = t->figures->own_ns[leg], reference_ns = t->figures->reference_ns[leg];
         RS_PUSH(legs, leg);
-        RS_PUSH(suspect->excesses, (rs_excess){leg, own_ns - reference_ns});
+        RS_PUSH(suspect->excesses, (rs_excess){.index = leg, .amount = own_ns - reference_ns});
         RS_PUSH(suspect->culprits, rs_rank_of_leg(inquiry, leg)->id);
         suspect->in_step[leg % steps] = true;
         worst_ns[leg % steps] = fmax(worst_ns[leg % steps], own_ns - reference_ns);
         main.measured += own_ns / (double)count;
         main.reference += reference_ns / (double)count;
-        main.share += t->paces[leg].slower_share / (double)count;
     }
-    if (t->fault == RS_LOAD_IMBALANCE)
-        rs_spare_expert_hosts(inquiry, suspect);
-    rs_ranks_make_set(&suspect->culprits);
     finding->form = charged->key == KEY_ROTATING        ? RS_ROTATING
                     : charged->key >= KEY_OF_FIRST_HOST ? RS_WHOLE_HOST
                                                         : RS_USUAL_FORM;
+    if (t->fault == RS_LOAD_IMBALANCE && charged->key == KEY_SHARED)
+        rs_find_heavy_ranks(inquiry, suspect);
+    rs_ranks_make_set(&suspect->culprits);
     if (finding->form != RS_ROTATING)
         main.ranks = rs_rank_list_of(inquiry->arena, &suspect->culprits);
     finding->ceiling_ns = rs_mean_step(inquiry, worst_ns, NULL);
@@ -141,10 +138,10 @@ void rs_suspect_ranks(rs_inquiry *inquiry)
     rs_rank_figures f;
     rs_compare_ranks(inquiry, &f);
     const test tests[] = {
-        {RS_SLOW_DEVICE, RS_SHOWN_BY_SPEED, rs_repair_speed, rs_borrow_computing, &f.speed, f.paces},
-        {RS_LOAD_IMBALANCE, RS_SHOWN_BY_WORK, rs_repair_load, NULL, &f.work, f.paces},
-        {RS_SLOW_HOST, RS_SHOWN_BY_IDLE, rs_repair_idle, rs_borrow_idle, &f.idle, f.paces},
-        {RS_LATE_RANK, RS_SHOWN_BY_OWN_TIME, rs_repair_speed, NULL, &f.own, f.paces},
+        {RS_SLOW_DEVICE, RS_SHOWN_BY_SPEED, rs_repair_speed, rs_borrow_computing, &f.speed},
+        {RS_LOAD_IMBALANCE, RS_SHOWN_BY_WORK, rs_repair_load, NULL, &f.work},
+        {RS_SLOW_HOST, RS_SHOWN_BY_IDLE, rs_repair_idle, rs_borrow_idle, &f.idle},
+        {RS_LATE_RANK, RS_SHOWN_BY_OWN_TIME, rs_repair_speed, NULL, &f.own},
     };
     for (size_t i = 0; i < RS_COUNT(tests); i++)
         run_test(inquiry, &tests[i]);

@@ -123,6 +123,16 @@ void rs_match(const rs_cluster *cluster, rs_matching *matching)
     rs_uncover_hidden_waits(matching);
 }
 
+double rs_matched_share(const rs_matching *matching)
+{
+    double total_ns = 0, matched_ns = 0;
+    RS_EACH (const rs_call, call, matching->calls) {
+        total_ns += rs_call_length(call);
+        matched_ns += isnan(call->wait_ns) ? 0 : rs_call_length(call);
+    }
+    return total_ns > 0 ? matched_ns / total_ns : NAN;
+}
+
 void rs_matching_free(rs_matching *matching)
 {
     RS_FREE(matching->calls);

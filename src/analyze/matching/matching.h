@@ -66,11 +66,14 @@ typedef struct {
     rs_clock *clocks;
     double misfit_ns; /* the worst disagreement between the clocks and the operations not used to set them */
     bool lacks_ranks; /* the job had ranks that were not captured */
+    bool misses_groups; /* a pipeline names none, and those that span its stages cannot be told */
     rs_arena arena;
 } rs_matching;
 
 void rs_match(const rs_cluster *cluster, rs_matching *matching);
 void rs_matching_free(rs_matching *matching);
+/* Of the time in communication, the part whose waiting is known; NaN without any. */
+double rs_matched_share(const rs_matching *matching);
 /* An epoch time of one rank as a time of the matching. */
 double rs_aligned(const rs_matching *matching, uint32_t rank, int64_t epoch_ns);
 /* The index of the step with this id, or RS_NONE. */

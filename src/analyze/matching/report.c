@@ -51,16 +51,13 @@ static void list_hosts(const rs_matching *matching, rs_arena *arena, rs_match_re
 
 rs_match_report rs_report_matching(const rs_matching *matching, rs_arena *arena)
 {
-    double total_ns = 0, matched_ns = 0, whole_ns = 0;
+    double total_ns = 0, whole_ns = 0;
     RS_EACH (const rs_call, call, matching->calls) {
         total_ns += rs_call_length(call);
-        matched_ns += isnan(call->wait_ns) ? 0 : rs_call_length(call);
         whole_ns += rs_instance_of(matching, call)->absent ? 0 : rs_call_length(call);
     }
-    rs_match_report report = {total_ns > 0 ? matched_ns / total_ns : NAN,
-                              total_ns > 0 ? whole_ns / total_ns : NAN,
-                              matching->misfit_ns,
-                              {0}};
+    rs_match_report report = {
+        rs_matched_share(matching), total_ns > 0 ? whole_ns / total_ns : NAN, matching->misfit_ns, {0}};
     list_hosts(matching, arena, &report);
     return report;
 }

@@ -33,7 +33,7 @@ static float size_of(const rs_matching *matching, const rs_instance *instance)
     return (float)rs_real(most);
 }
 
-/* Each call's place among those of its rank, step and group. */
+/* A hash of each call's place among those of its rank, step and group, and of how many those are. */
 static uint32_t *ordinals_of(const rs_matching *matching)
 {
     size_t groups = matching->cluster->groups.count;
@@ -47,6 +47,18 @@ static uint32_t *ordinals_of(const rs_matching *matching)
             ordinals[i] = ordinals[*last - 1] + 1;
         *last = i + 1;
     }
+    uint32_t *lasts =
+        rs_alloc(groups + 1, sizeof *lasts); /* the last place of the group's calls in this leg */
+    for (uint32_t i = (uint32_t)matching->calls.count; i--;) {
+        const rs_call *call = &matching->calls.at[i];
+        size_t group = call->group == RS_NONE ? groups : call->group;
+        const rs_call *after = &matching->calls.at[previous[group] - 1];
+        if (after == call || after->rank != call->rank || after->step != call->step)
+            lasts[group] = ordinals[i];
+        previous[group] = i + 1;
+        ordinals[i] += lasts[group] * 65537;
+    }
+    free(lasts);
     free(previous);
     return ordinals;
 }

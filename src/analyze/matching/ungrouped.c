@@ -186,7 +186,11 @@ void rs_match_ungrouped(rs_matching *matching, rs_bundle bundle)
             RS_PUSH(sets.at[set], (turn){bundle.at[i].rank, step, calls});
         }
     }
+    RS_EACH (const rs_call, call, matching->calls)
+        matching->misses_groups |= !cluster->groups.count && rs_comm_is_point_to_point(call->kind);
     RS_EACH (turns, alike, sets) {
+        matching->misses_groups |= alike->at->calls.count && 2 * step_length(alike, 0) <= bundle.count &&
+                                   bundle.at->calls.count * bundle.count * 4 > matching->calls.count;
         for (size_t place = 0; alike->count > 1 && place < alike->at->calls.count; place++) {
             const division *way = choose_way(&d, alike, place, spreads_ns);
             if (way)

@@ -135,10 +135,13 @@ static void add_marks(builder *b, rs_leg *leg)
         bool joins = each->kind == RS_MARK_JOIN;
         double busy_until_ns =
             rs_greater(around->busy_before_ns + (joins ? around->busy_during_ns : 0), busy_ns);
+        /* A queued call starts when its stream is free, whatever the rank is doing or waiting for then. */
+        double time_ns = joins ? call->end_ns : call->start_ns;
+        if (!joins && chain->queues[leg->first_call + each->call].head != RS_NONE)
+            time_ns = rs_lesser(time_ns, now_ns + busy_until_ns - busy_ns);
         add_mark(chain, leg, (rs_mark){leg->first_call + each->call, slot, each->kind},
-                 (joins ? call->end_ns - around->quiet_before_ns : call->start_ns) - now_ns,
-                 busy_until_ns - busy_ns);
-        now_ns = rs_greater(now_ns, joins ? call->end_ns : call->start_ns);
+                 time_ns - (joins ? around->quiet_before_ns : 0) - now_ns, busy_until_ns - busy_ns);
+        now_ns = rs_greater(now_ns, time_ns);
         busy_ns = busy_until_ns;
         slot += !joins;
     }

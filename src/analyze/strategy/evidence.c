@@ -207,6 +207,10 @@ static void pool_traffic(const rs_observation *seen, const rs_traffic *of_groups
 static rs_hint hint_of(const rs_observation *seen, const rs_traffic *pooled)
 {
     rs_hint hint = rs_traffic_hint(pooled);
+    /* All-reduces throughout the step in the default group are the gradient buckets of plain data
+     * parallelism. */
+    if (seen->may_be_world && seen->group->label && hint == RS_HINT_BUSY)
+        return RS_HINT_LATE;
     /* Any two ranks may talk in the default group. */
     return seen->may_be_world && seen->group->label && rs_hint_is_point_to_point(hint) ? RS_HINT_NONE : hint;
 }
