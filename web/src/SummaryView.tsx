@@ -1,0 +1,153 @@
+/** The Summary: findings first, then the ranks from the whole cluster down to one operator. */
+import { useMemo } from "preact/hooks";
+import type { Figures, Finding, Info, Layout, Verdict } from "./data/answers";
+import { type Go, listOf, numberOf, type Place } from "./data/place";
+import { ranksIn, type Scope, scopeNamed } from "./data/scope";
+import { keyOf } from "./data/source";
+import { type Answer, forgetAnswers, useAnswer } from "./data/useAnswer";
+import { Details } from "./details/Details";
+import { BaseInfo } from "./findings/BaseInfo";
+import { Findings } from "./findings/Findings";
+import { Messages } from "./findings/Messages";
+import { Overview } from "./overview/Overview";
+import { Pipeline } from "./overview/Pipeline";
+import { GridPanel } from "./strategy/GridPanel";
+import { StrategyForm } from "./strategy/StrategyForm";
+import { Await, Panel, Problem } from "./ui/controls";
+import { type Language, useTranslate } from "./ui/language";
+import { StepSelect } from "./ui/StepSelect";
+
+const NO_FINDINGS: readonly Finding[] = [];
+
+interface SummaryViewProps {
+  readonly language: Language;
+  readonly place: Place;
+  readonly go: Go;
+}
+
+/** The clicked rank, or else the first captured one that is chosen or blamed. */
+function rankInFocus(
+  place: Place,
+  figures: Figures | undefined,
+  preferred: readonly (readonly number[])[],
+): number | null {
+  const captured = new Set(figures?.ranks);
+  return (
+    numberOf(place.rank) ?? preferred.flat().find((rank) => captured.has(rank)) ?? figures?.ranks[0] ?? null
+  );
+}
+
+function Selection({ scopes, go }: { readonly scopes: readonly Scope[]; readonly go: Go }) {
+  const t = useTranslate();
+  const without = (name: string) => scopes.map((scope) => scope.name).filter((other) => other !== name);
+  return (
+    <section class="selection" aria-label={t("Selection")}>
+      <span>{t("Showing only")}</span>
+      {scopes.map(({ name, label }) => (
+        <button
+          key={name}
+          type="button"
+          class="chip"
+          aria-label={t("Remove {0}", label)}
+          onClick={() => go({ scope: without(name).join(), rank: "" })}
+        >
+          {label} ×
+        </button>
+      ))}
+      <button type="button" class="link" onClick={() => go({ scope: "", rank: "" })}>
+        {t("Show All")}
+      </button>
+    </section>
+  );
+}
+
+interface RanksProps extends SummaryViewProps {
+  readonly info: Info;
+  readonly layout: Layout;
+  readonly figures: Answer<Figures>;
+  readonly findings: readonly Finding[];
+}
+
+function Ranks({ info, layout, figures, findings, language, place, go }: RanksProps) {
+  const t = useTranslate();
+  const { steps } = info.info;
+  const scopes = useMemo(
+    () => listOf(place.scope).flatMap((name) => scopeNamed(name, layout, findings, t) ?? []),
+    [place.scope, layout, findings, t],
+  );
+  const chosenRanks = useMemo(() => ranksIn(scopes), [scopes]);
+  const culpritRanks = useMemo(() => findings.flatMap(({ ranks }) => ranks), [findings]);
+  const rank = rankInFocus(place, figures.data, [chosenRanks ?? [], culpritRanks]);
+  const shared = { steps, layout, figures, scopes, chosenRanks, rank, language, place, go };
+  const onApplied = () => {
+    go({ scope: "", card: "", min: "", max: "" });
+    forgetAnswers();
+  };
+  return (
+    <>
+      <Panel
+        title={t("Parallel Strategy Analysis")}
+        tools={<StepSelect steps={steps} step={place.step} onChange={(step) => go({ step })} />}
+      >
+        <StrategyForm
+          key={`${info.strategy?.source} ${info.strategy_text}`}
+          info={info}
+          onApplied={onApplied}
+        />
+        <GridPanel
+          layout={layout}
+          figures={figures.data}
+          chosenRanks={chosenRanks}
+          culpritRanks={culpritRanks}
+          place={place}
+          go={go}
+        />
+      </Panel>
+      {scopes.length > 0 && <Selection scopes={scopes} go={go} />}
+      {scopes.length === 1 && /^(in-)?pp:/.test(place.scope) && <Pipeline {...shared} />}
+      <Overview {...shared} />
+      {rank !== null && (
+        <Details rank={rank} sumsSteps={place.step === "all" && steps.length > 1} place={place} go={go} />
+      )}
+    </>
+  );
+}
+
+export function SummaryView(props: SummaryViewProps) {
+  const { language, place, go } = props;
+  const t = useTranslate();
+  const info = useAnswer<Info>(keyOf("info", { lang: language }));
+  const layout = useAnswer<Layout>("layout");
+  const figures = useAnswer<Figures>(keyOf("figures", { step: place.step }));
+  const verdict = useAnswer<Verdict>(keyOf("verdict", { lang: language }));
+  const findings = verdict.data?.findings ?? NO_FINDINGS;
+  const warnings = [...(info.data?.warnings ?? []), ...(verdict.data?.warnings ?? [])];
+  const notes = [...(info.data?.notes ?? []), ...(verdict.data?.notes ?? [])];
+  const select = (scope: string) => go({ scope, rank: "", card: "" });
+  return (
+    <>
+      <div class="lead">
+        <Panel title={t("Findings")}>
+          <Await answer={verdict} waiting={t("Looking for the culprit…")}>
+            {(data) => <Findings verdict={data} scope={place.scope} onSelect={select} />}
+          </Await>
+        </Panel>
+        <div class="aside">
+          <Panel title={t("Base Info")}>
+            <Await answer={info}>{(data) => <BaseInfo info={data.info} />}</Await>
+          </Panel>
+          {warnings.length + notes.length > 0 && (
+            <Panel title={t("Warnings and Notes")}>
+              <Messages entries={warnings} areWarnings={true} />
+              <Messages entries={notes} areWarnings={false} />
+            </Panel>
+          )}
+        </div>
+      </div>
+      {layout.error && <Problem error={layout.error} />}
+      {info.data && layout.data && (
+        <Ranks {...props} info={info.data} layout={layout.data} figures={figures} findings={findings} />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,66 @@
+/** What the user is looking at. It lives in the URL's fragment, so that links and Back work, on file:// too. */
+import { useEffect, useState } from "preact/hooks";
+
+const DEFAULTS = {
+  lang: "",
+  theme: "",
+  step: "all",
+  scope: "",
+  rank: "",
+  view: "dp-pp-cp-tp",
+  metric: "computing_us",
+  precision: "0.01",
+  min: "",
+  max: "",
+  frames: "dp",
+  card: "",
+  order: "rank",
+  top: "100",
+  ops: "",
+};
+
+export type Place = Readonly<typeof DEFAULTS>;
+export type Go = (change: Partial<Place>) => void;
+
+function currentPlace(): Place {
+  const given = new URLSearchParams(location.hash.slice(1));
+  return Object.fromEntries(
+    Object.entries(DEFAULTS).map(([name, value]) => [name, given.get(name) ?? value]),
+  ) as Place;
+}
+
+function fragmentOf(place: Place): string {
+  const changed = Object.entries(place).filter(([name, value]) => value !== DEFAULTS[name as keyof Place]);
+  return new URLSearchParams(changed).toString().replaceAll("%3A", ":").replaceAll("%2C", ",");
+}
+
+export function usePlace(): readonly [Place, Go] {
+  const [place, setPlace] = useState(currentPlace);
+  useEffect(() => {
+    const follow = () => setPlace(currentPlace());
+    addEventListener("popstate", follow);
+    return () => removeEventListener("popstate", follow);
+  }, []);
+  const go: Go = (change) => {
+    const before = currentPlace();
+    const next = { ...before, ...change };
+    if (fragmentOf(next) === fragmentOf(before)) return;
+    history.pushState(null, "", `#${fragmentOf(next)}`);
+    setPlace(next);
+  };
+  return [place, go];
+}
+
+export function listOf(text: string): string[] {
+  return text ? text.split(",") : [];
+}
+
+export function toggled(text: string, item: string): string {
+  const items = listOf(text);
+  return (items.includes(item) ? items.filter((other) => other !== item) : [...items, item]).join(",");
+}
+
+/** Null for an empty or unreadable value, as a hand-edited link may have. */
+export function numberOf(text: string): number | null {
+  return text.trim() !== "" && Number.isFinite(Number(text)) ? Number(text) : null;
+}

@@ -1,0 +1,35 @@
+/** Where answers come from: the server, or those that a saved report carries. */
+
+export type Query = Readonly<Record<string, string | number | undefined>>;
+
+/** A saved report holds only some answers. */
+export class NeedsServer extends Error {}
+
+const embedded = document.getElementById("answers")?.textContent;
+const saved: Readonly<Record<string, unknown>> | null = embedded ? JSON.parse(embedded) : null;
+const token = new URLSearchParams(location.search).get("token");
+
+export const isReport = saved !== null;
+
+export function keyOf(route: string, query: Query = {}): string {
+  const pairs = Object.entries(query).filter(([, value]) => value !== undefined && value !== "");
+  const text = pairs.map(([name, value]) => `${name}=${encodeURIComponent(String(value))}`).join("&");
+  return text ? `${route}?${text}` : route;
+}
+
+/** A link cannot carry a header, so the token goes into its query. */
+export function downloadUrl(route: string, query: Query): string {
+  return `api/v1/${keyOf(route, { ...query, token: token ?? undefined })}`;
+}
+
+export async function ask<T>(key: string, method = "GET"): Promise<T> {
+  if (saved !== null) {
+    if (method !== "GET" || !(key in saved)) throw new NeedsServer();
+    return saved[key] as T;
+  }
+  const headers: Record<string, string> = token ? { Authorization: `Bearer ${token}` } : {};
+  const response = await fetch(`api/v1/${key}`, { method, headers });
+  const answer = await response.json();
+  if (!response.ok) throw new Error(answer.error ?? response.statusText);
+  return answer;
+}

@@ -1,0 +1,60 @@
+import { render } from "preact";
+import { useEffect, useMemo } from "preact/hooks";
+import { usePlace } from "./data/place";
+import { isReport } from "./data/source";
+import { Reading, useProgress } from "./Reading";
+import { SummaryView } from "./SummaryView";
+import { languageOf, Translation, translator } from "./ui/language";
+import { CurrentTheme, useTheme } from "./ui/theme";
+import "./styles/tokens.css";
+import "./styles/base.css";
+import "./styles/findings.css";
+import "./styles/grid.css";
+import "./styles/tables.css";
+
+function App() {
+  const [place, go] = usePlace();
+  const language = languageOf(place.lang);
+  const t = useMemo(() => translator(language), [language]);
+  const theme = useTheme(place.theme);
+  const progress = useProgress();
+  const paths = progress.status?.paths.join(" ");
+  useEffect(() => {
+    document.documentElement.lang = language === "zh" ? "zh-CN" : "en";
+    if (paths) document.title = `${paths.split("/").filter(Boolean).at(-1)} · ringside`;
+  }, [language, paths]);
+  return (
+    <Translation.Provider value={t}>
+      <CurrentTheme.Provider value={theme}>
+        <header class="top">
+          <h1>ringside</h1>
+          <nav aria-label={t("Views")}>
+            <span aria-current="page">{t("Summary")}</span>
+          </nav>
+          <span class="source" title={paths}>
+            {isReport ? t("Saved report") : paths}
+          </span>
+          <button
+            type="button"
+            lang={language === "zh" ? "en" : "zh-CN"}
+            onClick={() => go({ lang: language === "zh" ? "en" : "zh" })}
+          >
+            {language === "zh" ? "English" : "中文"}
+          </button>
+          <button type="button" onClick={() => go({ theme: theme === "dark" ? "light" : "dark" })}>
+            {t(theme === "dark" ? "Light" : "Dark")}
+          </button>
+        </header>
+        <main>
+          {isReport || progress.status?.state === "ready" ? (
+            <SummaryView language={language} place={place} go={go} />
+          ) : (
+            <Reading {...progress} />
+          )}
+        </main>
+      </CurrentTheme.Provider>
+    </Translation.Provider>
+  );
+}
+
+render(<App />, document.getElementById("app") ?? document.body);

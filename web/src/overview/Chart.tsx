@@ -1,0 +1,189 @@
+/** Stacked bars with optional ratio lines, drawn by ECharts. */
+import { BarChart, LineChart } from "echarts/charts";
+import { BrushComponent, GridComponent, TooltipComponent } from "echarts/components";
+import { type EChartsCoreOption, type EChartsType, init, use as register } from "echarts/core";
+import { CanvasRenderer } from "echarts/renderers";
+import { useContext, useEffect, useRef } from "preact/hooks";
+import type { Figure, FigureKey } from "../data/answers";
+import { FIGURE_COLOURS, FIGURE_NAMES } from "../ui/figures";
+import { duration, figure, isRatio } from "../ui/format";
+import { type Translate, useTranslate } from "../ui/language";
+import { CurrentTheme, styleValue } from "../ui/theme";
+import { useWidth } from "../ui/useWidth";
+
+register([BarChart, LineChart, GridComponent, TooltipComponent, BrushComponent, CanvasRenderer]);
+
+export interface Series {
+  readonly key: FigureKey;
+  readonly values: readonly Figure[];
+}
+
+export interface ChartData {
+  /** What the numbers along the axis are. */
+  readonly subject: "Rank {0}" | "Stage {0}";
+  readonly categories: readonly number[];
+  readonly series: readonly Series[];
+}
+
+interface ChartProps {
+  readonly label: string;
+  readonly data: ChartData;
+  readonly marked?: number | null;
+  readonly onPick?: (category: number) => void;
+  /** With it, dragging selects the indexes to zoom to. */
+  readonly onZoom?: (first: number, last: number) => void;
+}
+
+const MOST_WITH_SYMBOLS = 64;
+
+/** Only numbers and our own labels go into it, so it needs no escaping. */
+function tooltipOf({ subject, categories, series }: ChartData, index: number, t: Translate): string {
+  const rows = series.map(
+    ({ key, values }) =>
+      `<tr><th><i class="swatch${isRatio(key) ? " line" : ""}" style="background:var(${FIGURE_COLOURS[key]})"></i>${t(FIGURE_NAMES[key])}</th><td>${figure(key, values[index])}</td></tr>`,
+  );
+  return `<strong>${t(subject, categories[index] ?? "")}</strong><table>${rows.join("")}</table>`;
+}
+
+function seriesOf({ key, values }: Series) {
+  const common = { name: key, color: styleValue(FIGURE_COLOURS[key]), emphasis: { disabled: true } };
+  // A step's first kernel can start before its mark does, and such a lead is no part of its total.
+  if (!isRatio(key))
+    return {
+      ...common,
+      type: "bar",
+      stack: "time",
+      barMaxWidth: 56,
+      data: values.map((value) => value && Math.max(value, 0)),
+    };
+  const symbol = key === "computing_ratio" ? "circle" : "diamond";
+  const itemStyle = { borderColor: styleValue("--surface"), borderWidth: 1 };
+  return {
+    ...common,
+    type: "line",
+    yAxisIndex: 1,
+    data: values,
+    symbol,
+    symbolSize: 8,
+    itemStyle,
+    showSymbol: values.length <= MOST_WITH_SYMBOLS,
+    lineStyle: { width: 1.5 },
+  };
+}
+
+/** A hatched bar of full height stands where no time is known, which an empty place would show as zero. */
+function unknownSeries({ categories, series }: ChartData) {
+  const times = series.filter(({ key }) => !isRatio(key));
+  const data = categories.map((_, i) =>
+    times.length && times.every(({ values }) => values[i] === null) ? 1 : null,
+  );
+  const decal = {
+    symbol: "rect",
+    color: styleValue("--line-strong"),
+    dashArrayX: [1, 0],
+    dashArrayY: [1, 5],
+    rotation: -Math.PI / 4,
+  };
+  const style = { itemStyle: { color: "transparent", decal }, silent: true };
+  return data.includes(1)
+    ? [{ type: "bar", yAxisIndex: 1, barGap: "-100%", barMaxWidth: 56, data, ...style }]
+    : [];
+}
+
+function optionOf(data: ChartData, marked: number | null | undefined, t: Translate): EChartsCoreOption {
+  const [soft, line, accent] = [styleValue("--text-soft"), styleValue("--line"), styleValue("--accent")];
+  const labels = { color: soft, fontFamily: styleValue("--font"), fontSize: 11 };
+  const markedLabel = {
+    ...labels,
+    color: styleValue("--on-accent"),
+    backgroundColor: accent,
+    padding: [2, 4],
+    borderRadius: 3,
+  };
+  const hasRatios = data.series.some(({ key }) => isRatio(key));
+  return {
+    animation: false,
+    grid: { left: 64, right: hasRatios ? 48 : 8, top: 28, bottom: 28 },
+    brush: {
+      xAxisIndex: 0,
+      toolbox: [],
+      outOfBrush: {},
+      brushStyle: { color: `${accent}22`, borderColor: accent },
+    },
+    tooltip: {
+      trigger: "axis",
+      axisPointer: { type: "shadow" },
+      confine: true,
+      className: "tip",
+      backgroundColor: styleValue("--surface"),
+      borderColor: styleValue("--line-strong"),
+      textStyle: { ...labels, color: styleValue("--text"), fontSize: 12 },
+      formatter: ([first]: readonly { dataIndex: number }[]) => tooltipOf(data, first?.dataIndex ?? 0, t),
+    },
+    xAxis: {
+      type: "category",
+      data: data.categories.map((value) => ({ value, textStyle: value === marked ? markedLabel : labels })),
+      axisLabel: labels,
+      axisLine: { lineStyle: { color: styleValue("--line-strong") } },
+    },
+    yAxis: [
+      {
+        name: t("Time"),
+        nameTextStyle: { ...labels, align: "right" },
+        axisLabel: { ...labels, formatter: (us: number) => (us ? duration(us).replace(/\.0+ /, " ") : "0") },
+        splitLine: { lineStyle: { color: line } },
+      },
+      {
+        show: hasRatios,
+        name: t("Ratio"),
+        nameTextStyle: { ...labels, align: "left" },
+        min: 0,
+        max: 1,
+        axisLabel: { ...labels, formatter: (ratio: number) => `${Math.round(ratio * 100)}%` },
+        splitLine: { show: false },
+      },
+    ],
+    series: [...data.series.map(seriesOf), ...unknownSeries(data)],
+  };
+}
+
+export function Chart(props: ChartProps) {
+  const { label, data, marked, onZoom } = props;
+  const t = useTranslate();
+  const theme = useContext(CurrentTheme);
+  const holder = useRef<HTMLDivElement>(null);
+  const chart = useRef<EChartsType | null>(null);
+  const latest = useRef(props);
+  latest.current = props;
+  const width = useWidth(holder);
+  const zooms = onZoom !== undefined;
+
+  useEffect(() => {
+    const created = init(holder.current);
+    created.getZr().on("click", ({ offsetX, offsetY }) => {
+      if (!created.containPixel("grid", [offsetX, offsetY])) return;
+      const category = latest.current.data.categories[created.convertFromPixel({ xAxisIndex: 0 }, offsetX)];
+      if (category !== undefined) latest.current.onPick?.(category);
+    });
+    created.on("brushEnd", (event) => {
+      const [first, last] = (event as { areas: { coordRange: number[] }[] }).areas[0]?.coordRange ?? [];
+      created.dispatchAction({ type: "brush", areas: [] });
+      if (first !== undefined && last !== undefined) latest.current.onZoom?.(first, last);
+    });
+    chart.current = created;
+    return () => created.dispose();
+  }, []);
+
+  // The option reads the theme's colours from the style sheet.
+  useEffect(() => {
+    chart.current?.resize();
+    chart.current?.setOption(optionOf(data, marked, t), { notMerge: true });
+    chart.current?.dispatchAction({
+      type: "takeGlobalCursor",
+      key: "brush",
+      brushOption: { brushType: zooms && "lineX" },
+    });
+  }, [data, marked, t, theme, width, zooms]);
+
+  return <div ref={holder} class="chart" role="img" aria-label={label} />;
+}

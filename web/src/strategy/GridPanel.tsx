@@ -1,0 +1,228 @@
+/** The rank grid with its views, frames and colours. */
+import { useContext, useEffect, useMemo, useState } from "preact/hooks";
+import { AXES, type Axis, type Figures, type Grid, type Layout } from "../data/answers";
+import { type Go, listOf, numberOf, type Place, toggled } from "../data/place";
+import { AXIS_NAMES, scopeNamed } from "../data/scope";
+import { keyOf } from "../data/source";
+import { prefetch, useAnswer } from "../data/useAnswer";
+import { Await } from "../ui/controls";
+import { useTranslate, type Words } from "../ui/language";
+import type { MenuItem } from "../ui/Menu";
+import { CurrentTheme } from "../ui/theme";
+import { CardTip } from "./CardTip";
+import { ColourControls, Legend } from "./ColourControls";
+import type { Line } from "./Overlay";
+import { RankGrid } from "./RankGrid";
+import { scaleOf } from "./scale";
+import { cardName, FULL_VIEW, framableIn, membersOfCards, metricIn, type View, viewsOf } from "./views";
+
+const PARALLELISMS: Readonly<Record<Axis, Words>> = {
+  pp: "Pipeline Parallel",
+  tp: "Tensor Parallel",
+  cp: "Context Parallel",
+  dp: "Data Parallel",
+  ep: "Expert Parallel",
+  moe_tp: "MoE Tensor Parallel",
+};
+const HEIGHTS = { fitted: 560, enlarged: 4000 };
+const ENLARGE_FROM_CARDS = 512;
+const DEFAULT_PRECISION = 0.01;
+
+interface GridPanelProps {
+  readonly layout: Layout;
+  readonly figures: Figures | undefined;
+  readonly chosenRanks: readonly number[] | null;
+  readonly culpritRanks: readonly number[];
+  readonly place: Place;
+  readonly go: Go;
+}
+
+interface CardsProps extends GridPanelProps {
+  readonly grid: Grid;
+  readonly view: View;
+  readonly views: readonly View[];
+}
+
+function Cards({ grid, view, views, layout, figures, chosenRanks, culpritRanks, place, go }: CardsProps) {
+  const t = useTranslate();
+  const theme = useContext(CurrentTheme);
+  const [enlarged, setEnlarged] = useState(false);
+  const metric = metricIn(grid, place.metric);
+  const values = (metric ?? metricIn(grid, "computing_us"))?.values ?? [];
+  const members = useMemo(() => membersOfCards(grid), [grid]);
+  const scale = useMemo(() => {
+    const precision = Math.max(numberOf(place.precision) ?? 0, 0) || DEFAULT_PRECISION;
+    return metric
+      ? scaleOf(metric.values, precision, { least: numberOf(place.min), most: numberOf(place.max) }, theme)
+      : null;
+  }, [metric, place.precision, place.min, place.max, theme]);
+  const cardsOf = (ranks: readonly number[]) => [
+    ...new Set(ranks.flatMap((rank) => grid.cell_of_rank[rank] ?? [])),
+  ];
+  const chosen = useMemo(
+    () => chosenRanks && new Set(chosenRanks.map((rank) => grid.cell_of_rank[rank] ?? -1)),
+    [chosenRanks, grid],
+  );
+
+  // The URL names a card by one of its ranks, which keeps its meaning in every view.
+  const cardRank = numberOf(place.card) ?? -1;
+  const lines = AXES.flatMap((axis): Line[] => {
+    const scope = scopeNamed(`${axis}:${layout.groups[axis]?.[cardRank]}`, layout, [], t);
+    const cards = cardsOf(scope?.ranks ?? []);
+    return scope && cards.length > 1 ? [{ axis, scope, cards }] : [];
+  });
+  const choose = (scope: string, adds: boolean) =>
+    go({ scope: adds ? toggled(place.scope, scope) : place.scope === scope ? "" : scope, rank: "" });
+
+  const menuOf = (card: number): MenuItem[] => {
+    const at = views.indexOf(view);
+    const value = metric?.values[card];
+    const moveTo = (label: Words, to: View | undefined) =>
+      to
+        ? [
+            {
+              label: t(label),
+              act: () => go({ view: to.name, card: `${members[card]?.[0]}`, min: "", max: "" }),
+            },
+          ]
+        : [];
+    const limits = [
+      { label: t("Set as Minimum Filter Value"), act: () => go({ min: `${value}` }) },
+      { label: t("Set as Maximum Filter Value"), act: () => go({ max: `${value}` }) },
+    ];
+    return [
+      ...moveTo("Expand", views[at + 1]),
+      ...moveTo("Collapse", views[at - 1]),
+      ...(value == null ? [] : limits),
+    ];
+  };
+
+  return (
+    <>
+      <ColourControls grid={grid} metric={metric} scale={scale} place={place} go={go} />
+      <RankGrid
+        grid={grid}
+        layout={layout}
+        hasTp={view.name === FULL_VIEW}
+        labelsStages={grid.rows > 1}
+        mostHeight={enlarged ? HEIGHTS.enlarged : HEIGHTS.fitted}
+        theme={theme}
+        values={values}
+        scale={scale}
+        chosen={chosen}
+        frames={framableIn(view, layout).filter((axis) => listOf(place.frames).includes(axis))}
+        lines={lines}
+        culprits={cardsOf(culpritRanks)}
+        scopeNames={listOf(place.scope)}
+        card={grid.cell_of_rank[cardRank] ?? null}
+        tipOf={(card) => (
+          <CardTip
+            grid={grid}
+            card={card}
+            name={cardName(view, layout, members[card]?.[0] ?? 0)}
+            members={members[card] ?? []}
+            figures={figures}
+          />
+        )}
+        menuOf={menuOf}
+        onCard={(card) => {
+          const ranks = members[card ?? -1] ?? [];
+          go({ card: `${ranks[0] ?? ""}`, ...(ranks.length === 1 && { rank: `${ranks[0]}` }) });
+        }}
+        onChoose={choose}
+      />
+      <div class="row apart">
+        <Legend
+          metric={metric}
+          scale={scale}
+          hasUnknown={values.includes(null)}
+          hasCulprits={culpritRanks.length > 0}
+        />
+        <div class="row close">
+          {lines.map(({ axis, scope }) => (
+            <button
+              key={axis}
+              type="button"
+              class={`chip of-${axis}`}
+              aria-pressed={listOf(place.scope).includes(scope.name)}
+              onClick={(event) => choose(scope.name, event.ctrlKey || event.metaKey)}
+            >
+              <i class="swatch line" />
+              {scope.label}
+            </button>
+          ))}
+          {!lines.length && (
+            <span class="hint">
+              {t("Click a card for its groups, and a frame or a line to filter. Right-click for more.")}
+            </span>
+          )}
+          {values.length >= ENLARGE_FROM_CARDS && (
+            <button type="button" aria-pressed={enlarged} onClick={() => setEnlarged(!enlarged)}>
+              {t("Larger Cards")}
+            </button>
+          )}
+        </div>
+      </div>
+    </>
+  );
+}
+
+/** While the next view is on its way the last grid stays, so it is told by its size which view it is of. */
+function viewShownBy(grid: Grid, layout: Layout, views: readonly View[], wanted: View): View | undefined {
+  const cardCount = ({ axes }: View) =>
+    axes.reduce((count, axis) => count * ((layout.coordinates[axis]?.at(-1) ?? 0) + 1), 1);
+  if (grid.cell_of_rank.length !== layout.world_size) return undefined;
+  return [wanted, ...views].find((view) => views.length === 1 || cardCount(view) === grid.cells.row.length);
+}
+
+export function GridPanel(props: GridPanelProps) {
+  const { layout, place, go } = props;
+  const t = useTranslate();
+  const views = useMemo(() => viewsOf(layout), [layout]);
+  const wanted = views.find(({ name }) => name === place.view) ??
+    views.at(-1) ?? { name: FULL_VIEW, axes: [] };
+  const answer = useAnswer<Grid>(keyOf("grid", { view: wanted.name, step: place.step }));
+  useEffect(() => {
+    if (!answer.loading)
+      for (const { name } of views) prefetch(keyOf("grid", { view: name, step: place.step }));
+  }, [answer.loading, views, place.step]);
+  return (
+    <>
+      {views.length > 1 && (
+        <div class="row apart">
+          <div class="tabs" role="tablist">
+            {views.map((view) => (
+              <button
+                key={view.name}
+                type="button"
+                role="tab"
+                aria-selected={view === wanted}
+                onClick={() => go({ view: view.name, min: "", max: "" })}
+              >
+                {view.axes.map((axis) => AXIS_NAMES[axis]).join(" + ")}
+              </button>
+            ))}
+          </div>
+          <div class="row">
+            {framableIn(wanted, layout).map((axis) => (
+              <label key={axis} class={`check of-${axis}`}>
+                <input
+                  type="checkbox"
+                  checked={listOf(place.frames).includes(axis)}
+                  onChange={() => go({ frames: toggled(place.frames, axis) })}
+                />
+                {t(PARALLELISMS[axis])}
+              </label>
+            ))}
+          </div>
+        </div>
+      )}
+      <Await answer={answer}>
+        {(grid) => {
+          const view = viewShownBy(grid, layout, views, wanted);
+          return view && <Cards {...props} grid={grid} view={view} views={views} />;
+        }}
+      </Await>
+    </>
+  );
+}

@@ -1,0 +1,63 @@
+/** Draws the cards. A canvas takes 16,384 of them in a few milliseconds, where elements would take seconds. */
+import type { Figure, Grid } from "../data/answers";
+import { styleValue } from "../ui/theme";
+import { boxOf, type Geometry, MARGIN } from "./geometry";
+import type { Scale } from "./scale";
+
+export interface Picture {
+  readonly grid: Grid;
+  readonly geometry: Geometry;
+  /** What tells known cards from unknown ones, and with `scale` their colours. */
+  readonly values: readonly Figure[];
+  readonly scale: Scale | null;
+  /** The cards in the selection; null for all. */
+  readonly chosen: ReadonlySet<number> | null;
+  readonly labelsStages: boolean;
+}
+
+function hatching(context: CanvasRenderingContext2D): CanvasPattern | string {
+  const tile = document.createElement("canvas");
+  tile.width = tile.height = 5;
+  const pen = tile.getContext("2d");
+  if (!pen) return "transparent";
+  pen.fillStyle = styleValue("--line-strong");
+  for (let i = 0; i < 5; i++) pen.fillRect(i, 4 - i, 1, 1);
+  return context.createPattern(tile, "repeat") ?? "transparent";
+}
+
+function paintStageLabels(context: CanvasRenderingContext2D, { grid, geometry }: Picture): void {
+  const every = Math.ceil(12 / geometry.rowPitch);
+  context.fillStyle = styleValue("--text-soft");
+  context.textAlign = "left";
+  for (const top of new Set(geometry.ys))
+    for (let row = 0; row + every <= grid.rows; row += every)
+      context.fillText(`pp${row}`, 0, top + row * geometry.rowPitch + geometry.cardHeight / 2, MARGIN.left);
+}
+
+export function paint(canvas: HTMLCanvasElement, width: number, picture: Picture): void {
+  const { grid, geometry, values, scale, chosen } = picture;
+  canvas.width = width * devicePixelRatio;
+  canvas.height = geometry.height * devicePixelRatio;
+  const context = canvas.getContext("2d");
+  if (!context) return;
+  context.scale(devicePixelRatio, devicePixelRatio);
+  context.font = `${geometry.cardWidth >= 44 ? 13 : 11}px ${styleValue("--font")}`;
+  context.textBaseline = "middle";
+  if (picture.labelsStages) paintStageLabels(context, picture);
+
+  const plain = { fill: styleValue("--card"), ink: styleValue("--text") };
+  const blank = { fill: styleValue("--raised"), ink: styleValue("--text-faint") };
+  const unknown = { fill: hatching(context), ink: styleValue("--text-soft") };
+  const numbered = geometry.cardWidth >= 7 * `${values.length - 1}`.length + 4 && geometry.cardHeight >= 12;
+  context.textAlign = "center";
+  values.forEach((value, card) => {
+    const { x, y, width, height } = boxOf(grid, geometry, card);
+    const shade = value === null ? unknown : scale ? (scale.shadeOf(value) ?? blank) : plain;
+    context.globalAlpha = chosen && !chosen.has(card) ? 0.3 : 1;
+    context.fillStyle = shade.fill;
+    context.fillRect(x, y, width, height);
+    if (!numbered) return;
+    context.fillStyle = shade.ink;
+    context.fillText(`${card}`, x + width / 2, y + height / 2 + 0.5);
+  });
+}

@@ -1,0 +1,23 @@
+import { createContext } from "preact";
+import { useContext } from "preact/hooks";
+import { CHINESE } from "./chinese";
+
+export type Language = "en" | "zh";
+/** Only what has a translation can be said. */
+export type Words = keyof typeof CHINESE;
+export type Translate = (words: Words, ...values: readonly (string | number)[]) => string;
+
+export function languageOf(chosen: string): Language {
+  return (chosen || navigator.language).toLowerCase().startsWith("zh") ? "zh" : "en";
+}
+
+export function translator(language: Language): Translate {
+  return (words, ...values) =>
+    (language === "zh" ? CHINESE[words] : words).replace(/\{(\d)\}/g, (_, index) => String(values[index]));
+}
+
+export const Translation = createContext(translator("en"));
+
+export function useTranslate(): Translate {
+  return useContext(Translation);
+}
