@@ -1,4 +1,4 @@
-# `make` builds bin/ringside and installs nothing. The other targets first install what they lack.
+# `make` builds bin/ringside and installs nothing outside this folder. The other targets first install what they lack.
 
 BUILD ?= build/release
 BINARY ?= bin/ringside
@@ -18,10 +18,12 @@ LTO := $(LTO)
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla $(WERROR)
 LANGUAGE := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Isrc $(if $(ISAL),-DRS_HAVE_ISAL)
 COMPILE := $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(LTO) -pthread
-LIBRARIES := -lsqlite3 $(if $(ISAL),-lisal,-lz) -lm
+LIBRARIES := -levent -lsqlite3 $(if $(ISAL),-lisal,-lz) -lm
 
 SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c))
-OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+PAGE_OBJECT := $(BUILD)/src/export/page_files.o
+PAGE_SOURCES := $(wildcard web/package.json web/package-lock.json web/build.mjs web/src/* web/src/*/*)
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(PAGE_OBJECT)
 TEST_SOURCES := $(sort $(wildcard tests/*/*.c))
 TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/%.o)
 TESTED_OBJECTS := $(filter $(BUILD)/src/base/% $(BUILD)/src/model/%,$(OBJECTS))
@@ -29,7 +31,7 @@ C_FILES := $(SOURCES) $(TEST_SOURCES) $(wildcard src/*/*.h src/*/*/*.h tests/*/*
 JOBS := $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 SUBMAKE := $(MAKE) --no-print-directory $(JOBS)
 
-.PHONY: all demo test test-programs sanitized oracles lint format bench accuracy clean FORCE
+.PHONY: all demo test test-programs sanitized thread-sanitized oracles lint format bench accuracy clean FORCE
 all: $(BINARY)
 
 $(BINARY): $(OBJECTS)
@@ -48,15 +50,23 @@ $(BUILD)/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	@$(COMPILE) -Itests -MMD -MP -c $< -o $@
 
+$(PAGE_OBJECT): src/export/page_files.S build/page/app.js
+	@mkdir -p $(@D)
+	@$(CC) -c $< -o $@
+
+# It is empty when the page could not be built, and then each run tries again.
+build/page/app.js: $(PAGE_SOURCES) $(shell test -s build/page/app.js || echo FORCE)
+	@scripts/page build
+
 # Rewritten only when the flags change, so that such a change rebuilds everything.
 $(BUILD)/flags: FORCE
 	@mkdir -p $(@D)
-	@$(if $(call links,-include sqlite3.h $(if $(ISAL),,-include zlib.h),$(LIBRARIES)),true,\
-		echo "A C compiler, SQLite or zlib is missing: run 'make demo', or see README.md." >&2; false)
+	@$(if $(call links,-include sqlite3.h -include event2/http.h $(if $(ISAL),,-include zlib.h),$(LIBRARIES)),true,\
+		echo "A C compiler, SQLite, libevent or zlib is missing: run 'make demo', or see README.md." >&2; false)
 	@echo '$(COMPILE) $(LDFLAGS)' | cmp -s - $@ || { echo '$(COMPILE) $(LDFLAGS)' >$@; echo "compile into $(BUILD)"; }
 
 demo:
-	@scripts/install-packages build
+	@scripts/install-packages build page
 	@$(SUBMAKE) all
 ifndef PROFILE
 	$(BINARY) simulate -o build/demo $(DEMO_JOB)
@@ -69,20 +79,25 @@ sanitized:
 	@$(SUBMAKE) BUILD=build/sanitized BINARY=build/sanitized/ringside ISAL= LTO= CPPFLAGS=-DRS_PORTABLE \
 		CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all' test-programs
 
+thread-sanitized:
+	@$(SUBMAKE) BUILD=build/thread-sanitized BINARY=build/thread-sanitized/ringside LTO= \
+		CFLAGS='-O1 -g -fsanitize=thread' all
+
 # PyTorch alone is a download of 3 GB, so outside CI `make test` skips the tests that need these until asked.
 oracles:
 	@scripts/install-packages test
 	@scripts/install-python build/oracles tests/requirements-oracles.txt --no-compile
 
 test: $(if $(CI),oracles)
-	@scripts/install-packages build test
+	@scripts/install-packages build page test browser
 	@scripts/install-python $(VENV) tests/requirements.txt
 	@$(SUBMAKE) test-programs
 	@$(MAKE) --no-print-directory sanitized
+	@$(MAKE) --no-print-directory thread-sanitized
 	@$(VENV)/bin/pytest $(TESTS)
 
 lint:
-	@scripts/install-packages build test lint
+	@scripts/install-packages build page test lint
 	@scripts/install-python $(VENV) tests/requirements.txt
 	@echo clang-format
 	@clang-format --dry-run --Werror $(C_FILES)
@@ -92,13 +107,15 @@ lint:
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/mypy
 	scripts/check-layers
+	scripts/page lint
 
 format:
 	@clang-format -i $(C_FILES)
 	@$(VENV)/bin/ruff format
+	@scripts/page format
 
 bench:
-	@scripts/install-packages build test bench
+	@scripts/install-packages build page test browser bench
 	@scripts/install-python build/peers bench/requirements.txt
 	@$(SUBMAKE) all
 	build/peers/bin/python -m bench.run $(CASES)
@@ -109,6 +126,6 @@ accuracy:
 	bench/accuracy $(OPTIONS)
 
 clean:
-	rm -rf bin build
+	rm -rf bin build web/dist
 
 -include $(OBJECTS:.o=.d) $(TEST_OBJECTS:.o=.d)

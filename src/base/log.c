@@ -23,12 +23,17 @@ void rs_note(rs_log *log, const char *kind, const char *path, const char *format
     va_end(args);
 }
 
-void rs_log_adopt(rs_log *log, rs_log *from)
+void rs_log_include(rs_log *log, const rs_log *from)
 {
     RS_EACH (rs_log_entry, entry, from->warnings)
         RS_PUSH(log->warnings, *entry);
     RS_EACH (rs_log_entry, entry, from->notes)
         RS_PUSH(log->notes, *entry);
+}
+
+void rs_log_adopt(rs_log *log, rs_log *from)
+{
+    rs_log_include(log, from);
     rs_arena_adopt(&log->arena, &from->arena);
     rs_log_free(from);
 }

@@ -23,6 +23,8 @@ void rs_note(rs_log *log, const char *kind, const char *path, const char *format
     __attribute__((format(printf, 4, 5)));
 /* Moves the entries of `from` to the end of `log`. */
 void rs_log_adopt(rs_log *log, rs_log *from);
+/* The same, leaving `from` as it is. It must outlive `log`, which shares its strings. */
+void rs_log_include(rs_log *log, const rs_log *from);
 void rs_log_free(rs_log *log);
 
 /* The ending of an English plural. */

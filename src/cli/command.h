@@ -13,8 +13,9 @@ enum {
     RS_FOR_COMM = 8,
     RS_FOR_ANALYZE = 16,
     RS_FOR_BREAKDOWNS = RS_FOR_SUMMARY | RS_FOR_ANALYZE,
-    RS_FOR_ALL = 31, /* that read a profile */
-    RS_FOR_SIMULATE = 32
+    RS_FOR_ALL = 31, /* that print an answer about a profile */
+    RS_FOR_SIMULATE = 32,
+    RS_FOR_SERVE = 64
 };
 
 /* A value of an option. Its first name is the documented one. */
@@ -33,6 +34,7 @@ typedef struct {
     const rs_choice *orders; /* of --order-by, the default first; ends in an entry without names */
     const char *examples[4];
     const rs_option *own_options; /* or NULL; they come before those of the common table */
+    bool reads_for_itself;        /* so the question that `run` gets has no cluster */
     /* Checks the options as a whole, once all are read. It may be NULL. */
     bool (*finish_options)(rs_options *options, rs_error *err);
     /* Writes the answer as text or JSON. When it fails, it has written nothing. */
@@ -56,6 +58,9 @@ struct rs_options {
     int order, kinds, grouping;
     const char *filter, *core, *group;
     const char *strategy, *strategy_order; /* as typed */
+    const char *html, *host;
+    bool token, has_port;
+    int32_t port;
     rs_changes changes;
     rs_thresholds thresholds;
     rs_arena arena; /* for pieces of the arguments */
@@ -63,6 +68,6 @@ struct rs_options {
 };
 
 extern const rs_command rs_analyze_command, rs_summary_command, rs_ops_command, rs_groups_command,
-    rs_comm_command, rs_simulate_command;
+    rs_comm_command, rs_serve_command, rs_simulate_command;
 /* Ends in NULL. */
 extern const rs_command *const rs_commands[];

@@ -1,14 +1,13 @@
-#include "analyze/strategy/strategy.h"
-#include "base/names.h"
+#include "base/version.h"
 #include "cli/help.h"
+#include "cli/log_print.h"
 #include "cli/options.h"
 #include "cli/progress_bar.h"
 #include "read/load.h"
+#include "view/strategy_choice.h"
 
 #include <errno.h>
 #include <time.h>
-
-#define VERSION "0.1.0"
 
 enum { EXIT_DONE, EXIT_FAILED, EXIT_USAGE };
 
@@ -48,61 +47,17 @@ static bool find_only_rank(rs_options *options, rs_log *log, rs_error *err)
     return ok;
 }
 
-static const char *entry_text(rs_arena *arena, const rs_log_entry *entry)
+/* Either option sets the saved strategy aside. */
+static bool apply_strategy(const rs_options *options, const rs_strategy *given, rs_cluster *cluster,
+                           rs_log *log, rs_error *err)
 {
-    return entry->path ? rs_arena_format(arena, "%s: %s", entry->path, entry->message) : entry->message;
-}
-
-/* A thousand ranks tend to have one thing to say. */
-static void print_notes(const rs_terminal *term, const rs_log *log)
-{
-    if (log->notes.count)
-        rs_print_heading(term, RS_LABEL(term, "Notes"));
-    rs_names kinds = {.arena = term->arena};
-    RS_EACH (const rs_log_entry, note, log->notes) {
-        size_t others = 0;
-        if (!rs_names_add_new(&kinds, rs_str_of(note->kind)))
-            continue;
-        RS_EACH (const rs_log_entry, other, log->notes)
-            others += other != note && strcmp(other->kind, note->kind) == 0;
-        /* Further lines of a note that has no path are settings to paste, and so are never wrapped. */
-        rs_str lines = rs_str_of(entry_text(term->arena, note)), line = lines;
-        if (note->path || !rs_str_split(&lines, '\n', &line))
-            lines.len = 0;
-        const char *text = rs_arena_copy(term->arena, line);
-        rs_print_paragraph(
-            term, RS_PLAIN, "- ", RS_PLAIN,
-            others ? rs_arena_format(term->arena, "%s (and %zu more like it; --json lists all)", text, others)
-                   : text);
-        while (lines.len && rs_str_split(&lines, '\n', &line)) {
-            rs_print(term, RS_DIM, rs_arena_format(term->arena, "    %.*s", (int)line.len, line.at));
-            fputc('\n', term->file);
-        }
-    }
-    rs_names_free(&kinds);
-}
-
-/* One line each, never wrapped, so that paths can be copied and logs searched. */
-static void print_message(const rs_terminal *term, rs_style style, const char *lead, const char *text)
-{
-    rs_print(term, style, lead);
-    rs_print(term, RS_PLAIN, text);
-    fputc('\n', term->file);
-}
-
-static void print_warnings(const rs_terminal *term, const rs_log *log)
-{
-    enum { MOST_SHOWN = 20 };
-    size_t count = log->warnings.count;
-    for (size_t i = 0; i < count; i++) {
-        /* The last ones are about the whole cluster. */
-        if (i < MOST_SHOWN || !log->warnings.at[i].path)
-            print_message(term, RS_YELLOW,
-                          "ringside: warning: ", entry_text(term->arena, &log->warnings.at[i]));
-    }
-    if (count > MOST_SHOWN)
-        print_message(term, RS_YELLOW, "ringside: ",
-                      rs_arena_format(term->arena, "%zu warnings in all; --json lists every one", count));
+    const rs_strings *paths = &options->request.paths;
+    rs_saved_strategy saved = {0};
+    rs_real_paths real;
+    if (!options->strategy && !options->strategy_order &&
+        rs_real_paths_of(paths->at, paths->count, &log->arena, &real, err))
+        saved = rs_saved_strategy_load(&real, log);
+    return rs_apply_saved_or_given(cluster, &saved, given, log, err);
 }
 
 static bool answer(rs_options *options, const rs_terminal *term, rs_log *log, rs_error *err)
@@ -118,6 +73,8 @@ static bool answer(rs_options *options, const rs_terminal *term, rs_log *log, rs
     question.log = log;
     if (!options->request.paths.count)
         return command->run_alone(options, &question, term, err);
+    if (command->reads_for_itself)
+        return command->run(options, &question, term, err);
     question.cluster = &cluster;
     rs_strategy given;
     if (!rs_strategy_parse(options->strategy, options->strategy_order, &given, err))
@@ -126,13 +83,13 @@ static bool answer(rs_options *options, const rs_terminal *term, rs_log *log, rs
     double started = seconds_now();
     bool ok = load(options->request, &cluster, log, err);
     double read = seconds_now();
-    ok = ok && (command == &rs_ops_command || rs_apply_strategy(&cluster, &given, log, err)) &&
+    ok = ok && (command == &rs_ops_command || apply_strategy(options, &given, &cluster, log, err)) &&
          command->run(options, &question, term, err);
     if (ok && options->timing)
         fprintf(stderr, "ringside: read in %.3f s, analysed in %.3f s\n", read - started,
                 seconds_now() - read);
     if (ok && !options->json)
-        print_notes(term, log);
+        rs_print_notes(term, log);
     rs_cluster_free(&cluster);
     return ok;
 }
@@ -149,7 +106,7 @@ int main(int argc, char **argv)
     rs_terminal out = rs_terminal_of(stdout, options.wide, options.question.language, &arena);
     rs_terminal errors = rs_terminal_of(stderr, true, RS_ENGLISH, &arena);
     if (ok && options.version)
-        puts("ringside " VERSION);
+        puts("ringside " RS_VERSION);
     else if (ok && options.help)
         rs_print_help(&out, options.command);
     else if (ok)
@@ -157,12 +114,12 @@ int main(int argc, char **argv)
 
     if (fflush(stdout) != 0 || ferror(stdout))
         ok = rs_fail(&err, RS_ERR_INPUT, "cannot write the output: %s", strerror(errno));
-    print_warnings(&errors, &log);
+    rs_print_warnings(&errors, &log);
     if (ok && options.strict && log.warnings.count)
         ok = rs_fail(&err, RS_ERR_INPUT, "%zu warning%s, and --strict allows none", log.warnings.count,
                      rs_plural(log.warnings.count));
     if (!ok)
-        print_message(&errors, RS_RED, "ringside: ", err.message);
+        rs_print_message(&errors, RS_RED, "ringside: ", err.message);
     rs_options_free(&options);
     rs_log_free(&log);
     rs_arena_free(&arena);

@@ -8,13 +8,9 @@
 
 enum { MOST_THREADS = 1024 };
 
-const rs_command *const rs_commands[] = {&rs_analyze_command,
-                                         &rs_summary_command,
-                                         &rs_ops_command,
-                                         &rs_groups_command,
-                                         &rs_comm_command,
-                                         &rs_simulate_command,
-                                         NULL};
+const rs_command *const rs_commands[] = {
+    &rs_analyze_command, &rs_summary_command, &rs_ops_command,      &rs_groups_command,
+    &rs_comm_command,    &rs_serve_command,   &rs_simulate_command, NULL};
 
 const char *rs_choices_text(rs_arena *arena, const rs_choice *choices)
 {
@@ -58,22 +54,6 @@ static bool set_step(rs_options *options, const char *value, rs_error *err)
         return rs_fail(err, RS_ERR_USAGE, "\"%s\" is not a step's number, all or each", value);
     options->question.selection.one_step = options->steps == RS_STEPS_UNSET;
     options->question.selection.step = (int64_t)step;
-    return true;
-}
-
-bool rs_parse_list(rs_str text, const char *noun, rs_ranks *set, rs_error *err)
-{
-    for (rs_str rest = text.len ? text : RS_STR(","), range, low = {0}; rs_str_split(&rest, ',', &range);) {
-        uint64_t first, last;
-        bool is_range = rs_str_contains(range, "-");
-        if (!rs_str_split(&range, '-', &low) || !parse_count(low, 0, RS_MOST_RANKS - 1, &first) ||
-            !parse_count(is_range ? range : low, first, RS_MOST_RANKS - 1, &last))
-            return rs_fail(err, RS_ERR_USAGE, "\"%.*s\" is not a list such as 0-7,12 of %s below 1048576",
-                           RS_SHOW(text), noun);
-        for (; first <= last; first++)
-            RS_PUSH(*set, (int32_t)first);
-        rs_ranks_make_set(set);
-    }
     return true;
 }
 
@@ -160,6 +140,8 @@ const rs_option rs_option_table[] = {
      .set = rs_add_what_if},
     {"--threshold", "NAME=VALUE", RS_FOR_ANALYZE,
      "Change a threshold of the findings, such as gain=5%. May be repeated", .set = rs_set_threshold},
+    {"--html", "FILE", RS_FOR_ANALYZE, "Also save the page as one file, which opens without a server",
+     FIELD(html)},
     {"--timing", NULL, RS_FOR_ANALYZE, "Say on stderr how long reading and analysing took", FIELD(timing)},
     {"--matrix", NULL, RS_FOR_COMM, "Show the links from rank to rank", FIELD(matrix)},
     {"--rank", "N", RS_FOR_OPS, "The rank to show; needed when there are several", .set = set_rank},
@@ -181,13 +163,14 @@ const rs_option rs_option_table[] = {
     {"--order-by", "KEY", RS_FOR_ALL & ~RS_FOR_GROUPS, "Sort by", .set = set_order},
     {"--reverse", NULL, RS_FOR_ALL & ~RS_FOR_GROUPS, "Sort the other way", FIELD(question.reverse)},
     {"--top", "N|all", RS_FOR_ALL, "Show the first N of that order, or all however many", .set = set_top},
-    {"--strategy", "SIZES", RS_FOR_ALL & ~RS_FOR_OPS,
-     "The parallel sizes, such as tp=2,pp=2,dp=4,ep=2, in place of those recorded or inferred",
+    {"--strategy", "SIZES", (RS_FOR_ALL & ~RS_FOR_OPS) | RS_FOR_SERVE,
+     "The parallel sizes, such as tp=2,pp=2,dp=4,ep=2, in place of those saved, recorded or inferred; auto "
+     "ignores the saved ones",
      FIELD(strategy)},
-    {"--order", "NAME", RS_FOR_ALL & ~RS_FOR_OPS,
+    {"--order", "NAME", (RS_FOR_ALL & ~RS_FOR_OPS) | RS_FOR_SERVE,
      "The order of the ranks, such as Megatron-LM(tp-cp-ep-dp-pp), tp-pp-dp, mindspeed, mindie or vllm",
      FIELD(strategy_order)},
-    {"--comm-pattern", "TEXT", RS_FOR_ALL,
+    {"--comm-pattern", "TEXT", RS_FOR_ALL | RS_FOR_SERVE,
      "Count kernels whose name holds this text as communication; * stands for anything and | separates "
      "choices. May be repeated",
      .set = add_pattern},
@@ -195,9 +178,10 @@ const rs_option rs_option_table[] = {
     {"--wide", NULL, RS_FOR_ALL, "Never shorten or wrap to fit the terminal", FIELD(wide)},
     {"--lang", "en|zh", RS_FOR_ALL, "The language of labels and advice", .set = set_language},
     {"--strict", NULL, RS_FOR_ALL, "Exit with 1 when there is a warning", FIELD(strict)},
-    {"--threads", "N", RS_FOR_ALL, "Read with N threads instead of one per core", .set = rs_set_threads},
-    {"--help", NULL, RS_FOR_ALL | RS_FOR_SIMULATE, "Show this help", FIELD(help)},
-    {"--version", NULL, RS_FOR_ALL | RS_FOR_SIMULATE, "Show the version", FIELD(version)},
+    {"--threads", "N", RS_FOR_ALL | RS_FOR_SERVE, "Read with N threads instead of one per core",
+     .set = rs_set_threads},
+    {"--help", NULL, RS_FOR_ALL | RS_FOR_SERVE | RS_FOR_SIMULATE, "Show this help", FIELD(help)},
+    {"--version", NULL, RS_FOR_ALL | RS_FOR_SERVE | RS_FOR_SIMULATE, "Show the version", FIELD(version)},
     {0},
 };
 

@@ -22,6 +22,4 @@ const char *rs_choices_text(rs_arena *arena, const rs_choice *choices);
 
 /* For the options that a command has in a table of its own. */
 bool rs_choose(const rs_choice *choices, const char *name, int *value, rs_error *err);
-/* Adds a list such as "0-7,12" to a set. `noun` is what it lists, in the plural. */
-bool rs_parse_list(rs_str text, const char *noun, rs_ranks *set, rs_error *err);
 bool rs_set_threads(rs_options *options, const char *value, rs_error *err);

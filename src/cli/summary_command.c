@@ -2,6 +2,8 @@
 #include "cli/command.h"
 #include "cli/grid.h"
 #include "cli/verdict_print.h"
+#include "export/page.h"
+#include "export/report.h"
 #include "view/strategy.h"
 #include "view/summary.h"
 
@@ -59,7 +61,7 @@ static void print_info(const page *p)
                *steps ? rs_arena_format(term->arena, "%zu (%s)", cluster->step_ids.count, steps)
                       : RS_LABEL(term, "none marked; the whole capture counts as one"));
     print_fact(term, "Data size", rs_show_bytes(term, cluster->data_bytes));
-    print_fact(term, "Duration", rs_show_duration(term, p->summary->duration_ns));
+    print_fact(term, "Duration", rs_show_duration(term, rs_profile_duration_ns(cluster)));
     print_fact(term, "Parallel", rs_strategy_line(p->question));
 }
 
@@ -202,13 +204,7 @@ static void print_advice(const page *p)
             term, RS_SAY(term, "%zu of %zu shown; --top all shows the rest.", shown, advice->items.count));
     if (shown)
         return;
-    const char *verdict =
-        !advice->comparisons ? "There are no two like ranks to compare."
-        : advice->by_stage
-            ? "Within each pipeline stage, the ranks differ by at most 5% of a step in computing, "
-              "communication and free time."
-            : "The ranks differ by at most 5% of a step in computing, communication and free time.";
-    rs_print_paragraph(term, RS_PLAIN, "", RS_PLAIN, RS_LABEL(term, verdict));
+    rs_print_paragraph(term, RS_PLAIN, "", RS_PLAIN, rs_no_advice_message(p->question, advice));
 }
 
 static void print_summary(const rs_options *options, page *p, const rs_verdict *verdict)
@@ -236,6 +232,27 @@ static void print_summary(const rs_options *options, page *p, const rs_verdict *
         print_advice(p);
 }
 
+/* The page shows the verdict of all steps, whichever one the terminal shows. */
+static bool save_report(const rs_options *options, const rs_question *question, const rs_verdict *verdict,
+                        const rs_log *verdict_log, rs_error *err)
+{
+    rs_report report = {&options->request, question->cluster, verdict, question->log, verdict_log};
+    rs_verdict of_all_steps = {0};
+    rs_log own_log = {0};
+    bool ok = true;
+    if (question->selection.one_step) {
+        rs_question all_steps = {.cluster = question->cluster, .arena = question->arena, .log = &own_log};
+        ok = rs_view_verdict(&all_steps, &options->thresholds, &options->changes, &of_all_steps, err);
+        report.verdict = &of_all_steps;
+        report.verdict_log = &own_log;
+    }
+    ok = ok && rs_write_report(&report, options->html, err);
+    rs_check_page(question->log);
+    rs_verdict_free(&of_all_steps);
+    rs_log_free(&own_log);
+    return ok;
+}
+
 static bool run(const rs_options *options, const rs_question *question, const rs_terminal *term,
                 rs_error *err)
 {
@@ -243,9 +260,16 @@ static bool run(const rs_options *options, const rs_question *question, const rs
         return false;
     rs_verdict verdict = {0};
     const rs_verdict *judged = options->command == &rs_analyze_command ? &verdict : NULL;
+    /* A report keeps the notes of reading apart from those of the verdict. */
+    rs_log verdict_log = {0};
+    rs_question judging = *question;
+    judging.log = &verdict_log;
+    bool ok =
+        (!judged || rs_view_verdict(&judging, &options->thresholds, &options->changes, &verdict, err)) &&
+        (!options->html || save_report(options, question, &verdict, &verdict_log, err));
     rs_summary summary;
     rs_view_summary(question, (rs_figure)options->order, &summary);
-    bool ok = !judged || rs_view_verdict(question, &options->thresholds, &options->changes, &verdict, err);
+    rs_log_adopt(question->log, &verdict_log);
     if (ok && options->json)
         rs_summary_json(question, &summary, judged, term->file);
     else if (ok)
@@ -253,6 +277,12 @@ static bool run(const rs_options *options, const rs_question *question, const rs
     rs_summary_free(&summary);
     rs_verdict_free(&verdict);
     return ok;
+}
+
+/* Before the reading, which can take minutes. */
+static bool check_report_path(rs_options *options, rs_error *err)
+{
+    return !options->html || rs_check_report_path(options->html, err) || rs_wrap(err, "--html");
 }
 
 static const rs_choice orders[] = {
@@ -281,6 +311,7 @@ const rs_command rs_analyze_command = {
     .examples = {"analyze ./profiles", "analyze rank0.json.gz rank1.json.gz --step 12",
                  "analyze ./profiles --what-if compute=20%,ranks=1 --what-if links=2x --what-if idle=0",
                  "analyze ./traces --comm-pattern deep_ep --json"},
+    .finish_options = check_report_path,
     .run = run,
 };
 

@@ -24,7 +24,12 @@ typedef struct {
     rs_answer cross_host;
 } rs_group;
 
-typedef enum { RS_STRATEGY_PROFILE, RS_STRATEGY_INFERRED, RS_STRATEGY_USER } rs_strategy_source;
+typedef enum {
+    RS_STRATEGY_PROFILE,
+    RS_STRATEGY_INFERRED,
+    RS_STRATEGY_USER,
+    RS_STRATEGY_SAVED
+} rs_strategy_source;
 
 typedef struct {
     rs_strategy strategy;     /* complete */

@@ -85,3 +85,40 @@ bool rs_ranks_contain(const rs_ranks *set, int32_t rank)
     size_t up_to = rs_count_before(set->at, set->count, sizeof rank, &rank, by_number);
     return up_to && set->at[up_to - 1] == rank;
 }
+
+static bool parse_bound(rs_str text, int64_t least, int64_t *bound)
+{
+    uint64_t value;
+    if (!rs_unsigned_parse(rs_str_trim(text), &value) || value >= RS_MOST_RANKS)
+        return false;
+    *bound = (int64_t)value;
+    return *bound >= least;
+}
+
+bool rs_parse_list(rs_str text, const char *noun, rs_ranks *set, rs_error *err)
+{
+    typedef struct {
+        int64_t first, last;
+    } range;
+    RS_VEC(range) ranges = {0};
+    for (rs_str rest = text.len ? text : RS_STR(","), piece, low = {0}; rs_str_split(&rest, ',', &piece);) {
+        range found;
+        bool is_range = rs_str_contains(piece, "-");
+        if (!rs_str_split(&piece, '-', &low) || !parse_bound(low, 0, &found.first) ||
+            !parse_bound(is_range ? piece : low, found.first, &found.last)) {
+            RS_FREE(ranges);
+            return rs_fail(err, RS_ERR_USAGE, "\"%.*s\" is not a list such as 0-7,12 of %s below 1048576",
+                           RS_SHOW(text), noun);
+        }
+        RS_PUSH(ranges, found);
+    }
+    /* In order, ranges that overlap cost no more than their union. */
+    RS_SORT_BY_KEY(ranges);
+    int64_t next = 0;
+    RS_EACH (const range, each, ranges)
+        for (next = rs_max(next, each->first); next <= each->last; next++)
+            RS_PUSH(*set, (int32_t)next);
+    RS_FREE(ranges);
+    rs_ranks_make_set(set);
+    return true;
+}

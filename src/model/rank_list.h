@@ -2,6 +2,7 @@
  * Nearly all groups are evenly spaced and take no memory; else every rank would hold a copy of the world. */
 #pragma once
 #include "base/arena.h"
+#include "base/error.h"
 #include "base/memory.h"
 
 enum { RS_MOST_RANKS = 1 << 20, RS_NO_RANK = -1 };
@@ -21,6 +22,8 @@ int32_t rs_rank_list_find(const rs_rank_list *list, int32_t rank);
 const char *rs_rank_list_text(rs_arena *arena, const rs_rank_list *list, size_t longest);
 /* The rank that `text` spells, or RS_NO_RANK. */
 int32_t rs_rank_of_text(rs_str text);
+/* Adds a list such as "0-7,12" to a set. `noun` is what it lists, in the plural. */
+bool rs_parse_list(rs_str text, const char *noun, rs_ranks *set, rs_error *err);
 /* Sorts the ranks and drops repeats. */
 void rs_ranks_make_set(rs_ranks *ranks);
 bool rs_ranks_contain(const rs_ranks *set, int32_t rank);

@@ -1,6 +1,7 @@
 /* request.h: what a question needs to have read. */
 #pragma once
 #include "base/progress.h"
+#include "base/real_paths.h"
 #include "model/rank.h"
 
 typedef RS_VEC(const char *) rs_strings;
@@ -10,10 +11,11 @@ enum { RS_EVERY_RANK = -1, RS_IDENTITIES_ONLY = -2 };
 
 typedef struct {
     rs_strings paths;
-    rs_strings comm_patterns;   /* kernels whose names hold one of these count as communication */
-    rs_parts parts;             /* beyond the identity and the steps, which are always read */
-    int32_t only_rank;          /* the other ranks get no more than their identity */
-    const rs_ranks *only_ranks; /* the same for a set, unless NULL */
+    rs_strings comm_patterns;    /* kernels whose names hold one of these count as communication */
+    rs_parts parts;              /* beyond the identity and the steps, which are always read */
+    int32_t only_rank;           /* the other ranks get no more than their identity */
+    const rs_ranks *only_ranks;  /* the same for a set, unless NULL */
+    const rs_real_paths *bounds; /* unless NULL, no file outside them is opened */
     int threads;
     atomic_bool *patterns_matched; /* one for each pattern; rs_load provides them */
     rs_progress *progress;         /* may be NULL */

@@ -110,6 +110,14 @@ void rs_document_end(rs_json_writer *out, const rs_log *log)
     rs_put_object_end(out);
 }
 
+void rs_error_json(const char *message, FILE *file)
+{
+    rs_json_writer out;
+    rs_document_begin(&out, file);
+    rs_put_string(&out, "error", message);
+    rs_put_object_end(&out);
+}
+
 void rs_put_index(rs_json_writer *out, const char *key, int32_t index)
 {
     rs_put_int(out, key, index == RS_NO_RANK ? RS_UNKNOWN : index);

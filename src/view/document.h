@@ -50,6 +50,8 @@ const char *rs_group_title(const rs_group *group, rs_arena *arena);
 /* A document's members go between these two. */
 void rs_document_begin(rs_json_writer *out, FILE *file);
 void rs_document_end(rs_json_writer *out, const rs_log *log);
+/* The document that stands in place of an answer. */
+void rs_error_json(const char *message, FILE *file);
 /* A rank, device or stage; null for RS_NO_RANK. */
 void rs_put_index(rs_json_writer *out, const char *key, int32_t index);
 void rs_put_ranks(rs_json_writer *out, const char *key, const rs_rank_list *ranks);

@@ -20,6 +20,7 @@ static const char *const chinese[][2] = {
      "未记录，也无法由通信域推断；可用 --strategy 指定"},
     {" (inferred)", "（推断）"},
     {" (given)", "（用户指定）"},
+    {" (saved)", "（已保存）"},
     {"; does not fit the groups", "；与通信域不符"},
     {"; ambiguous, one of %zu", "；不唯一，共 %zu 种可能"},
     {"Parallel: %s", "并行策略：%s"},

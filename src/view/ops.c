@@ -5,7 +5,8 @@
 static void list_operators(const rs_question *question, const rs_ops_choice *choice, const rs_rank *rank,
                            bool communication, rs_operator_list *list)
 {
-    if (choice->kinds == (communication ? RS_COMPUTING_ONLY : RS_COMMUNICATION_ONLY))
+    if (choice->kinds != RS_BOTH_KINDS &&
+        choice->kinds != (communication ? RS_COMMUNICATION_ONLY : RS_COMPUTING_ONLY))
         return;
     rs_operator_rows_of(rank, &question->selection, communication, choice->filter, choice->grouping,
                         question->arena, &list->rows);
@@ -57,7 +58,7 @@ double rs_ops_utilization(const rs_ops *ops, const rs_operator_row *core)
                                                            : NAN;
 }
 
-static void put_operator(const rs_ops *ops, const rs_operator_row *row, rs_json_writer *out)
+void rs_put_operator(rs_json_writer *out, const rs_ops *ops, const rs_operator_row *row)
 {
     const rs_operator *shared = &row->shared;
     rs_put_object(out, NULL);
@@ -89,14 +90,12 @@ static void put_list(const rs_ops *ops, const char *key, const rs_operator_list 
 {
     rs_put_array(out, key);
     RS_EACH (const rs_operator_row, row, list->rows)
-        put_operator(ops, row, out);
+        rs_put_operator(out, ops, row);
     rs_put_array_end(out);
 }
 
-void rs_ops_json(const rs_question *question, const rs_ops *ops, FILE *file)
+void rs_put_ops_totals(rs_json_writer *out, const rs_ops *ops)
 {
-    rs_json_writer document, *out = &document;
-    rs_document_begin(out, file);
     char origin[RS_DECIMAL_TEXT_SIZE + 1];
     origin[rs_decimal_format(ops->origin_ns, 0, origin)] = '\0';
     rs_put_int(out, "rank", ops->rank->id);
@@ -113,6 +112,13 @@ void rs_ops_json(const rs_question *question, const rs_ops *ops, FILE *file)
         rs_put_object_end(out);
     }
     rs_put_array_end(out);
+}
+
+void rs_ops_json(const rs_question *question, const rs_ops *ops, FILE *file)
+{
+    rs_json_writer document, *out = &document;
+    rs_document_begin(out, file);
+    rs_put_ops_totals(out, ops);
     put_list(ops, "computing", &ops->computing, out);
     put_list(ops, "communication", &ops->communication, out);
     rs_document_end(out, question->log);

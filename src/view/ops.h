@@ -5,7 +5,7 @@
 
 #define RS_OPS_PARTS RS_PART_OPERATORS
 
-typedef enum { RS_BOTH_KINDS, RS_COMPUTING_ONLY, RS_COMMUNICATION_ONLY } rs_operator_kinds;
+typedef enum { RS_BOTH_KINDS, RS_COMPUTING_ONLY, RS_COMMUNICATION_ONLY, RS_TOTALS_ONLY } rs_operator_kinds;
 
 typedef struct {
     rs_operator_kinds kinds;
@@ -34,5 +34,8 @@ bool rs_view_ops(const rs_question *question, int32_t rank, const rs_ops_choice 
                  rs_error *err);
 /* The share of the steps' span that a core's kernels add up to; NaN when unknown. */
 double rs_ops_utilization(const rs_ops *ops, const rs_operator_row *core);
+/* The members that come before the lists, and one item of a list. */
+void rs_put_ops_totals(rs_json_writer *out, const rs_ops *ops);
+void rs_put_operator(rs_json_writer *out, const rs_ops *ops, const rs_operator_row *row);
 void rs_ops_json(const rs_question *question, const rs_ops *ops, FILE *file);
 void rs_ops_free(rs_ops *ops);

@@ -58,6 +58,7 @@ const char *rs_strategy_line(const rs_question *question)
     rs_strategy sizes = agreed_sizes(settled);
     const char *source = settled->source == RS_STRATEGY_INFERRED ? " (inferred)"
                          : settled->source == RS_STRATEGY_USER   ? " (given)"
+                         : settled->source == RS_STRATEGY_SAVED  ? " (saved)"
                                                                  : "";
     const char *doubt = settled->contradicted ? rs_translate(language, "; does not fit the groups")
                         : settled->candidates.count > 1
@@ -80,7 +81,7 @@ static void put_sizes(rs_json_writer *out, const rs_strategy *strategy)
     } sizes[] = {{"tp", strategy->tp}, {"pp", strategy->pp}, {"dp", strategy->dp},
                  {"cp", strategy->cp}, {"ep", strategy->ep}, {"moe_tp", strategy->moe_tp}};
     for (size_t i = 0; i < RS_COUNT(sizes); i++)
-        rs_put_int(out, sizes[i].key, sizes[i].size ? sizes[i].size : RS_UNKNOWN);
+        rs_put_size(out, sizes[i].key, sizes[i].size);
     rs_put_string(out, "expert_layout", rs_expert_layout_name(strategy->expert_layout));
 }
 
@@ -101,8 +102,10 @@ static void put_alternatives(rs_json_writer *out, const rs_candidates *candidate
 
 void rs_put_strategy(rs_json_writer *out, const rs_settled_strategy *settled, rs_arena *arena)
 {
-    static const char *const sources[] = {
-        [RS_STRATEGY_PROFILE] = "profile", [RS_STRATEGY_INFERRED] = "inferred", [RS_STRATEGY_USER] = "user"};
+    static const char *const sources[] = {[RS_STRATEGY_PROFILE] = "profile",
+                                          [RS_STRATEGY_INFERRED] = "inferred",
+                                          [RS_STRATEGY_USER] = "user",
+                                          [RS_STRATEGY_SAVED] = "saved"};
     if (!settled->candidates.count) {
         rs_put_null(out, "strategy");
         return;

@@ -15,6 +15,14 @@ static int64_t duration_of(const rs_rank *rank)
     return sum;
 }
 
+int64_t rs_profile_duration_ns(const rs_cluster *cluster)
+{
+    int64_t longest_ns = RS_UNKNOWN;
+    RS_EACH (const rs_rank, rank, cluster->ranks)
+        longest_ns = rs_max(longest_ns, duration_of(rank));
+    return longest_ns;
+}
+
 static void add_rank(const rs_question *question, const rs_rank *rank, rs_summary *summary)
 {
     size_t first = summary->rows.count;
@@ -106,12 +114,10 @@ static int in_order(const void *a, const void *b, const void *context)
 void rs_view_summary(const rs_question *question, rs_figure order_by, rs_summary *summary)
 {
     const rs_cluster *cluster = question->cluster;
-    *summary = (rs_summary){.duration_ns = RS_UNKNOWN};
-    RS_EACH (const rs_rank, rank, cluster->ranks) {
-        summary->duration_ns = rs_max(summary->duration_ns, duration_of(rank));
+    *summary = (rs_summary){0};
+    RS_EACH (const rs_rank, rank, cluster->ranks)
         if (rs_selects_rank(&question->selection, rank->id))
             add_rank(question, rank, summary);
-    }
 
     rs_breakdowns means = {0};
     RS_EACH (const rs_rank_summary, rank, summary->ranks)
@@ -157,6 +163,17 @@ const char *rs_advice_message(const rs_question *question, const rs_advice *advi
         range->least_rank, (double)range->most_ns / 1e6, range->most_rank,
         rs_arena_format(arena, rs_translate(language, hint),
                         advice->figure == RS_NOT_OVERLAPPED ? range->least_rank : range->most_rank));
+}
+
+const char *rs_no_advice_message(const rs_question *question, const rs_advice_list *advice)
+{
+    const char *verdict =
+        !advice->comparisons ? "There are no two like ranks to compare."
+        : advice->by_stage
+            ? "Within each pipeline stage, the ranks differ by at most 5% of a step in computing, "
+              "communication and free time."
+            : "The ranks differ by at most 5% of a step in computing, communication and free time.";
+    return rs_translate(question->language, verdict);
 }
 
 void rs_summary_free(rs_summary *summary)

@@ -18,7 +18,6 @@ typedef struct {
 } rs_stage_summary;
 
 typedef struct {
-    int64_t duration_ns;
     rs_breakdowns rows;            /* of the selected steps */
     RS_VEC(rs_rank_summary) ranks; /* in the order asked for, and cut to the top */
     size_t selected_ranks;         /* before that cut; the rest below is of them all */
@@ -27,9 +26,18 @@ typedef struct {
     rs_advice_list advice;
 } rs_summary;
 
+/* That of the longest rank. */
+int64_t rs_profile_duration_ns(const rs_cluster *cluster);
 void rs_view_summary(const rs_question *question, rs_figure order_by, rs_summary *summary);
 const char *rs_advice_message(const rs_question *question, const rs_advice *advice);
+/* What stands in place of the advice when there is none. */
+const char *rs_no_advice_message(const rs_question *question, const rs_advice_list *advice);
+/* Its name in JSON. */
+const char *rs_figure_field(rs_figure figure);
 /* `verdict` may be NULL. */
 void rs_summary_json(const rs_question *question, const rs_summary *summary, const rs_verdict *verdict,
                      FILE *file);
+/* Parts of that document on their own: the verdict, and the advice with the stages. */
+void rs_verdict_json(const rs_question *question, const rs_verdict *verdict, FILE *file);
+void rs_advice_json(const rs_question *question, const rs_summary *summary, FILE *file);
 void rs_summary_free(rs_summary *summary);

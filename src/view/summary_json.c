@@ -1,4 +1,4 @@
-#include "view/strategy.h"
+#include "view/info.h"
 #include "view/summary.h"
 
 static const struct {
@@ -15,20 +15,9 @@ static const struct {
     [RS_TOTAL] = {"total", "total_us"},
 };
 
-static void put_info(const rs_cluster *cluster, const rs_summary *summary, rs_json_writer *out)
+const char *rs_figure_field(rs_figure figure)
 {
-    rs_put_object(out, "info");
-    rs_put_string(out, "format", rs_format_name(cluster->format));
-    rs_put_int(out, "rank_count", (int64_t)cluster->ranks.count);
-    rs_put_int(out, "world_size", cluster->world_size ? cluster->world_size : RS_UNKNOWN);
-    rs_put_int(out, "step_count", (int64_t)cluster->step_ids.count);
-    rs_put_array(out, "steps");
-    RS_EACH (const int64_t, id, cluster->step_ids)
-        rs_put_int(out, NULL, *id);
-    rs_put_array_end(out);
-    rs_put_int(out, "data_bytes", cluster->data_bytes);
-    rs_put_us(out, "duration_us", summary->duration_ns);
-    rs_put_object_end(out);
+    return names[figure].field;
 }
 
 /* Ends the row's object. */
@@ -69,7 +58,7 @@ static void put_breakdown(const rs_cluster *cluster, const rs_summary *summary, 
     rs_put_array_end(out);
 }
 
-static void put_overviews(const rs_summary *summary, rs_json_writer *out)
+static void put_stages(const rs_summary *summary, rs_json_writer *out)
 {
     rs_put_array(out, "stages");
     RS_EACH (const rs_stage_summary, stage, summary->stages) {
@@ -79,7 +68,10 @@ static void put_overviews(const rs_summary *summary, rs_json_writer *out)
         put_figures(&stage->mean, out);
     }
     rs_put_array_end(out);
+}
 
+static void put_distribution(const rs_summary *summary, rs_json_writer *out)
+{
     rs_put_array(out, "distribution");
     for (int figure = 0; figure < RS_FIGURE_COUNT; figure++) {
         const rs_distribution *range = &summary->distribution[figure];
@@ -96,17 +88,8 @@ static void put_overviews(const rs_summary *summary, rs_json_writer *out)
     rs_put_array_end(out);
 }
 
-void rs_summary_json(const rs_question *question, const rs_summary *summary, const rs_verdict *verdict,
-                     FILE *file)
+static void put_advice(const rs_question *question, const rs_summary *summary, rs_json_writer *out)
 {
-    rs_json_writer document, *out = &document;
-    rs_document_begin(out, file);
-    if (verdict)
-        rs_put_verdict(question, verdict, out);
-    put_info(question->cluster, summary, out);
-    rs_put_strategy(out, &question->cluster->strategy, question->arena);
-    put_breakdown(question->cluster, summary, out);
-    put_overviews(summary, out);
     rs_put_array(out, "advice");
     RS_EACH (const rs_advice, advice, summary->advice.items) {
         rs_put_object(out, NULL);
@@ -120,5 +103,38 @@ void rs_summary_json(const rs_question *question, const rs_summary *summary, con
         rs_put_object_end(out);
     }
     rs_put_array_end(out);
+}
+
+void rs_advice_json(const rs_question *question, const rs_summary *summary, FILE *file)
+{
+    rs_json_writer document, *out = &document;
+    rs_document_begin(out, file);
+    put_advice(question, summary, out);
+    rs_put_string(out, "message",
+                  summary->advice.items.count ? NULL : rs_no_advice_message(question, &summary->advice));
+    put_stages(summary, out);
+    rs_document_end(out, question->log);
+}
+
+void rs_verdict_json(const rs_question *question, const rs_verdict *verdict, FILE *file)
+{
+    rs_json_writer out;
+    rs_document_begin(&out, file);
+    rs_put_verdict(question, verdict, &out);
+    rs_document_end(&out, question->log);
+}
+
+void rs_summary_json(const rs_question *question, const rs_summary *summary, const rs_verdict *verdict,
+                     FILE *file)
+{
+    rs_json_writer document, *out = &document;
+    rs_document_begin(out, file);
+    if (verdict)
+        rs_put_verdict(question, verdict, out);
+    rs_put_info(question, out);
+    put_breakdown(question->cluster, summary, out);
+    put_stages(summary, out);
+    put_distribution(summary, out);
+    put_advice(question, summary, out);
     rs_document_end(out, question->log);
 }

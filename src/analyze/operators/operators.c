@@ -8,8 +8,11 @@ static rs_str text_of(const char *text)
     return rs_str_of(text ? text : "");
 }
 
-static bool passes(const rs_operator *candidate, rs_operator_filter filter)
+bool rs_operator_is_chosen(const rs_operator *candidate, const rs_selection *selection, bool communication,
+                           rs_operator_filter filter)
 {
+    if (candidate->communicates != communication || !rs_selects_step(selection, candidate->step))
+        return false;
     if (filter.core && !rs_str_like(text_of(candidate->core), filter.core))
         return false;
     return !filter.text || rs_str_contains_nocase(text_of(candidate->name), rs_str_of(filter.text)) ||
@@ -68,8 +71,7 @@ void rs_operator_rows_of(const rs_rank *rank, const rs_selection *selection, boo
 {
     rs_names texts = {.arena = arena}, groups = {.arena = arena};
     RS_EACH (const rs_operator, found, rank->operators) {
-        if (found->communicates != communication || !rs_selects_step(selection, found->step) ||
-            !passes(found, filter))
+        if (!rs_operator_is_chosen(found, selection, communication, filter))
             continue;
         rs_operator member = *found;
         if (member.name && (grouping == RS_BY_NAME || grouping == RS_BY_SHAPE))

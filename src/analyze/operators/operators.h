@@ -24,6 +24,8 @@ typedef struct {
 
 typedef RS_VEC(rs_operator_row) rs_operator_rows;
 
+bool rs_operator_is_chosen(const rs_operator *candidate, const rs_selection *selection, bool communication,
+                           rs_operator_filter filter);
 /* The rows of the rank's communication operators, or of the others. Names of groups go to `arena`. */
 void rs_operator_rows_of(const rs_rank *rank, const rs_selection *selection, bool communication,
                          rs_operator_filter filter, rs_operator_grouping grouping, rs_arena *arena,

@@ -19,6 +19,7 @@ typedef struct {
 typedef RS_VEC(subfolder) subfolders;
 
 typedef struct {
+    const rs_real_paths *bounds;
     subfolder self;
     rs_folder folder;
     subfolders below;
@@ -27,6 +28,7 @@ typedef struct {
 } listing;
 
 typedef struct {
+    const rs_real_paths *bounds;
     rs_tree *tree;
     rs_names visited, above_roots, outputs;
     subfolders next, links;
@@ -54,6 +56,11 @@ static const char *join(rs_arena *arena, const char *folder, const char *name)
     return path;
 }
 
+static bool is_out_of_bounds(const rs_real_paths *bounds, const char *path)
+{
+    return bounds && !rs_real_paths_hold(bounds, path);
+}
+
 static void add_entry(listing *list, int folder_fd, const char *name)
 {
     struct stat status;
@@ -65,6 +72,10 @@ static void add_entry(listing *list, int folder_fd, const char *name)
     if (!found && errno != ELOOP)
         rs_warn(&list->log, path, "%s: %s; it is left out. Restore it if it is part of the profile",
                 is_link ? "cannot follow this link" : "cannot look at it", strerror(errno));
+    else if (found && is_link && is_out_of_bounds(list->bounds, path))
+        rs_warn(&list->log, path,
+                "this link leads out of the given paths, so it is left out. To include it, give its target "
+                "as a path too");
     else if (found && S_ISDIR(status.st_mode))
         RS_PUSH(list->below, (subfolder){path, id_of(&status), is_link, false, list->self.holds_raw_data});
     else if (found && S_ISREG(status.st_mode))
@@ -126,7 +137,7 @@ static void list_next_level(walker *w, int threads, rs_log *log)
     size_t count = w->next.count;
     listing *lists = rs_alloc(count, sizeof *lists);
     for (size_t i = 0; i < count; i++)
-        lists[i].self = w->next.at[i];
+        lists[i] = (listing){.bounds = w->bounds, .self = w->next.at[i]};
     w->next.count = 0;
     rs_parallel_for(threads, count, list_folder, lists);
     for (listing *list = lists; list < lists + count; list++) {
@@ -182,22 +193,29 @@ static bool look_at_root(const char *path, struct stat *status, rs_error *err)
 }
 
 /* Whose output a folder is stands in the files beside it. */
-static void add_identity_files(walker *w, rs_str output)
+static void add_identity_files(walker *w, rs_str output, rs_log *log)
 {
     listing list = {.self.path = rs_arena_copy(&w->tree->arena, rs_path_parent(output))};
     list_folder(&list, 0);
     rs_folder *folder = add_folder(w->tree, rs_str_of(list.self.path));
-    RS_EACH (const rs_file, file, list.folder.files)
-        if (rs_str_starts(rs_path_name(rs_str_of(file->path)), "profiler_") &&
-            rs_str_contains(rs_str_of(file->path), ".json"))
+    RS_EACH (const rs_file, file, list.folder.files) {
+        if (!rs_str_starts(rs_path_name(rs_str_of(file->path)), "profiler_") ||
+            !rs_str_contains(rs_str_of(file->path), ".json"))
+            continue;
+        if (is_out_of_bounds(w->bounds, file->path))
+            rs_warn(log, file->path,
+                    "it lies outside the given paths, so it is left out. To include it, give the folder %s",
+                    list.self.path);
+        else
             RS_PUSH(folder->files, *file);
+    }
     RS_FREE(list.folder.files);
     RS_FREE(list.below);
     rs_arena_adopt(&w->tree->arena, &list.arena);
     rs_log_free(&list.log);
 }
 
-static bool add_roots(walker *w, const rs_request *request, rs_error *err)
+static bool add_roots(walker *w, const rs_request *request, rs_log *log, rs_error *err)
 {
     rs_names given = {.arena = &w->tree->arena};
     struct stat *status = rs_alloc(request->paths.count, sizeof *status);
@@ -216,7 +234,7 @@ static bool add_roots(walker *w, const rs_request *request, rs_error *err)
             continue;
         if (S_ISDIR(status[i].st_mode)) {
             if (rs_str_is(rs_path_name(path), "ASCEND_PROFILER_OUTPUT"))
-                add_identity_files(w, path);
+                add_identity_files(w, path, log);
             enqueue(w, (subfolder){.path = kept, .id = id_of(&status[i])});
         } else {
             rs_folder *folder = add_folder(w->tree, rs_path_parent(path));
@@ -234,11 +252,12 @@ static bool add_roots(walker *w, const rs_request *request, rs_error *err)
 bool rs_walk(const rs_request *request, rs_tree *tree, rs_log *log, rs_error *err)
 {
     *tree = (rs_tree){.paths.arena = &tree->arena};
-    walker w = {.tree = tree,
+    walker w = {.bounds = request->bounds,
+                .tree = tree,
                 .visited.arena = &tree->arena,
                 .above_roots.arena = &tree->arena,
                 .outputs.arena = &tree->arena};
-    bool ok = add_roots(&w, request, err);
+    bool ok = add_roots(&w, request, log, err);
     while (ok && w.next.count) {
         list_next_level(&w, request->threads, log);
         if (w.next.count)

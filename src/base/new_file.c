@@ -1,0 +1,35 @@
+#include "base/new_file.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool cannot_write(const rs_new_file *file, int cause, rs_error *err)
+{
+    return rs_fail(err, RS_ERR_INPUT, "cannot write %s: %s", file->path, strerror(cause));
+}
+
+bool rs_new_file_open(rs_new_file *file, const char *path, rs_error *err)
+{
+    *file = (rs_new_file){.path = path};
+    for (unsigned attempt = 0; !file->stream; attempt++) {
+        if (snprintf(file->draft_path, PATH_MAX, "%s.%d-%u.draft", path, (int)getpid(), attempt) >= PATH_MAX)
+            return cannot_write(file, ENAMETOOLONG, err);
+        file->stream = fopen(file->draft_path, "wx");
+        if (!file->stream && errno != EEXIST)
+            return cannot_write(file, errno, err);
+    }
+    return true;
+}
+
+bool rs_new_file_commit(rs_new_file *file, rs_error *err)
+{
+    bool ok = (fflush(file->stream) == 0 && !ferror(file->stream) && fsync(fileno(file->stream)) == 0) ||
+              cannot_write(file, errno, err);
+    if (fclose(file->stream) != 0 && ok)
+        ok = cannot_write(file, errno, err);
+    ok = ok && (rename(file->draft_path, file->path) == 0 || cannot_write(file, errno, err));
+    if (!ok)
+        unlink(file->draft_path);
+    return ok;
+}

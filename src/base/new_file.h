@@ -1,0 +1,17 @@
+/* new_file.h: writes a file beside its target and renames it into place, so that nobody sees half of it. */
+#pragma once
+#include "base/error.h"
+
+#include <limits.h>
+#include <stdio.h>
+
+typedef struct {
+    FILE *stream;
+    const char *path;
+    char draft_path[PATH_MAX];
+} rs_new_file;
+
+/* `path` must outlive the file. */
+bool rs_new_file_open(rs_new_file *file, const char *path, rs_error *err);
+/* Closes it. When any write has failed, the target stays as it was. */
+bool rs_new_file_commit(rs_new_file *file, rs_error *err);

@@ -1,0 +1,15 @@
+/* report.h: the page with its answers, as one file. docs/server.md lists what it holds. */
+#pragma once
+#include "read/request.h"
+#include "view/verdict.h"
+
+typedef struct {
+    const rs_request *request; /* that read the cluster, and now reads the operators of a few ranks */
+    const rs_cluster *cluster;
+    const rs_verdict *verdict; /* of all steps */
+    const rs_log *reading_log, *verdict_log;
+} rs_report;
+
+/* Fails when something other than an HTML file is there, so that no input can be lost to a slip. */
+bool rs_check_report_path(const char *path, rs_error *err);
+bool rs_write_report(const rs_report *report, const char *path, rs_error *err);

@@ -1,0 +1,58 @@
+#include "serve/parameters.h"
+
+#include <event2/http.h>
+#include <inttypes.h>
+
+const char *rs_parameter(const rs_parameters *parameters, const char *name)
+{
+    const char *value = evhttp_find_header(parameters, name);
+    return value && *value ? value : NULL;
+}
+
+bool rs_number_parameter(const rs_parameters *parameters, const char *name, int64_t most, int64_t *number,
+                         rs_error *err)
+{
+    const char *text = rs_parameter(parameters, name);
+    uint64_t value;
+    if (!text)
+        return true;
+    if (!rs_unsigned_parse(rs_str_of(text), &value) || value > (uint64_t)most)
+        return rs_fail(err, RS_ERR_USAGE, "%s: \"%.60s\" is not a whole number from 0 to %" PRId64, name,
+                       text, most);
+    *number = (int64_t)value;
+    return true;
+}
+
+bool rs_choice_parameter(const rs_parameters *parameters, const char *name, const char *const *choices,
+                         size_t count, size_t *index, rs_error *err)
+{
+    const char *text = rs_parameter(parameters, name);
+    if (!text)
+        return true;
+    for (*index = 0; *index < count; ++*index)
+        if (strcmp(text, choices[*index]) == 0)
+            return true;
+    rs_arena scratch = {0};
+    const char *known = "";
+    for (size_t i = 0; i < count; i++)
+        known = rs_arena_format(&scratch, "%s%s%s", known, i ? ", " : "", choices[i]);
+    rs_error_set(err, RS_ERR_USAGE, "%s: \"%.60s\" is not one of %s", name, text, known);
+    rs_arena_free(&scratch);
+    return false;
+}
+
+bool rs_common_parameters(const rs_parameters *parameters, rs_question *question, rs_error *err)
+{
+    size_t language = RS_ENGLISH;
+    if (!rs_choice_parameter(parameters, "lang", rs_language_codes, RS_COUNT(rs_language_codes), &language,
+                             err))
+        return false;
+    question->language = (rs_language)language;
+    const char *step = rs_parameter(parameters, "step");
+    if (!step || strcmp(step, "all") == 0)
+        return true;
+    question->selection.one_step = true;
+    if (!rs_number_parameter(parameters, "step", RS_DECIMAL_MAX, &question->selection.step, err))
+        return rs_fail(err, RS_ERR_USAGE, "step: \"%.60s\" is not a step's number or all", step);
+    return rs_question_check_step(question, err);
+}

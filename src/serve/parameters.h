@@ -1,0 +1,16 @@
+/* parameters.h: the values in a URL's query. An empty value counts as absent, and what is absent leaves its
+ * variable as it is. */
+#pragma once
+#include "view/document.h"
+
+typedef struct evkeyvalq rs_parameters;
+
+/* NULL when it is absent. */
+const char *rs_parameter(const rs_parameters *parameters, const char *name);
+bool rs_number_parameter(const rs_parameters *parameters, const char *name, int64_t most, int64_t *number,
+                         rs_error *err);
+/* Gives the index of the value among `count` choices. */
+bool rs_choice_parameter(const rs_parameters *parameters, const char *name, const char *const *choices,
+                         size_t count, size_t *index, rs_error *err);
+/* Sets the question's language and step, which the cluster must have. */
+bool rs_common_parameters(const rs_parameters *parameters, rs_question *question, rs_error *err);

@@ -1,0 +1,99 @@
+#include "serve/profile.h"
+
+#include "read/load.h"
+#include "view/strategy_choice.h"
+
+enum { OPERATOR_BUDGET = 512 << 20 };
+
+bool rs_profile_open(rs_profile *profile, const rs_request *request, const char *sizes, const char *order,
+                     rs_error *err)
+{
+    *profile = (rs_profile){
+        .request = *request, .uses_saved = !sizes && !order, .operators = rs_cache_new(OPERATOR_BUDGET)};
+    profile->request.parts = RS_SUMMARY_PARTS | RS_VERDICT_PARTS;
+    profile->request.progress = &profile->progress;
+    profile->request.bounds = &profile->paths;
+    pthread_mutex_init(&profile->changing, NULL);
+    pthread_mutex_init(&profile->swapping, NULL);
+    return rs_strategy_parse(sizes, order, &profile->given, err) &&
+           rs_real_paths_of(request->paths.at, request->paths.count, &profile->arena, &profile->paths, err);
+}
+
+static rs_scene *starting_scene(const rs_profile *profile, bool uses_saved, rs_error *err)
+{
+    rs_scene *scene = rs_scene_new(&profile->cluster);
+    rs_saved_strategy saved = {0};
+    if (uses_saved)
+        saved = rs_saved_strategy_load(&profile->paths, &scene->log);
+    if (rs_apply_saved_or_given(&scene->cluster, &saved, &profile->given, &scene->log, err))
+        return scene;
+    rs_scene_release(scene);
+    return NULL;
+}
+
+void rs_profile_read(rs_profile *profile)
+{
+    if (rs_load(&profile->request, &profile->cluster, &profile->log, &profile->failure))
+        profile->scene = starting_scene(profile, profile->uses_saved, &profile->failure);
+    profile->state = profile->scene ? RS_READY : RS_FAILED;
+}
+
+void rs_profile_close(rs_profile *profile)
+{
+    rs_scene_release(profile->scene);
+    rs_cache_free(profile->operators);
+    rs_cluster_free(&profile->cluster);
+    rs_log_free(&profile->log);
+    rs_arena_free(&profile->arena);
+    pthread_mutex_destroy(&profile->changing);
+    pthread_mutex_destroy(&profile->swapping);
+}
+
+rs_scene *rs_profile_scene(rs_profile *profile)
+{
+    pthread_mutex_lock(&profile->swapping);
+    rs_scene *scene = rs_scene_share(profile->scene);
+    pthread_mutex_unlock(&profile->swapping);
+    return scene;
+}
+
+static void put_in_force(rs_profile *profile, rs_scene *scene)
+{
+    pthread_mutex_lock(&profile->swapping);
+    rs_scene *former = profile->scene;
+    profile->scene = rs_scene_share(scene);
+    pthread_mutex_unlock(&profile->swapping);
+    rs_scene_release(former);
+}
+
+rs_scene *rs_profile_choose_strategy(rs_profile *profile, const char *sizes, const char *order, rs_error *err)
+{
+    rs_scene *scene = rs_scene_new(&profile->cluster);
+    if (!rs_apply_typed_strategy(&scene->cluster, sizes, order, &scene->log, err)) {
+        rs_scene_release(scene);
+        return NULL;
+    }
+    pthread_mutex_lock(&profile->changing);
+    const char *file = rs_saved_strategy_store(&profile->paths, sizes, order, &scene->log.arena, err);
+    if (file)
+        rs_mark_strategy_saved(&scene->cluster, file, &scene->log);
+    else
+        rs_warn(&scene->log, NULL, "the strategy is not saved, and lasts until the server stops: %s",
+                err->message);
+    put_in_force(profile, scene);
+    pthread_mutex_unlock(&profile->changing);
+    return scene;
+}
+
+rs_scene *rs_profile_reset_strategy(rs_profile *profile, rs_error *err)
+{
+    rs_scene *scene = starting_scene(profile, false, err);
+    if (!scene)
+        return NULL;
+    pthread_mutex_lock(&profile->changing);
+    if (!rs_saved_strategy_forget(&profile->paths, err))
+        rs_warn(&scene->log, NULL, "the saved strategy returns at the next start: %s", err->message);
+    put_in_force(profile, scene);
+    pthread_mutex_unlock(&profile->changing);
+    return scene;
+}

@@ -1,0 +1,228 @@
+#include "serve/routes.h"
+
+#include "base/version.h"
+#include "serve/operators.h"
+#include "view/figures.h"
+#include "view/info.h"
+#include "view/rank_grid.h"
+#include "view/strategy_choice.h"
+
+enum { DEFAULT_PAGE = 200, LONGEST_PAGE = 10000, MOST_COLUMNS = 32 };
+
+static bool info(rs_exchange *x, rs_error *err)
+{
+    (void)err;
+    rs_log_include(x->question.log, &x->profile->log);
+    rs_log_include(x->question.log, &x->scene->log);
+    rs_info_json(&x->question, x->body);
+    return true;
+}
+
+static bool verdict(rs_exchange *x, rs_error *err)
+{
+    (void)err;
+    const rs_kept_verdict *kept = rs_scene_verdict(x->scene);
+    x->question.selection.one_step = false;
+    rs_log_include(x->question.log, &kept->log);
+    rs_verdict_json(&x->question, &kept->verdict, x->body);
+    return true;
+}
+
+static void write_from_summary(rs_exchange *x, void (*write)(const rs_question *, const rs_summary *, FILE *))
+{
+    rs_kept_summary *kept = rs_scene_summary(x->scene, &x->question.selection);
+    rs_log_include(x->question.log, &kept->log);
+    write(&x->question, &kept->summary, x->body);
+    rs_cache_release(kept);
+}
+
+static bool figures(rs_exchange *x, rs_error *err)
+{
+    (void)err;
+    write_from_summary(x, rs_figures_json);
+    return true;
+}
+
+static bool layout(rs_exchange *x, rs_error *err)
+{
+    (void)err;
+    rs_layout_json(&x->question, x->body);
+    return true;
+}
+
+static bool grid(rs_exchange *x, rs_error *err)
+{
+    size_t view = RS_GRID_FULL;
+    if (!rs_choice_parameter(x->parameters, "view", rs_grid_view_names, RS_GRID_VIEW_COUNT, &view, err))
+        return false;
+    if (!rs_has_grid_view(x->question.cluster, (rs_grid_view)view))
+        return rs_fail(err, RS_ERR_USAGE,
+                       "the view %s needs a strategy, and the profile shows none; give one",
+                       rs_grid_view_names[view]);
+    rs_kept_summary *kept = rs_scene_summary(x->scene, &x->question.selection);
+    rs_rank_grid_json(&x->question, &kept->summary, (rs_grid_view)view, x->body);
+    rs_cache_release(kept);
+    return true;
+}
+
+static bool advice(rs_exchange *x, rs_error *err)
+{
+    const char *ranks = rs_parameter(x->parameters, "ranks");
+    if (!ranks || strcmp(ranks, "all") == 0) {
+        write_from_summary(x, rs_advice_json);
+        return true;
+    }
+    if (!rs_parse_list(rs_str_of(ranks), "ranks", &x->question.selection.ranks, err))
+        return rs_wrap(err, "ranks");
+    if (!rs_question_check_ranks(&x->question, err))
+        return false;
+    rs_summary summary;
+    rs_view_summary(&x->question, RS_BY_RANK, &summary);
+    rs_advice_json(&x->question, &summary, x->body);
+    rs_summary_free(&summary);
+    return true;
+}
+
+static bool read_operator_query(const rs_parameters *parameters, rs_operator_query *query, rs_error *err)
+{
+    const char *kinds[] = {rs_operator_kind_name(false), rs_operator_kind_name(true)}, *columns[MOST_COLUMNS];
+    size_t column_count = 0, column = SIZE_MAX, communication = false;
+    int64_t reverse = false;
+    for (; rs_operator_columns[column_count].name; column_count++)
+        columns[column_count] = rs_operator_columns[column_count].name;
+    if (!rs_choice_parameter(parameters, "kind", kinds, RS_COUNT(kinds), &communication, err) ||
+        !rs_choice_parameter(parameters, "order_by", columns, column_count, &column, err) ||
+        !rs_number_parameter(parameters, "reverse", 1, &reverse, err))
+        return false;
+    *query = rs_default_operator_query(communication);
+    query->filter.text = rs_parameter(parameters, "filter");
+    if (column != SIZE_MAX) {
+        query->order_by = &rs_operator_columns[column];
+        query->descending = reverse;
+    }
+    return true;
+}
+
+static rs_kept_table *operator_table(rs_exchange *x, rs_error *err)
+{
+    const rs_cluster *cluster = x->question.cluster;
+    int64_t id = cluster->ranks.count == 1 ? cluster->ranks.at[0].id : RS_NO_RANK;
+    rs_operator_query query;
+    if (!rs_number_parameter(x->parameters, "rank", RS_MOST_RANKS - 1, &id, err) ||
+        !read_operator_query(x->parameters, &query, err))
+        return NULL;
+    const rs_rank *rank = rs_cluster_rank(cluster, (int32_t)id);
+    if (rank)
+        return rs_profile_operators(x->profile, rank, &x->question.selection, &query, err);
+    rs_error_set(err, RS_ERR_USAGE, "rank: choose one that was captured; the profile has ranks %s",
+                 rs_ranks_text(cluster, x->question.arena));
+    return NULL;
+}
+
+static bool operator_page(rs_exchange *x, rs_error *err)
+{
+    int64_t offset = 0, limit = DEFAULT_PAGE;
+    if (!rs_number_parameter(x->parameters, "offset", INT32_MAX, &offset, err) ||
+        !rs_number_parameter(x->parameters, "limit", LONGEST_PAGE, &limit, err))
+        return false;
+    rs_kept_table *kept = operator_table(x, err);
+    if (!kept)
+        return false;
+    rs_log_include(x->question.log, &kept->log);
+    rs_operator_page_json(&x->question, &kept->table, (size_t)offset, (size_t)limit, x->body);
+    rs_cache_release(kept);
+    return true;
+}
+
+static bool operator_download(rs_exchange *x, rs_error *err)
+{
+    rs_kept_table *kept = operator_table(x, err);
+    if (!kept)
+        return false;
+    snprintf(x->download_name, sizeof x->download_name, "rank%d-%s.csv", kept->table.totals.rank->id,
+             rs_operator_kind_name(kept->table.communication));
+    rs_operator_table_csv(&kept->table, x->body);
+    rs_cache_release(kept);
+    return true;
+}
+
+static bool check_strategy(rs_exchange *x, rs_error *err)
+{
+    (void)err;
+    rs_strategy_check_json(&x->question, rs_parameter(x->parameters, "strategy"),
+                           rs_parameter(x->parameters, "order"), x->body);
+    return true;
+}
+
+static bool info_of_new_scene(rs_exchange *x, rs_scene *scene, rs_error *err)
+{
+    if (!scene)
+        return false;
+    rs_scene_release(x->scene);
+    x->scene = scene;
+    x->question.cluster = &scene->cluster;
+    return info(x, err);
+}
+
+static bool choose_strategy(rs_exchange *x, rs_error *err)
+{
+    const char *sizes = rs_parameter(x->parameters, "strategy"),
+               *order = rs_parameter(x->parameters, "order");
+    return info_of_new_scene(x, rs_profile_choose_strategy(x->profile, sizes, order, err), err);
+}
+
+static bool reset_strategy(rs_exchange *x, rs_error *err)
+{
+    return info_of_new_scene(x, rs_profile_reset_strategy(x->profile, err), err);
+}
+
+const rs_route rs_routes[] = {
+    {"GET", "info", info, false},
+    {"GET", "verdict", verdict, false},
+    {"GET", "figures", figures, false},
+    {"GET", "layout", layout, false},
+    {"GET", "grid", grid, false},
+    {"GET", "advice", advice, false},
+    {"GET", "ops", operator_page, false},
+    {"GET", "ops.csv", operator_download, true},
+    {"GET", "strategy", check_strategy, false},
+    {"PUT", "strategy", choose_strategy, false},
+    {"DELETE", "strategy", reset_strategy, false},
+    {0},
+};
+
+bool rs_answer_route(const rs_route *route, rs_exchange *exchange, rs_error *err)
+{
+    rs_log log = {0};
+    exchange->scene = rs_profile_scene(exchange->profile);
+    exchange->question =
+        (rs_question){.cluster = &exchange->scene->cluster, .arena = &log.arena, .log = &log};
+    bool ok =
+        rs_common_parameters(exchange->parameters, &exchange->question, err) && route->answer(exchange, err);
+    RS_FREE(exchange->question.selection.ranks);
+    exchange->question = (rs_question){0};
+    rs_log_free(&log);
+    rs_scene_release(exchange->scene);
+    return ok;
+}
+
+void rs_status_json(rs_profile *profile, FILE *file)
+{
+    static const char *const states[] = {
+        [RS_READING] = "reading", [RS_READY] = "ready", [RS_FAILED] = "failed"};
+    rs_profile_state state = profile->state;
+    int64_t total = profile->progress.total, done = profile->progress.done;
+    rs_json_writer document, *out = &document;
+    rs_document_begin(out, file);
+    rs_put_string(out, "state", states[state]);
+    rs_put_int(out, "done_bytes", state == RS_READY ? total : rs_min(done, total));
+    rs_put_int(out, "total_bytes", total);
+    rs_put_string(out, "error", state == RS_FAILED ? profile->failure.message : NULL);
+    rs_put_array(out, "paths");
+    RS_EACH (const char *const, path, profile->request.paths)
+        rs_put_string(out, NULL, *path);
+    rs_put_array_end(out);
+    rs_put_string(out, "version", RS_VERSION);
+    /* After a failure, the warnings say why, and no other route can show them. */
+    rs_document_end(out, state == RS_FAILED ? &profile->log : &(rs_log){0});
+}

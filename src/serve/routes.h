@@ -1,0 +1,30 @@
+/* routes.h: what the API answers. Nothing here touches a connection, so any thread may answer. */
+#pragma once
+#include "serve/parameters.h"
+#include "serve/profile.h"
+
+#define RS_API_PREFIX "/api/v1/"
+
+/* A question on its way to an answer. */
+typedef struct {
+    rs_profile *profile;
+    const rs_parameters *parameters;
+    FILE *body;
+    rs_scene *scene;
+    rs_question question;
+    char download_name[96]; /* set by a route that gives CSV */
+} rs_exchange;
+
+typedef struct {
+    const char *method, *name;
+    bool (*answer)(rs_exchange *exchange, rs_error *err);
+    bool is_download;
+} rs_route;
+
+/* Ends in an entry without a name. */
+extern const rs_route rs_routes[];
+
+/* Set the exchange's first three members. The profile must be ready. On failure nothing is written. */
+bool rs_answer_route(const rs_route *route, rs_exchange *exchange, rs_error *err);
+/* The one answer that needs no ready profile. It never waits. */
+void rs_status_json(rs_profile *profile, FILE *file);

@@ -1,0 +1,131 @@
+#include "serve/server.h"
+
+#include "base/buffer.h"
+#include "export/page.h"
+#include "serve/http.h"
+
+#include <event2/event.h>
+#include <event2/http.h>
+#include <signal.h>
+#include <unistd.h>
+
+static const int stop_signals[] = {SIGINT, SIGTERM};
+
+struct rs_server {
+    rs_server_settings settings;
+    rs_profile profile;
+    rs_site site;
+    rs_buffer page;
+    const char *url;
+    struct event_base *loop;
+    struct evhttp *http;
+    struct event *on_stop[RS_COUNT(stop_signals)];
+};
+
+static void read_profile(void *task)
+{
+    rs_profile_read(&((rs_server *)task)->profile);
+}
+
+static void report_reading(void *task)
+{
+    rs_server *server = task;
+    rs_profile *profile = &server->profile;
+    rs_scene *scene = profile->state == RS_READY ? rs_profile_scene(profile) : NULL;
+    rs_log log = {0};
+    rs_log_include(&log, &profile->log);
+    if (scene)
+        rs_log_include(&log, &scene->log);
+    rs_check_page(&log);
+    server->settings.on_read(&log, scene ? NULL : &profile->failure, server->settings.context);
+    rs_log_free(&log);
+    rs_scene_release(scene);
+}
+
+static void stop(evutil_socket_t number, short events, void *loop)
+{
+    (void)number;
+    (void)events;
+    event_base_loopbreak(loop);
+}
+
+static bool start_loop(rs_server *server)
+{
+    if (!(server->loop = event_base_new()) || !(server->http = evhttp_new(server->loop)) ||
+        !(server->site.workers = rs_workers_new(server->loop)))
+        return false;
+    /* A browser may hang up in the middle of an answer. */
+    signal(SIGPIPE, SIG_IGN);
+    for (size_t i = 0; i < RS_COUNT(stop_signals); i++) {
+        server->on_stop[i] = evsignal_new(server->loop, stop_signals[i], stop, server->loop);
+        if (!server->on_stop[i] || event_add(server->on_stop[i], NULL) != 0)
+            return false;
+    }
+    rs_http_attach(server->http, &server->site);
+    return true;
+}
+
+static bool start(rs_server *server, rs_error *err)
+{
+    const rs_server_settings *settings = &server->settings;
+    rs_site *site = &server->site;
+    rs_listener listener;
+    uint64_t nonce;
+    if (!rs_profile_open(&server->profile, settings->request, settings->strategy, settings->order, err) ||
+        !rs_draw_secret(&nonce, err) || !rs_listen(settings->host, settings->port, &listener, err))
+        return false;
+    if (!start_loop(server) || evhttp_accept_socket(server->http, listener.socket) != 0) {
+        close(listener.socket);
+        return rs_fail(err, RS_ERR_INPUT,
+                       "cannot start the server: too few file descriptors or too little memory");
+    }
+    if (!rs_guard_init(&site->guard, listener.is_loopback, settings->wants_token, err))
+        return false;
+    rs_write_page(rs_buffer_open(&server->page), nonce, (rs_str){0});
+    site->page = rs_buffer_text(&server->page);
+    site->profile = &server->profile;
+    server->url = rs_arena_format(&server->profile.arena, "http://%s/%s%s", listener.authority,
+                                  site->guard.token[0] ? "?token=" : "", site->guard.token);
+    return rs_workers_start(site->workers, read_profile, report_reading, server) ||
+           rs_fail(err, RS_ERR_INPUT, "cannot start a thread to read the profile");
+}
+
+rs_server *rs_server_open(const rs_server_settings *settings, rs_error *err)
+{
+    rs_server *server = rs_alloc(1, sizeof *server);
+    server->settings = *settings;
+    if (start(server, err))
+        return server;
+    rs_server_close(server);
+    return NULL; // NOLINT(clang-analyzer-unix.Malloc): no thread has started, so closing frees it
+}
+
+const char *rs_server_url(const rs_server *server)
+{
+    return server->url;
+}
+
+bool rs_server_run(rs_server *server)
+{
+    event_base_dispatch(server->loop);
+    return server->profile.state != RS_FAILED;
+}
+
+bool rs_server_close(rs_server *server)
+{
+    if (server->site.workers && !rs_workers_drain(server->site.workers))
+        return false;
+    if (server->site.workers)
+        rs_workers_free(server->site.workers);
+    for (size_t i = 0; i < RS_COUNT(stop_signals); i++)
+        if (server->on_stop[i])
+            event_free(server->on_stop[i]);
+    if (server->http)
+        evhttp_free(server->http);
+    if (server->loop)
+        event_base_free(server->loop);
+    rs_buffer_free(&server->page);
+    rs_profile_close(&server->profile);
+    free(server);
+    return true;
+}
