@@ -107,7 +107,13 @@ function Ranks({ info, layout, figures, findings, language, place, go }: RanksPr
       {scopes.length === 1 && /^(in-)?pp:/.test(place.scope) && <Pipeline {...shared} />}
       <Overview {...shared} />
       {rank !== null && (
-        <Details rank={rank} sumsSteps={place.step === "all" && steps.length > 1} place={place} go={go} />
+        <Details
+          figures={figures.data}
+          rank={rank}
+          sumsSteps={place.step === "all" && steps.length > 1}
+          place={place}
+          go={go}
+        />
       )}
     </>
   );

@@ -83,7 +83,9 @@ export interface Finding {
   readonly ranks: readonly number[];
   readonly gain_us: Figure;
   readonly gain_share: Figure;
+  readonly gain_is_rough: boolean;
   readonly gain_text: string;
+  readonly steps: readonly number[] | null;
   readonly confidence: "low" | "medium" | "high";
   readonly evidence: readonly Evidence[];
   readonly advice: string;

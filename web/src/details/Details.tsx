@@ -1,9 +1,9 @@
 /** Where one rank's computing and communication went. */
-import type { Figure, FigureKey, OperatorKind, Operators } from "../data/answers";
+import type { Figure, FigureKey, Figures, OperatorKind, Operators } from "../data/answers";
 import type { Go, Place } from "../data/place";
 import { useAnswer } from "../data/useAnswer";
-import { Await, NumberInput, Panel, Swatch } from "../ui/controls";
-import { FIGURE_NAMES } from "../ui/figures";
+import { Await, NumberInput, Panel } from "../ui/controls";
+import { FIGURE_COLOURS, FIGURE_NAMES } from "../ui/figures";
 import { duration, percent, whole } from "../ui/format";
 import { useTranslate } from "../ui/language";
 import { OperatorTable, pageKey } from "./OperatorTable";
@@ -12,9 +12,20 @@ const TITLES = {
   computing: "Computing Detail (Rank {0})",
   communication: "Communication Detail (Rank {0})",
 } as const;
-const COMMUNICATION_CORES = ["COMMUNICATION", "HCCL"];
 
-function Cores({ cores, colour }: Pick<Operators, "cores"> & { readonly colour: string }) {
+function Share({ share, figure }: { readonly share: Figure; readonly figure: FigureKey }) {
+  const background = `var(${FIGURE_COLOURS[figure]})`;
+  return (
+    <td class="numeric">
+      <span class="meter">
+        <i style={{ width: percent(Math.min(share ?? 0, 1)), background }} />
+      </span>
+      <span class="share">{percent(share)}</span>
+    </td>
+  );
+}
+
+function Cores({ cores }: Pick<Operators, "cores">) {
   const t = useTranslate();
   if (!cores.length) return <p class="state">{t("The profile has no such operators for this rank.")}</p>;
   return (
@@ -24,7 +35,7 @@ function Cores({ cores, colour }: Pick<Operators, "cores"> & { readonly colour: 
           <th>{t("Accelerator Core")}</th>
           <th class="numeric">{t("Count")}</th>
           <th class="numeric">{t("Accelerator Core Durations")}</th>
-          <th class="numeric" title={t("Its share of the step")}>
+          <th class="numeric" title={t("Share of the Step")}>
             {t("Utilization")}
           </th>
         </tr>
@@ -35,12 +46,7 @@ function Cores({ cores, colour }: Pick<Operators, "cores"> & { readonly colour: 
             <th scope="row">{core ?? t("Not recorded")}</th>
             <td class="numeric">{whole(count)}</td>
             <td class="numeric">{duration(duration_us)}</td>
-            <td class="numeric">
-              <span class="meter">
-                <i style={{ width: percent(Math.min(utilization ?? 0, 1)), background: `var(${colour})` }} />
-              </span>
-              <span class="share">{percent(utilization)}</span>
-            </td>
+            <Share share={utilization} figure="computing_us" />
           </tr>
         ))}
       </tbody>
@@ -48,44 +54,45 @@ function Cores({ cores, colour }: Pick<Operators, "cores"> & { readonly colour: 
   );
 }
 
-function Totals({ kind, operators }: { readonly kind: OperatorKind; readonly operators: Operators }) {
+function Communication({ operators, figures, rank }: DetailsProps & { readonly operators: Operators }) {
   const t = useTranslate();
-  const communicates = kind === "communication";
-  const cores = operators.cores.filter(
-    ({ core }) => COMMUNICATION_CORES.includes(core ?? "") === communicates,
-  );
-  const parts: readonly (readonly [FigureKey, Figure])[] = [
-    ["comm_not_overlapped_us", operators.comm_not_overlapped_us],
-    ["comm_overlapped_us", operators.comm_overlapped_us],
-  ];
+  const row = figures?.ranks.indexOf(rank) ?? -1;
+  const shareOf = (key: FigureKey) => {
+    const [part, step] = [figures?.figures[key][row], figures?.figures.total_us[row]];
+    return part != null && step ? part / step : null;
+  };
   return (
-    <>
-      <Cores cores={cores} colour={`--${kind}`} />
-      {communicates && (
-        <dl class="facts wide">
-          {parts.map(([key, value]) => (
-            <div key={key}>
-              <dt>
-                <Swatch figure={key} />
-                {t(FIGURE_NAMES[key])}
-              </dt>
-              <dd>{duration(value)}</dd>
-            </div>
-          ))}
-        </dl>
-      )}
-    </>
+    <table class="data">
+      <thead>
+        <tr>
+          <th>{t("Type")}</th>
+          <th class="numeric">{t("Time")}</th>
+          <th class="numeric">{t("Share of the Step")}</th>
+        </tr>
+      </thead>
+      <tbody>
+        {(["comm_not_overlapped_us", "comm_overlapped_us"] as const).map((key) => (
+          <tr key={key}>
+            <th scope="row">{t(FIGURE_NAMES[key])}</th>
+            <td class="numeric">{duration(operators[key])}</td>
+            <Share share={shareOf(key)} figure={key} />
+          </tr>
+        ))}
+      </tbody>
+    </table>
   );
 }
 
 interface DetailsProps {
+  readonly figures: Figures | undefined;
   readonly rank: number;
   readonly sumsSteps: boolean;
   readonly place: Place;
   readonly go: Go;
 }
 
-export function Details({ rank, sumsSteps, place, go }: DetailsProps) {
+export function Details(props: DetailsProps) {
+  const { rank, sumsSteps, place, go } = props;
   const t = useTranslate();
   const kinds = ["computing", "communication"] as const;
   const open = kinds.find((kind) => kind === place.ops);
@@ -114,7 +121,13 @@ export function Details({ rank, sumsSteps, place, go }: DetailsProps) {
         {kinds.map((kind) => (
           <Panel key={kind} title={t(TITLES[kind], rank)} tools={tools(kind)}>
             <Await answer={answer} waiting={t("Reading the operators of rank {0}…", rank)}>
-              {(operators) => <Totals kind={kind} operators={operators} />}
+              {(operators) =>
+                kind === "computing" ? (
+                  <Cores cores={operators.cores} />
+                ) : (
+                  <Communication {...props} operators={operators} />
+                )
+              }
             </Await>
           </Panel>
         ))}

@@ -54,6 +54,7 @@ interface FindingCardProps {
 
 function FindingCard({ finding, number, selected, onSelect }: FindingCardProps) {
   const t = useTranslate();
+  const isQualified = finding.gain_us === null || finding.gain_is_rough || finding.steps !== null;
   return (
     <li class={selected ? "finding selected" : "finding"}>
       <button
@@ -68,7 +69,8 @@ function FindingCard({ finding, number, selected, onSelect }: FindingCardProps) 
         <span class="title">
           <strong>{finding.title}</strong>
           <small>
-            {t(CONFIDENCES[finding.confidence])} · {t("Gain")}: {finding.gain_text}
+            {t(CONFIDENCES[finding.confidence])}
+            {isQualified && ` · ${t("Gain")}: ${finding.gain_text}`}
           </small>
         </span>
         <span class="gain">

@@ -24,7 +24,7 @@ const PARALLELISMS: Readonly<Record<Axis, Words>> = {
   ep: "Expert Parallel",
   moe_tp: "MoE Tensor Parallel",
 };
-const HEIGHTS = { fitted: 560, enlarged: 4000 };
+const HEIGHTS = { fitted: 640, enlarged: 4000 };
 const ENLARGE_FROM_CARDS = 512;
 const DEFAULT_PRECISION = 0.01;
 

@@ -67,8 +67,14 @@ export function RankGrid(props: RankGridProps) {
   };
   const reveal = (of: number) => {
     const { y } = inWindow(of);
-    if (y < 100 || y > innerHeight) scrollBy(0, y - innerHeight / 2);
+    if (y < 60 || y > innerHeight) scrollBy(0, y - innerHeight / 2);
   };
+  // A link opens at the findings, so only a card that is chosen later is scrolled to.
+  const cardBefore = useRef(card);
+  useLayoutEffect(() => {
+    if (card !== null && card !== cardBefore.current) reveal(card);
+    cardBefore.current = card;
+  }, [card]);
   const under = (event: MouseEvent) => {
     const origin = holder.current?.getBoundingClientRect();
     return origin ? cardUnder(grid, geometry, event.clientX - origin.x, event.clientY - origin.y) : null;

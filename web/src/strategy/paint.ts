@@ -41,23 +41,25 @@ export function paint(canvas: HTMLCanvasElement, width: number, picture: Picture
   const context = canvas.getContext("2d");
   if (!context) return;
   context.scale(devicePixelRatio, devicePixelRatio);
-  context.font = `${geometry.cardWidth >= 44 ? 13 : 11}px ${styleValue("--font")}`;
+  context.font = `${geometry.cardWidth >= 44 ? 13 : geometry.cardWidth >= 28 ? 11 : 9}px ${styleValue("--font")}`;
   context.textBaseline = "middle";
   if (picture.labelsStages) paintStageLabels(context, picture);
 
   const plain = { fill: styleValue("--card"), ink: styleValue("--text") };
   const blank = { fill: styleValue("--raised"), ink: styleValue("--text-faint") };
   const unknown = { fill: hatching(context), ink: styleValue("--text-soft") };
-  const numbered = geometry.cardWidth >= 7 * `${values.length - 1}`.length + 4 && geometry.cardHeight >= 12;
+  const numbered = geometry.cardWidth >= 6 * `${values.length - 1}`.length + 4 && geometry.cardHeight >= 12;
   context.textAlign = "center";
   values.forEach((value, card) => {
     const { x, y, width, height } = boxOf(grid, geometry, card);
     const shade = value === null ? unknown : scale ? (scale.shadeOf(value) ?? blank) : plain;
-    context.globalAlpha = chosen && !chosen.has(card) ? 0.3 : 1;
+    const isDimmed = chosen !== null && !chosen.has(card);
+    context.globalAlpha = isDimmed ? 0.25 : 1;
     context.fillStyle = shade.fill;
     context.fillRect(x, y, width, height);
     if (!numbered) return;
-    context.fillStyle = shade.ink;
+    context.globalAlpha = 1;
+    context.fillStyle = isDimmed ? unknown.ink : shade.ink;
     context.fillText(`${card}`, x + width / 2, y + height / 2 + 0.5);
   });
 }

@@ -160,7 +160,7 @@ export const CHINESE = {
   "Accelerator Core Durations": "加速器核时长",
   Count: "次数",
   Utilization: "利用率",
-  "Its share of the step": "占迭代时间的比例",
+  "Share of the Step": "占迭代时间的比例",
   "Not recorded": "未记录",
   Operators: "算子",
   "Operators: {0}": "算子：{0} 个",

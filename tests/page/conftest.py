@@ -1,0 +1,80 @@
+from contextlib import ExitStack
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import Summary, chromium, serving
+from tests.support.programs import BUILDS, Ringside
+
+expect.set_options(timeout=6_000)
+
+
+@pytest.fixture(scope="session")
+def ringside():
+    """The page is the same in each build, and tests/serve asks the sanitized ones."""
+    return Ringside(BUILDS["release"].ringside)
+
+
+@pytest.fixture(scope="package")
+def browser():
+    with chromium() as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def seeds_example(ringside, tmp_path_factory):
+    """PP4 TP4 CP4 DP8, simulated, with a slow rank 37."""
+    folder = tmp_path_factory.mktemp("example") / "job"
+    job = "--steps 2 --layers 1 --no-trace --fault slow_device:ranks=37,factor=1.6"
+    ringside.run("simulate", "-o", folder, "--strategy", "pp=4,tp=4,cp=4,dp=8", *job.split())
+    return folder
+
+
+@pytest.fixture(params=["ascend/pp2-dp2", "kineto/uneven-stages", "example"])
+def profile(request):
+    if request.param == "example":
+        return request.getfixturevalue("seeds_example")
+    return request.getfixturevalue("data") / request.param
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a URL. The test fails on a console error, a dialog or a request that leaves the page's origin."""
+    complaints = []
+
+    def open_url(url, allowed=(), **options):
+        page = stack.enter_context(browser.new_context(viewport={"width": 1280, "height": 1000}, **options)).new_page()
+        origin = "/".join(url.split("/")[:3]) + "/"
+
+        def complain(text):
+            if not any(part in text for part in allowed):
+                complaints.append(text)
+
+        page.on("console", lambda message: message.type == "error" and complain(message.text))
+        page.on("pageerror", lambda error: complain(str(error)))
+        page.on("dialog", lambda dialog: (complain(f"dialog {dialog.message}"), dialog.dismiss()))
+        page.on("request", lambda request: request.url.startswith(origin) or complain(request.url))
+        page.set_default_timeout(6_000)
+        page.goto(url)
+        return Summary(page)
+
+    with ExitStack() as stack:
+        yield open_url
+    assert complaints == []
+
+
+@pytest.fixture
+def serve(ringside, monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    with ExitStack() as stack:
+        yield lambda *arguments: stack.enter_context(serving(ringside, *arguments))
+
+
+@pytest.fixture
+def show(serve, visit):
+    def open_profile(folder, fragment="", **options):
+        summary = visit(f"{serve(folder).url}#{fragment}", **options)
+        summary.settle()
+        return summary
+
+    return open_profile

@@ -1,0 +1,65 @@
+"""A rank's totals and operators."""
+
+import csv
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import cells, shows
+
+
+def open_operators(summary, kind):
+    summary.button("Details", summary.panel(f"{kind} Detail")).click()
+    summary.settle()
+    return summary.page.get_by_role("table", name="Operators")
+
+
+def test_totals_and_operators_match_the_command_line(ringside, show, profile):
+    expected, summary = ringside.json("ops", profile, "--rank", 2), show(profile)
+    summary.click(2)
+    computing, communication = (summary.panel(f"{kind} Detail (Rank 2)") for kind in ("Computing", "Communication"))
+    shown = {core: rest for core, *rest in cells(computing)}
+    assert len(shown) == len(expected["cores"])
+    for core in expected["cores"]:
+        count, duration, share = shown[core["core"] or "Not recorded"]
+        assert int(count.replace(",", "")) == core["count"]
+        assert shows(duration, core["duration_us"]) and shows(share, core["utilization"])
+    _, duration, share = cells(communication)[0]
+    assert shows(duration, expected["comm_not_overlapped_us"])
+    assert shows(share, ringside.json("summary", profile)["ranks"][2]["comm_ratio"])
+    for kind in "Computing", "Communication":
+        rows = cells(open_operators(summary, kind))
+        for row, operator in zip(rows, expected[kind.lower()][:32], strict=True):
+            assert row[0] == operator["name"]
+            assert float(row[3]) == pytest.approx(operator["start_us"] / 1000, abs=0.001)
+            assert float(row[4]) == pytest.approx(operator["duration_us"], abs=0.001)
+
+
+def test_operators_sort_search_scroll_and_save(ringside, show, data):
+    folder = data / "ascend/pp2-dp2"
+    operators = ringside.json("ops", folder, "--rank", 2, "--order-by", "start")["computing"]
+    summary = show(folder, "rank=2")
+    table = open_operators(summary, "Computing")
+    assert len(table.locator("thead th").all()) == len(operators[0])
+    summary.button("Start Time (ms)").click()
+    summary.settle()
+    assert [row[0] for row in cells(table)] == [each["name"] for each in operators[:32]]
+    table.locator("..").press("End")
+    expect(table.locator(f"[aria-rowindex='{len(operators) + 1}']")).to_be_in_viewport()
+    summary.settle()
+    assert [row[0] for row in cells(table)] == [each["name"] for each in operators[-32:]]
+
+    found = ringside.json("ops", folder, "--rank", 2, "--order-by", "start", "--filter", "matmul")["computing"]
+    summary.field("Search names and types").fill("matmul")
+    expect(summary.page.get_by_text(f"Operators: {len(found):,}")).to_be_visible()
+    with summary.page.expect_download() as download:
+        summary.page.get_by_role("link", name="Save as CSV").click()
+    with open(download.value.path(), encoding="utf-8-sig", newline="") as saved:
+        assert [row[0] for row in csv.reader(saved)][1:] == [each["name"] for each in found]
+    summary.field("Search names and types").fill("no such thing")
+    expect(summary.page.get_by_text("No operator matches.")).to_be_visible()
+
+
+def test_a_rank_without_kernels_says_so(show, data):
+    summary = show(data / "ascend/pp2-dp2", "rank=1")
+    expect(summary.panel("Computing Detail (Rank 1)")).to_contain_text("no such operators")
