@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Callable
 
-from bench import scale
+from bench import page, scale
 from bench.measure import Cost, run_often, run_once, verdict
 from bench.widen_ascend import widen_db, widen_text
 from bench.widen_kineto import widen_trace
@@ -154,10 +154,10 @@ def check_one_huge_file() -> bool:
 
 
 def main(names: list[str]) -> int:
-    known = [case.name for case in CASES] + [HUGE, *scale.CASES]
+    known = [case.name for case in CASES] + [HUGE, *scale.CASES, *page.CASES]
     if set(names) - set(known):
         raise SystemExit(f"the cases are: {' '.join(known)}")
-    if set(names or known) - set(scale.CASES) and not DATA.is_dir():
+    if set(names or known) - {*scale.CASES, *page.CASES} and not DATA.is_dir():
         raise SystemExit(f"the real profiles are not in {DATA}; set RINGSIDE_DATA (docs/development.md)")
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
     WORK.mkdir(parents=True, exist_ok=True)
@@ -165,6 +165,7 @@ def main(names: list[str]) -> int:
     if HUGE in (names or known):
         met.append(check_one_huge_file())
     met += [scale.check(name, RINGSIDE, WORK) for name in scale.CASES if name in (names or known)]
+    met += [check(RINGSIDE, WORK / name) for name, check in page.CASES.items() if name in (names or known)]
     return 0 if all(met) else 1
 
 

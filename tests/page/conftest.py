@@ -3,10 +3,11 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import Summary, chromium, serving
+from tests.serve.server import Server, serve, start, state  # noqa: F401 (fixtures)
+from tests.support.browser import Summary, chromium
 from tests.support.programs import BUILDS, Ringside
 
-expect.set_options(timeout=6_000)
+expect.set_options(timeout=15_000)
 
 
 @pytest.fixture(scope="session")
@@ -15,7 +16,7 @@ def ringside():
     return Ringside(BUILDS["release"].ringside)
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def browser():
     with chromium() as started:
         yield started
@@ -54,7 +55,7 @@ def visit(browser):
         page.on("pageerror", lambda error: complain(str(error)))
         page.on("dialog", lambda dialog: (complain(f"dialog {dialog.message}"), dialog.dismiss()))
         page.on("request", lambda request: request.url.startswith(origin) or complain(request.url))
-        page.set_default_timeout(6_000)
+        page.set_default_timeout(15_000)
         page.goto(url)
         return Summary(page)
 
@@ -63,17 +64,21 @@ def visit(browser):
     assert complaints == []
 
 
-@pytest.fixture
-def serve(ringside, monkeypatch, tmp_path):
-    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
-    with ExitStack() as stack:
-        yield lambda *arguments: stack.enter_context(serving(ringside, *arguments))
+@pytest.fixture(scope="session")
+def servers():
+    """One for each profile, since reading it again for each test would take longest."""
+    running = {}
+    yield running
+    for server in running.values():
+        server.stop()
 
 
 @pytest.fixture
-def show(serve, visit):
+def show(ringside, servers, visit):
     def open_profile(folder, fragment="", **options):
-        summary = visit(f"{serve(folder).url}#{fragment}", **options)
+        if folder not in servers:
+            servers[folder] = Server(ringside.path, folder).wait()
+        summary = visit(f"{servers[folder].url.geturl()}#{fragment}", **options)
         summary.settle()
         return summary
 

@@ -83,7 +83,7 @@ def test_warnings_are_visible(ringside, simulate, show):
 
 
 def test_progress_shows_until_the_profile_is_read(serve, visit):
-    url = serve(EXAMPLE).url
+    url = serve(EXAMPLE).url.geturl()
     summary = visit(url)
     reading = {"state": "reading", "done_bytes": 2_000_000, "total_bytes": 8_000_000, "error": None, "paths": ["job"]}
     summary.page.route("**/status", lambda route: route.fulfill(json=reading))

@@ -43,7 +43,7 @@ def test_rank_groups_add_up_and_have_their_own_advice(ringside, show, seeds_exam
     summary.field("TP [0-3]").check()
     summary.page.keyboard.press("Escape")
     expected = ringside.json("summary", seeds_example, "--ranks", "0-3,36-39")
-    assert_same(summary.table(), expected["breakdown"])
+    assert_same(summary.table(), expected["ranks"])
     advice = [each["message"] for each in expected["advice"]]
     assert summary.panel("Advice").locator("li").all_text_contents() == advice != []
     summary.button("Rank Group").click()

@@ -24,9 +24,9 @@ def test_the_form_and_the_cards_show_the_profile(ringside, show, profile):
         assert all(shows(tip[name][0], row[key]) for name, key in TIMES.items()), tip
 
 
-def test_a_typed_strategy_is_checked_confirmed_remembered_and_reset(ringside, show, data):
+def test_a_typed_strategy_is_checked_confirmed_remembered_and_reset(ringside, serve, visit, data):
     folder = data / "ascend/pp2-dp2"
-    summary = show(folder)
+    summary = visit(serve(folder).url.geturl())
     summary.enter("TP Size", "0")
     expect(summary.strategy.get_by_role("alert")).to_contain_text("tp")
     summary.field("PP Size").fill("1")
@@ -37,7 +37,7 @@ def test_a_typed_strategy_is_checked_confirmed_remembered_and_reset(ringside, sh
     summary.button("Confirm").click()
     expect(summary.strategy).to_contain_text("Saved for this profile")
 
-    later = show(folder)
+    later = visit(serve(folder).url.geturl())
     expect(later.field("TP Size")).to_have_value("2")
     expect(later.field("Tensor Parallel")).to_be_visible()
     assert ringside.json("summary", folder)["strategy"]["tp"] == 2
@@ -105,7 +105,8 @@ def test_frames_and_lines_filter_what_is_below(show, seeds_example, kind, axis, 
 
 def test_a_rank_that_was_not_captured_is_unknown(simulate, show):
     summary = show(simulate("--omit-ranks 5")[0])
-    summary.point_at(5)
+    summary.click(5)
+    expect(summary.panel("Computing Detail (Rank 5)")).to_contain_text("not captured")
     expect(summary.page.get_by_role("tooltip")).to_contain_text("not captured")
     expect(summary.strategy.locator(".legend")).to_contain_text("Unknown")
     expect(summary.panel("Base Info")).to_contain_text("15 of 16")

@@ -18,16 +18,6 @@ def chromium():
         yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
 
 
-@contextmanager
-def serving(ringside, *arguments):
-    import subprocess, types
-    with subprocess.Popen([ringside.path, "serve", "--port", "0", *arguments], stdout=subprocess.PIPE, text=True) as p:
-        try:
-            yield types.SimpleNamespace(url=p.stdout.readline().strip())
-        finally:
-            p.terminate()
-
-
 def shows(text, value):
     """Whether a figure such as "231.3 ms" is `value`, rounded to the digits shown."""
     if value is None:
@@ -77,23 +67,20 @@ class Summary:
         self.page.get_by_role("tab", name=name, exact=True).click()
         self.settle()
 
-    def locate(self, card):
-        """A card's box in the window. Cards are pixels, so Find is asked where it is, and then undone."""
+    def point_at(self, card):
+        """Moves near a card's corner, which no line crosses. Cards are pixels, so Find is asked for it."""
         before = self.page.url
-        self.enter("Target Index", card)
         self.page.mouse.move(0, 0)
-        self.grid.scroll_into_view_if_needed()
-        box = self.grid.locator(".marked").evaluate("path => path.getBoundingClientRect().toJSON()")
+        self.enter("Target Index", card)
+        corner = self.grid.locator(".marked").evaluate("path => ({x: path.getBBox().x, y: path.getBBox().y})")
         if self.page.url != before:
             self.page.go_back()
             self.settle()
-        return box
-
-    def point_at(self, card):
-        """Near the card's corner, which no group line crosses."""
-        box = self.locate(card)
-        self.page.mouse.move(box["x"] + 4, box["y"] + 4)
-        return box["x"] + 4, box["y"] + 4
+        self.grid.scroll_into_view_if_needed()
+        origin = self.grid.bounding_box()
+        x, y = origin["x"] + corner["x"] + 4, origin["y"] + corner["y"] + 4
+        self.page.mouse.move(x, y)
+        return x, y
 
     def click(self, card, button="left"):
         self.page.mouse.click(*self.point_at(card), button=button)

@@ -106,7 +106,7 @@ function Ranks({ info, layout, figures, findings, language, place, go }: RanksPr
       {scopes.length > 0 && <Selection scopes={scopes} go={go} />}
       {scopes.length === 1 && /^(in-)?pp:/.test(place.scope) && <Pipeline {...shared} />}
       <Overview {...shared} />
-      {rank !== null && (
+      {rank !== null && figures.data && (
         <Details
           figures={figures.data}
           rank={rank}

@@ -56,9 +56,9 @@ function Cores({ cores }: Pick<Operators, "cores">) {
 
 function Communication({ operators, figures, rank }: DetailsProps & { readonly operators: Operators }) {
   const t = useTranslate();
-  const row = figures?.ranks.indexOf(rank) ?? -1;
+  const row = figures.ranks.indexOf(rank);
   const shareOf = (key: FigureKey) => {
-    const [part, step] = [figures?.figures[key][row], figures?.figures.total_us[row]];
+    const [part, step] = [figures.figures[key][row], figures.figures.total_us[row]];
     return part != null && step ? part / step : null;
   };
   return (
@@ -84,7 +84,7 @@ function Communication({ operators, figures, rank }: DetailsProps & { readonly o
 }
 
 interface DetailsProps {
-  readonly figures: Figures | undefined;
+  readonly figures: Figures;
   readonly rank: number;
   readonly sumsSteps: boolean;
   readonly place: Place;
@@ -92,11 +92,14 @@ interface DetailsProps {
 }
 
 export function Details(props: DetailsProps) {
-  const { rank, sumsSteps, place, go } = props;
+  const { figures, rank, sumsSteps, place, go } = props;
   const t = useTranslate();
   const kinds = ["computing", "communication"] as const;
-  const open = kinds.find((kind) => kind === place.ops);
-  const answer = useAnswer<Operators>(pageKey({ rank, step: place.step, kind: "computing" }, 0));
+  const isCaptured = figures.ranks.includes(rank);
+  const open = kinds.find((kind) => isCaptured && kind === place.ops);
+  const answer = useAnswer<Operators>(
+    isCaptured ? pageKey({ rank, step: place.step, kind: "computing" }, 0) : null,
+  );
   const tools = (kind: OperatorKind) => (
     <>
       {sumsSteps && <span class="hint">{t("Sums over all steps")}</span>}
@@ -109,6 +112,7 @@ export function Details(props: DetailsProps) {
       <button
         type="button"
         aria-expanded={open === kind}
+        disabled={!isCaptured}
         onClick={() => go({ ops: open === kind ? "" : kind })}
       >
         {t("Details")}
@@ -120,15 +124,19 @@ export function Details(props: DetailsProps) {
       <div class="halves">
         {kinds.map((kind) => (
           <Panel key={kind} title={t(TITLES[kind], rank)} tools={tools(kind)}>
-            <Await answer={answer} waiting={t("Reading the operators of rank {0}…", rank)}>
-              {(operators) =>
-                kind === "computing" ? (
-                  <Cores cores={operators.cores} />
-                ) : (
-                  <Communication {...props} operators={operators} />
-                )
-              }
-            </Await>
+            {!isCaptured ? (
+              <p class="state">{t("No figures: it was not captured in this step.")}</p>
+            ) : (
+              <Await answer={answer} waiting={t("Reading the operators of rank {0}…", rank)}>
+                {(operators) =>
+                  kind === "computing" ? (
+                    <Cores cores={operators.cores} />
+                  ) : (
+                    <Communication {...props} operators={operators} />
+                  )
+                }
+              </Await>
+            )}
           </Panel>
         ))}
       </div>

@@ -1,0 +1,140 @@
+"""Times the page in Chromium: 16,384 ranks, and a table of a million operators. Also weighs the report."""
+
+from __future__ import annotations
+
+import json
+import shutil
+import statistics
+import subprocess
+import time
+import urllib.request
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import Page, sync_playwright
+
+from bench.measure import verdict
+
+WORLD = "tp=8,cp=2,pp=16,dp=64"
+SMALL_JOB = "--steps 1 --layers 1 --micro-batches 1 --no-trace --no-metadata"
+MOST_FIRST_MS, MOST_CHANGE_MS, MOST_FRAME_MS, MOST_REPORT_MB = 1000, 100, 34, 10
+RUNS = 5
+
+# A timer set within an animation frame fires once that frame has been painted.
+PAINTED = "const painted = () => new Promise(done => requestAnimationFrame(() => setTimeout(done)));"
+FIRST_DRAWING = f"""{PAINTED}
+    window.firstDrawing = (async () => {{
+        while (!document.querySelector(".rank-grid canvas[width]")) await painted();
+        await painted();
+        return performance.now();
+    }})();"""
+CHANGE = f"""async ([selector, index]) => {{ {PAINTED}
+    const control = document.querySelectorAll(selector)[selector === "[role=tab]" ? index : 0];
+    const before = location.hash, start = performance.now();
+    if (control.options) {{
+        control.selectedIndex = index;
+        control.dispatchEvent(new Event("change"));
+    }} else control.click();
+    do await painted(); while (document.querySelector("[aria-busy=true] .rank-grid"));
+    if (location.hash === before) throw new Error("nothing changed");
+    return performance.now() - start;
+}}"""
+SCROLL = """async (pixels) => {
+    const scroller = document.querySelector(".operators"), frames = [];
+    scroller.scrollIntoView();
+    scroller.scrollTop = scroller.scrollHeight / 2;
+    for (let last = await new Promise(requestAnimationFrame); frames.length < 300; ) {
+        scroller.scrollTop += pixels;
+        const now = await new Promise(requestAnimationFrame);
+        frames.push(now - last);
+        last = now;
+    }
+    return frames;
+}"""
+
+
+@contextmanager
+def simulated(ringside: str, folder: Path, options: str) -> Iterator[None]:
+    try:
+        command = [ringside, "simulate", "-o", str(folder), *options.split()]
+        subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+        yield
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+@contextmanager
+def served(ringside: str, folder: Path, strategy: str) -> Iterator[tuple[Page, str]]:
+    """A blank page, and the URL of a server that has read the profile."""
+    command = [ringside, "serve", str(folder), "--port", "0", "--strategy", strategy]
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server, sync_playwright() as driver:
+        try:
+            assert server.stdout
+            url = server.stdout.readline().strip()
+            while json.load(direct.open(f"{url}api/v1/status"))["state"] == "reading":
+                time.sleep(0.2)
+            browser = driver.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
+            yield browser.new_page(viewport={"width": 1440, "height": 1400}), url
+        finally:
+            server.terminate()
+
+
+def report_times(name: str, times_ms: list[float], most_ms: float) -> bool:
+    median = statistics.median(times_ms)
+    print(f"  {name}: {median:.0f} ms, at worst {max(times_ms):.0f} (target {most_ms}: {verdict(median <= most_ms)})")
+    return median <= most_ms
+
+
+def check_grid(ringside: str, folder: Path) -> bool:
+    job = f"--strategy {WORLD} {SMALL_JOB} --fault slow_device:ranks=5000,factor=2"
+    with simulated(ringside, folder, job), served(ringside, folder, WORLD) as (page, url):
+        page.add_init_script(FIRST_DRAWING)
+        first = []
+        for _ in range(RUNS):
+            page.goto("about:blank")
+            page.goto(url)
+            first.append(page.evaluate("window.firstDrawing"))
+            page.wait_for_load_state("networkidle")
+        colours = [page.evaluate(CHANGE, ["[aria-label='Performance Metric']", i]) for i in range(3, 12)]
+        views = [[page.evaluate(CHANGE, ["[role=tab]", tab]) for tab in range(4)] for _ in range(RUNS)]
+    print("page-grid: 16,384 ranks")
+    return all(
+        [
+            report_times("first drawing", first, MOST_FIRST_MS),
+            report_times("recolouring", colours, MOST_CHANGE_MS),
+            report_times("changing to the view of all ranks", [times[-1] for times in views], MOST_CHANGE_MS),
+            report_times("changing to another", [ms for times in views for ms in times[:-1]], MOST_CHANGE_MS),
+        ]
+    )
+
+
+def check_table(ringside: str, folder: Path) -> bool:
+    job = f"--strategy dp=2 {SMALL_JOB} --extra-kernels 1000 --micro-batches 25 --layers 20"
+    with simulated(ringside, folder, job), served(ringside, folder, "dp=2") as (page, url):
+        page.goto(f"{url}#ops=computing")
+        rows = int(page.get_attribute(".operators table", "aria-rowcount") or 0) - 1
+        print(f"page-table: {rows:,} rows")
+        met = rows >= 1_000_000
+        for name, pixels in ("by wheel", 40), ("by scroll bar", 10_000):
+            frames = sorted(page.evaluate(SCROLL, pixels))
+            slow = frames[len(frames) * 95 // 100]
+            print(f"  frames {name}: {statistics.median(frames):.0f} ms, 95% within {slow:.0f} ms", end=" ")
+            print(f"(target {MOST_FRAME_MS}: {verdict(slow <= MOST_FRAME_MS)})")
+            met &= slow <= MOST_FRAME_MS
+    return met
+
+
+def check_report(ringside: str, folder: Path) -> bool:
+    job = "--strategy tp=4,cp=2,pp=4,dp=32 --layers 1 --no-trace --fault slow_device:ranks=37,factor=2"
+    report = folder / "report.html"
+    with simulated(ringside, folder, job):
+        subprocess.run([ringside, "analyze", folder, "--html", report], stdout=subprocess.DEVNULL, check=True)
+        megabytes = report.stat().st_size / 1e6
+    met = megabytes < MOST_REPORT_MB
+    print(f"page-report: 1,024 ranks, 5 steps: {megabytes:.1f} MB (target {MOST_REPORT_MB}: {verdict(met)})")
+    return met
+
+
+CASES = {"page-grid": check_grid, "page-table": check_table, "page-report": check_report}
