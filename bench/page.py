@@ -88,7 +88,7 @@ def report_times(name: str, times_ms: list[float], most_ms: float) -> bool:
 
 
 def check_grid(ringside: str, folder: Path) -> bool:
-    job = f"--strategy {WORLD} {SMALL_JOB} --fault slow_device:ranks=5000,factor=2"
+    job = f"--strategy {WORLD} {SMALL_JOB} --fault slow_device:ranks=5000,factor=5"
     with simulated(ringside, folder, job), served(ringside, folder, WORLD) as (page, url):
         page.add_init_script(FIRST_DRAWING)
         first = []

@@ -4,7 +4,7 @@ import type { Figures, Finding, Info, Layout, Verdict } from "./data/answers";
 import { type Go, listOf, numberOf, type Place } from "./data/place";
 import { ranksIn, type Scope, scopeNamed } from "./data/scope";
 import { keyOf } from "./data/source";
-import { type Answer, forgetAnswers, useAnswer } from "./data/useAnswer";
+import { type Answer, forgetAnswers, prefetch, useAnswer } from "./data/useAnswer";
 import { Details } from "./details/Details";
 import { BaseInfo } from "./findings/BaseInfo";
 import { Findings } from "./findings/Findings";
@@ -13,6 +13,7 @@ import { Overview } from "./overview/Overview";
 import { Pipeline } from "./overview/Pipeline";
 import { GridPanel } from "./strategy/GridPanel";
 import { StrategyForm } from "./strategy/StrategyForm";
+import { FULL_VIEW } from "./strategy/views";
 import { Await, Panel, Problem } from "./ui/controls";
 import { type Language, useTranslate } from "./ui/language";
 import { StepSelect } from "./ui/StepSelect";
@@ -125,6 +126,8 @@ export function SummaryView(props: SummaryViewProps) {
   const info = useAnswer<Info>(keyOf("info", { lang: language }));
   const layout = useAnswer<Layout>("layout");
   const figures = useAnswer<Figures>(keyOf("figures", { step: place.step }));
+  // Every profile has this view, so it need not wait for the layout.
+  if (place.view === FULL_VIEW) prefetch(keyOf("grid", { view: FULL_VIEW, step: place.step }));
   const verdict = useAnswer<Verdict>(keyOf("verdict", { lang: language }));
   const findings = verdict.data?.findings ?? NO_FINDINGS;
   const warnings = [...(info.data?.warnings ?? []), ...(verdict.data?.warnings ?? [])];

@@ -66,7 +66,7 @@ function Cards({ grid, view, views, layout, figures, chosenRanks, culpritRanks, 
 
   // The URL names a card by one of its ranks, which keeps its meaning in every view.
   const cardRank = numberOf(place.card) ?? -1;
-  const lines = AXES.flatMap((axis): Line[] => {
+  const lines = (cardRank < 0 ? [] : AXES).flatMap((axis): Line[] => {
     const scope = scopeNamed(`${axis}:${layout.groups[axis]?.[cardRank]}`, layout, [], t);
     const cards = cardsOf(scope?.ranks ?? []);
     return scope && cards.length > 1 ? [{ axis, scope, cards }] : [];

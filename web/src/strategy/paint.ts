@@ -2,7 +2,7 @@
 import type { Figure, Grid } from "../data/answers";
 import { styleValue } from "../ui/theme";
 import { boxOf, type Geometry, MARGIN } from "./geometry";
-import type { Scale } from "./scale";
+import type { Scale, Shade } from "./scale";
 
 export interface Picture {
   readonly grid: Grid;
@@ -50,16 +50,26 @@ export function paint(canvas: HTMLCanvasElement, width: number, picture: Picture
   const unknown = { fill: hatching(context), ink: styleValue("--text-soft") };
   const numbered = geometry.cardWidth >= 6 * `${values.length - 1}`.length + 4 && geometry.cardHeight >= 12;
   context.textAlign = "center";
+  // Setting a fill costs more than filling a card, so cards of one shade are drawn together.
+  const cardsByShade = new Map<Shade | typeof unknown, number[]>();
   values.forEach((value, card) => {
-    const { x, y, width, height } = boxOf(grid, geometry, card);
     const shade = value === null ? unknown : scale ? (scale.shadeOf(value) ?? blank) : plain;
-    const isDimmed = chosen !== null && !chosen.has(card);
-    context.globalAlpha = isDimmed ? 0.25 : 1;
-    context.fillStyle = shade.fill;
-    context.fillRect(x, y, width, height);
-    if (!numbered) return;
-    context.globalAlpha = 1;
-    context.fillStyle = isDimmed ? unknown.ink : shade.ink;
-    context.fillText(`${card}`, x + width / 2, y + height / 2 + 0.5);
+    if (!cardsByShade.get(shade)?.push(card)) cardsByShade.set(shade, [card]);
   });
+  for (const [shade, cards] of cardsByShade)
+    for (const isDimmed of [false, true]) {
+      const some = cards.filter((card) => isDimmed === (chosen !== null && !chosen.has(card)));
+      context.globalAlpha = isDimmed ? 0.25 : 1;
+      context.fillStyle = shade.fill;
+      for (const card of some) {
+        const { x, y, width, height } = boxOf(grid, geometry, card);
+        context.fillRect(x, y, width, height);
+      }
+      context.globalAlpha = 1;
+      context.fillStyle = isDimmed ? unknown.ink : shade.ink;
+      for (const card of numbered ? some : []) {
+        const { x, y, width, height } = boxOf(grid, geometry, card);
+        context.fillText(`${card}`, x + width / 2, y + height / 2 + 0.5);
+      }
+    }
 }
