@@ -1,4 +1,4 @@
-"""Matching and replay on small traces whose right answers can be worked out by hand. Times are microseconds."""
+"""Matching and replay on small traces whose answers can be worked out by hand. Times are microseconds."""
 
 import json
 import random
@@ -12,7 +12,7 @@ TRANSFER = 500
 
 
 def all_reduce_job(folder, work, offsets=None, kept=None, drift=0, marked=True):
-    """`work[i][rank]` is the computing before all-reduce i. `kept[rank]` is the slice of them that was captured."""
+    """`work[i][rank]` is the computing before all-reduce i. `kept[rank]` is the captured slice."""
     world = len(work[0])
     for rank in range(world):
         trace = Trace(rank, world, groups=[("0", "default_pg", list(range(world)))], host_name=f"node{rank}")
@@ -206,6 +206,26 @@ def test_random_stalls_on_all_ranks_name_nobody(ringside, tmp_path, seed):
     rng = random.Random(seed)
     stalls = [[round(rng.expovariate(1 / 8000)) for _ in range(16)] for _ in range(6)]
     assert blamed(ringside.json("analyze", stalled_job(tmp_path, stalls))) == [("slow_host", [])]
+
+
+@pytest.mark.parametrize(
+    "culprits",
+    [
+        {3: range(3), 9: range(3, 6)},
+        {3: range(4), 9: range(2, 6)},
+        {3: range(6), 9: range(6), 12: range(6)},
+        {3: range(1, 5), 9: range(1, 5), 12: range(1, 5)},
+    ],
+    ids=["one after the other", "overlapping", "one lasting fault", "one passing fault"],
+)
+def test_a_few_culprits_are_not_taking_turns(ringside, tmp_path, culprits):
+    rng = random.Random(1)
+    stalls = [
+        [rng.randrange(18_000, 22_000) * (step in culprits.get(rank, ())) for rank in range(16)]
+        for step in range(6)
+    ]
+    found = blamed(ringside.json("analyze", stalled_job(tmp_path, stalls)))
+    assert sorted(rank for _, ranks in found for rank in ranks) == sorted(culprits)
 
 
 def test_a_stall_of_all_ranks_is_a_note(ringside, tmp_path):

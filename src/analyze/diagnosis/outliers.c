@@ -58,27 +58,33 @@ static rs_pattern judge_unit(const double *ratios, size_t count, double median, 
     }
     bool persists = median >= limit.lasting && (double)high >= most_steps * (double)known;
     has_episode |= median >= limit.lasting && known >= ENOUGH_STEPS;
+    double least_slow = high == known ? 0 : raised;
     for (size_t step = 0; step < count; step++)
-        slow[step] =
-            persists ? ratios[step] >= (high == known ? 0 : raised) : has_episode && stands_out[step];
-    return persists ? RS_PERSISTENT : has_episode ? RS_EPISODIC : RS_NORMAL;
+        slow[step] = persists ? ratios[step] >= least_slow : has_episode && stands_out[step];
+    if (persists)
+        return RS_PERSISTENT;
+    return has_episode ? RS_EPISODIC : RS_NORMAL;
 }
 
 bool rs_takes_turns(const double *ratios, size_t step_count, const size_t *worst_units, double least_ratio)
 {
     enum { FEWEST_CHANGES = 2 };
-    size_t known = 0, hits = 0, changes = 0, before = 0;
+    size_t known = 0, hits = 0, changes = 0, holder = 0;
     for (size_t step = 0; step < step_count; step++) {
         if (worst_units[step] == SIZE_MAX)
             continue;
         known++;
-        const double *own = ratios + worst_units[step] * step_count;
-        if (!(own[step] >= least_ratio))
+        double worst = ratios[worst_units[step] * step_count + step];
+        if (!(worst >= least_ratio))
             continue;
-        /* Ranks that share one fault also take turns at being the worst of them. */
-        changes +=
-            hits++ && !(1.5 * (own[before] - 1) >= ratios[worst_units[before] * step_count + before] - 1);
-        before = step;
+        if (!hits++)
+            holder = worst_units[step];
+        /* Ranks that share one fault also take turns at being the worst of them, so the part changes hands
+         * only when its holder falls clearly behind. */
+        if (1.5 * (ratios[holder * step_count + step] - 1) >= worst - 1)
+            continue;
+        holder = worst_units[step];
+        changes++;
     }
     return hits >= ENOUGH_STEPS && hits * 2 >= known && changes >= FEWEST_CHANGES && changes * 4 >= hits;
 }
