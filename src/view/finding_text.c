@@ -103,9 +103,9 @@ static const char *gap_text(const rs_question *q, const rs_evidence *evidence)
 {
     const char *place = RS_WORDS(q, "at the end of the step");
     if (evidence->subject)
-        place =
-            RS_PHRASE(q, "before operation %d of the step (%s%s%s)", evidence->number,
-                      evidence->detail ? evidence->detail : "", evidence->detail ?: "", evidence->subject);
+        place = RS_PHRASE(q, "before operation %d of the step (%s%s%s)", evidence->number,
+                          evidence->detail ? evidence->detail : "", evidence->detail ? " " : "",
+                          evidence->subject);
     return RS_PHRASE(q, "Idle %s: %s against %s", place, time_text(q, evidence->measured),
                      time_text(q, evidence->reference));
 }

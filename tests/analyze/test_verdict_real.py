@@ -56,6 +56,9 @@ def test_a_sleeping_rank_on_gloo(ringside, data):
     assert blamed(analysis) == [("slow_host", [2])]
     assert analysis["findings"][0]["gain_us"] == pytest.approx(80_000 - 20_000, rel=0.15)
     assert analysis["findings"][0]["victims"] == [0, 1, 3]
+    assert (
+        "before operation 1 of the step (tp all_reduce)" in analysis["findings"][0]["evidence"][1]["message"]
+    )
 
 
 def test_collectives_without_groups_are_matched(ringside, data):
