@@ -51,9 +51,13 @@ typedef struct {
 } stretch;
 typedef RS_VEC(stretch) stretches;
 
-static int64_t busy_until(const stretches *busy, size_t started, int64_t time_ns)
+static const stretch *last_of(const stretches *busy, size_t started)
 {
-    const stretch *last = started ? &busy->at[started - 1] : NULL;
+    return started ? &busy->at[started - 1] : NULL;
+}
+
+static int64_t busy_until(const stretch *last, int64_t time_ns)
+{
     return last ? last->busy_before_ns + rs_min(time_ns, last->end_ns) - last->start_ns : 0;
 }
 
@@ -64,13 +68,14 @@ static rs_op_context context_of(const stretches *busy, const rs_work *op, const 
     enum { JITTER_NS = 30000 };
     size_t before_end =
         RS_COUNT_UP_TO(*busy, op->end_ns - 1 - rs_min(JITTER_NS, (op->end_ns - op->start_ns) / 2));
-    int64_t before_ns = busy_until(busy, RS_COUNT_UP_TO(*busy, op->start_ns), op->start_ns);
-    int64_t stopped_ns = before_end ? busy->at[before_end - 1].end_ns : step->first_ns;
+    int64_t before_ns = busy_until(last_of(busy, RS_COUNT_UP_TO(*busy, op->start_ns)), op->start_ns);
+    const stretch *last = last_of(busy, before_end);
+    int64_t stopped_ns = last ? last->end_ns : step->first_ns;
     int64_t resumed_ns = before_end < busy->count ? busy->at[before_end].start_ns : step->last_ns;
     return (rs_op_context){op->start_ns + base_ns,
                            op->end_ns + base_ns,
                            before_ns,
-                           rs_max(busy_until(busy, before_end, op->end_ns) - before_ns, 0),
+                           rs_max(busy_until(last, op->end_ns) - before_ns, 0),
                            rs_max(op->end_ns - stopped_ns, 0),
                            stopped_ns > op->end_ns ? 0 : rs_max(resumed_ns - op->end_ns, 0)};
 }

@@ -4,7 +4,7 @@
 #include "analyze/replay/what_if.h"
 #include "view/matching.h"
 
-#define RS_VERDICT_PARTS RS_CHAIN_PARTS
+enum { RS_VERDICT_PARTS = RS_CHAIN_PARTS };
 
 typedef struct {
     const char *change;

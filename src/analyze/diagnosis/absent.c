@@ -56,11 +56,11 @@ static void hear_groups(hearing *h)
         }
         uint32_t key[] = {(uint32_t)instance->awaited, instance->group},
                  number = rs_names_add(&keys, RS_KEY(key));
-        if (number >= h->grievances.count)
-            RS_PUSH(h->grievances, (grievance){instance->awaited, instance->group,
-                                               rs_arena_alloc(h->inquiry->arena,
-                                                              h->inquiry->chain->step_count, sizeof(double)),
-                                               0, false});
+        if (number >= h->grievances.count) {
+            double *waits_ns =
+                rs_arena_alloc(h->inquiry->arena, h->inquiry->chain->step_count, sizeof *waits_ns);
+            RS_PUSH(h->grievances, (grievance){instance->awaited, instance->group, waits_ns, 0, false});
+        }
         grievance *heard = &h->grievances.at[number];
         heard->waits_ns[rs_member(h->matching, instance, 0)->step] += instance->hidden_ns;
         heard->wait_ns += instance->hidden_ns / (double)diagnosis->step_count;

@@ -90,7 +90,9 @@ void rs_suspect_free(rs_suspect *suspect)
 const char *rs_group_role(const rs_inquiry *inquiry, uint32_t index)
 {
     const rs_group *group = rs_group_at(inquiry->chain->matching, index);
-    return !group ? NULL : group->kind ? group->kind : group->label;
+    if (!group)
+        return NULL;
+    return group->kind ? group->kind : group->label;
 }
 
 double rs_mean_step(const rs_inquiry *inquiry, const double *steps_ns, const bool *only)

@@ -51,7 +51,7 @@ rs_suspect *rs_add_suspect(rs_inquiry *inquiry, rs_fault fault, rs_repair_fn *re
 void rs_join_suspects(const rs_inquiry *inquiry, rs_suspect *into, rs_suspect *from);
 void rs_suspect_free(rs_suspect *suspect);
 /* The role of a group, or else its name; NULL when it has neither. */
-const char *rs_group_role(const rs_inquiry *inquiry, uint32_t group);
+const char *rs_group_role(const rs_inquiry *inquiry, uint32_t index);
 
 /* The tests, in their order. */
 void rs_suspect_ranks(rs_inquiry *inquiry);

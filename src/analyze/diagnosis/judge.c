@@ -235,12 +235,12 @@ static int by_falling_gain(const void *a, const void *b, const void *unused)
         return isnan(x->gain_ns) ? 1 : -1;
     double first = isnan(x->gain_ns) ? x->ceiling_ns : x->gain_ns,
            second = isnan(y->gain_ns) ? y->ceiling_ns : y->gain_ns;
-    return first != second ? RS_ORDER(second, first)
-                           : RS_ORDER(y->gain_after_others_ns, x->gain_after_others_ns);
+    if (first != second)
+        return RS_ORDER(second, first);
+    return RS_ORDER(y->gain_after_others_ns, x->gain_after_others_ns);
 }
 
-/* Behind a host that launches late, faster kernels only leave longer gaps, which the replay does not model.
- */
+/* Behind a late host, faster kernels only leave longer gaps, which the replay does not model. */
 static void doubt_host_bound_gains(const rs_inquiry *inquiry)
 {
     RS_EACH (rs_suspect, suspect, inquiry->suspects) {

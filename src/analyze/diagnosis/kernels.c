@@ -70,16 +70,23 @@ static rs_pace pace_of(totals kernels, const uint32_t *numbers, const benchmarks
     return pace;
 }
 
+static totals comparable_totals(const rs_inquiry *inquiry, size_t leg)
+{
+    return rs_is_comparable(inquiry, leg) ? totals_of(inquiry, leg) : (totals){0};
+}
+
 /* Kernels with shapes compare across the cluster. Without, only peers are sure to give them the same work. */
 static void measure_step(const rs_inquiry *inquiry, size_t step, rs_pace *paces)
 {
     rs_arena scratch = {0};
     rs_names keys = {.arena = &scratch};
     benchmarks all = {0};
-    rs_indexes numbers = {0};
-    size_t steps = inquiry->chain->step_count;
-    for (size_t leg = step; leg < rs_leg_count(inquiry); leg += steps) {
-        totals kernels = rs_is_comparable(inquiry, leg) ? totals_of(inquiry, leg) : (totals){0};
+    size_t steps = inquiry->chain->step_count, count = 0;
+    for (size_t leg = step; leg < rs_leg_count(inquiry); leg += steps)
+        count += comparable_totals(inquiry, leg).count;
+    uint32_t *numbers = rs_alloc(count, sizeof *numbers);
+    for (size_t leg = step, next = 0; leg < rs_leg_count(inquiry); leg += steps) {
+        totals kernels = comparable_totals(inquiry, leg);
         for (size_t i = 0; i < kernels.count; i++) {
             const rs_signature *signature = kernels.at[i].signature;
             uint64_t key[] = {signature->key,
@@ -89,7 +96,7 @@ static void measure_step(const rs_inquiry *inquiry, size_t step, rs_pace *paces)
             if (number >= all.count)
                 RS_PUSH(all, (benchmark){.varies = depends_on_data(signature)});
             rs_sample(&all.at[number].means_ns, mean_of(&kernels.at[i]));
-            RS_PUSH(numbers, number);
+            numbers[next++] = number;
         }
     }
     RS_EACH (benchmark, mark, all) {
@@ -97,12 +104,12 @@ static void measure_step(const rs_inquiry *inquiry, size_t step, rs_pace *paces)
         RS_FREE(mark->means_ns);
     }
     for (size_t leg = step, next = 0; leg < rs_leg_count(inquiry); leg += steps) {
-        totals kernels = rs_is_comparable(inquiry, leg) ? totals_of(inquiry, leg) : (totals){0};
-        paces[leg] = pace_of(kernels, kernels.count ? numbers.at + next : NULL, &all);
+        totals kernels = comparable_totals(inquiry, leg);
+        paces[leg] = pace_of(kernels, numbers + next, &all);
         next += kernels.count;
     }
     RS_FREE(all);
-    RS_FREE(numbers);
+    free(numbers);
     rs_names_free(&keys);
     rs_arena_free(&scratch);
 }
@@ -134,8 +141,8 @@ static bool add_side(const rs_inquiry *inquiry, const rs_indexes *legs, int side
         for (size_t k = 0; k < kernels.count; k++) {
             const rs_kernel_total *total = &kernels.at[k];
             const rs_signature *signature = total->signature;
-            uint32_t number = rs_names_add(keys, by_shapes || !signature->name ? RS_KEY(signature->key)
-                                                                               : rs_str_of(signature->name));
+            rs_str key = by_shapes || !signature->name ? RS_KEY(signature->key) : rs_str_of(signature->name);
+            uint32_t number = rs_names_add(keys, key);
             if (number >= found->count)
                 RS_PUSH(*found, (contrast){.signature = signature});
             contrast *entry = &found->at[number];

@@ -78,7 +78,8 @@ static void level_traffic(const crew *c, int8_t *burdened, rs_plan *plan)
                 const rs_instance *instance = rs_instance_of(matching, call);
                 place *at = place_of(c, instance, shapes, turns, places);
                 int8_t *state = &burdened[call->seats[0].instance];
-                *state = (int8_t)(*state ? *state : has_heavy_member(c, instance) ? 1 : -1);
+                if (!*state)
+                    *state = has_heavy_member(c, instance) ? 1 : -1;
                 float factor = at && pass ? levelling_factor(c, at, *state > 0, call->kind) : NAN;
                 if (!isnan(factor))
                     plan->transfer_scales[call->seats[0].instance] = factor;
@@ -140,13 +141,13 @@ static double dense_work(const rs_inquiry *inquiry, size_t index)
     double busy_ns = 0;
     bool in_experts = false;
     for (uint32_t m = leg->first_mark; m < leg->first_mark + leg->mark_count; m++) {
-        const rs_call *call = chain->marks.at[m].kind == RS_MARK_ISSUE
-                                  ? &chain->matching->calls.at[chain->marks.at[m].call]
-                                  : NULL;
-        const rs_group *group = call ? rs_group_at(chain->matching, call->group) : NULL;
         busy_ns += in_experts ? 0 : chain->busy_ns.at[m];
+        if (chain->marks.at[m].kind != RS_MARK_ISSUE)
+            continue;
+        const rs_call *call = &chain->matching->calls.at[chain->marks.at[m].call];
+        const rs_group *group = rs_group_at(chain->matching, call->group);
         in_experts ^=
-            call && call->kind == RS_COMM_ALL_TO_ALL && (!group || !group->kind || strstr(group->kind, "ep"));
+            call->kind == RS_COMM_ALL_TO_ALL && (!group || !group->kind || strstr(group->kind, "ep"));
     }
     return busy_ns / (isnan(inquiry->speeds[index]) ? 1 : inquiry->speeds[index]);
 }

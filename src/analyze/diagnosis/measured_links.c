@@ -155,8 +155,9 @@ static void locate(survey *s)
         RS_EACH (const uint32_t, index, slow) {
             const path *link = &s->paths.at[*index];
             bool same_ends = ends_key(link->src, link->dst) == ends_key(first.src, first.dst);
-            if (port != RS_NO_RANK ? link->src != port && link->dst != port
-                                   : !same_ends && round < MOST_SUSPECTS) {
+            bool at_port = link->src == port || link->dst == port;
+            bool belongs = port != RS_NO_RANK ? at_port : same_ends || round >= MOST_SUSPECTS;
+            if (!belongs) {
                 slow.at[left++] = *index;
                 continue;
             }

@@ -251,9 +251,10 @@ void rs_compare_ranks(rs_inquiry *inquiry, rs_rank_figures *f)
             continue;
         f->work.own_ns[i] = leg->busy_ns / (isnan(inquiry->speeds[i]) ? 1 : inquiry->speeds[i]);
         f->idle.own_ns[i] = leg->idle_ns;
-        f->own.own_ns[i] = isnan(leg->busy_ns)
-                               ? rs_leg_total(leg, chain->busy_ns.at) + rs_leg_total(leg, chain->idle_ns.at)
-                               : leg->busy_ns + leg->idle_ns;
+        if (isnan(leg->busy_ns))
+            f->own.own_ns[i] = rs_leg_total(leg, chain->busy_ns.at) + rs_leg_total(leg, chain->idle_ns.at);
+        else
+            f->own.own_ns[i] = leg->busy_ns + leg->idle_ns;
     }
     compare_with_peers(inquiry, &f->work);
     compare_idle(inquiry, f);

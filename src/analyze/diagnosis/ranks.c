@@ -27,6 +27,13 @@ static bool has_kernels(const rs_inquiry *inquiry, size_t leg)
     return rs_rank_of_leg(inquiry, leg)->parts & RS_PART_KERNELS;
 }
 
+static rs_form form_of(int64_t key)
+{
+    if (key == KEY_ROTATING)
+        return RS_ROTATING;
+    return key >= KEY_OF_FIRST_HOST ? RS_WHOLE_HOST : RS_USUAL_FORM;
+}
+
 static charges list_charges(const rs_inquiry *inquiry, const test *t)
 {
     const rs_outliers *outliers = &t->figures->outliers;
@@ -40,8 +47,12 @@ static charges list_charges(const rs_inquiry *inquiry, const test *t)
             continue;
         bool is_shared =
             t->figures->is_majority || (t->fault == RS_LOAD_IMBALANCE && has_kernels(inquiry, leg));
-        int64_t own_key = whole_host[host] ? KEY_OF_FIRST_HOST + host : (int64_t)rank;
-        RS_PUSH(found, (charge){is_shared ? KEY_SHARED : rotates ? KEY_ROTATING : own_key, leg});
+        int64_t key = whole_host[host] ? KEY_OF_FIRST_HOST + host : (int64_t)rank;
+        if (is_shared)
+            key = KEY_SHARED;
+        else if (rotates)
+            key = KEY_ROTATING;
+        RS_PUSH(found, (charge){key, leg});
     }
     free(whole_host);
     RS_SORT_BY_KEY(found);
@@ -107,9 +118,7 @@ static void add_suspect(rs_inquiry *inquiry, const test *t, const charge *charge
         main.measured += own_ns / (double)count;
         main.reference += reference_ns / (double)count;
     }
-    finding->form = charged->key == KEY_ROTATING        ? RS_ROTATING
-                    : charged->key >= KEY_OF_FIRST_HOST ? RS_WHOLE_HOST
-                                                        : RS_USUAL_FORM;
+    finding->form = form_of(charged->key);
     if (t->fault == RS_LOAD_IMBALANCE && charged->key == KEY_SHARED)
         rs_find_heavy_ranks(inquiry, suspect);
     rs_ranks_make_set(&suspect->culprits);

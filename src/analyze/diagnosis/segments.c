@@ -122,8 +122,8 @@ double rs_show_gaps(const rs_inquiry *inquiry, const rs_indexes *legs, rs_findin
     for (int shown = 0; used && shown < MOST_SHOWN; shown++) {
         uint32_t worst = 0;
         for (uint32_t slot = 0; slot <= first->call_count; slot++)
-            worst = means_ns[slot][0] - means_ns[slot][1] > means_ns[worst][0] - means_ns[worst][1] ? slot
-                                                                                                    : worst;
+            if (means_ns[slot][0] - means_ns[slot][1] > means_ns[worst][0] - means_ns[worst][1])
+                worst = slot;
         double excess_ns = (means_ns[worst][0] - means_ns[worst][1]) / used;
         if (excess_ns * LEAST_PART <= longest_ns)
             break;

@@ -93,34 +93,43 @@ static double others_of(double own_ns, double mean_ns, size_t stages)
     return (mean_ns * (double)stages - own_ns) / (double)(stages - 1);
 }
 
+typedef struct {
+    size_t known, over, striking;
+} step_tally;
+
+/* Marks and counts the steps in which one stage stands out. */
+static step_tally tally_steps(const pipeline *p, size_t set, size_t stages, bool *uneven)
+{
+    double limit = p->inquiry->thresholds->stage;
+    step_tally tally = {0};
+    for (size_t step = 0; step < p->steps; step++) {
+        double own_ns = p->work_ns[set * p->steps + step],
+               excess = own_ns / others_of(own_ns, p->mean_ns[step], stages) - 1;
+        uneven[step] = excess >= limit;
+        tally.known += isnan(excess) ? 0 : 1;
+        tally.over += uneven[step];
+        tally.striking += excess >= 2 * limit;
+    }
+    return tally;
+}
+
 /* Marks the steps in which the worst stage stands out: all, if it does so in most. */
 static bool find_uneven_steps(const pipeline *p, size_t stages, bool *uneven)
 {
     const double most_steps = 0.7;
-    size_t known = 0, most = 0, most_striking = 0, worst = 0;
-    double limit = p->inquiry->thresholds->stage;
-    for (int pass = 0; pass < 2; pass++) {
-        for (size_t set = pass ? worst : 0; set < (pass ? worst + 1 : p->stages); set++) {
-            size_t over = 0, striking = 0;
-            known = 0;
-            for (size_t step = 0; step < p->steps; step++) {
-                double own_ns = p->work_ns[set * p->steps + step],
-                       excess = own_ns / others_of(own_ns, p->mean_ns[step], stages) - 1;
-                known += isnan(excess) ? 0 : 1;
-                over += uneven[step] = excess >= limit;
-                striking += excess >= 2 * limit;
-            }
-            if (over > most) {
-                most = over;
-                most_striking = striking;
-                worst = set;
-            }
+    size_t most = 0, worst = 0;
+    for (size_t set = 0; set < p->stages; set++) {
+        size_t over = tally_steps(p, set, stages, uneven).over;
+        if (over > most) {
+            most = over;
+            worst = set;
         }
     }
-    bool persists = most && (double)most >= most_steps * (double)known;
+    step_tally tally = tally_steps(p, worst, stages, uneven);
+    bool persists = most && (double)most >= most_steps * (double)tally.known;
     for (size_t step = 0; persists && step < p->steps; step++)
         uneven[step] = p->mean_ns[step] > 0;
-    return persists || most_striking > 1;
+    return persists || tally.striking > 1;
 }
 
 static void add_suspect(pipeline *p, size_t stages, const bool *uneven)

@@ -54,18 +54,18 @@ static void pair_named_peers(rs_matching *matching, rs_bundle bundle)
         }
     }
     RS_SORT_BY_KEY(ends);
-    rs_indexes calls = {0};
-    RS_EACH (const channel_end, end, ends)
-        RS_PUSH(calls, end->call);
+    uint32_t *calls = rs_alloc(ends.count, sizeof *calls);
+    for (size_t i = 0; i < ends.count; i++)
+        calls[i] = ends.at[i].call;
     for (size_t first = 0, last; first < ends.count; first = last) {
         int64_t sending = ends.at[first].channel & ~INT64_C(1);
         size_t receives = RS_COUNT_UP_TO(ends, sending);
         last = RS_COUNT_UP_TO(ends, sending + 1);
-        pair_runs(matching, bundle.at->group, (rs_run){calls.at + first, receives - first},
-                  (rs_run){calls.at + receives, last - receives});
+        pair_runs(matching, bundle.at->group, (rs_run){calls + first, receives - first},
+                  (rs_run){calls + receives, last - receives});
     }
     RS_FREE(ends);
-    RS_FREE(calls);
+    free(calls);
 }
 
 /* The members of a group in their order, each with its calls that are still unpaired. */

@@ -28,7 +28,7 @@ void rs_plan_free(rs_plan *plan);
 
 /* `replay` is zeroed, or the result of an earlier run, whose room is used again. */
 void rs_replay_run(const rs_chain *chain, const rs_plan *plan, rs_replay *replay);
-double rs_replay_end(const rs_chain *chain, const rs_plan *plan, const rs_replay *replay, uint32_t call);
+double rs_replay_end(const rs_chain *chain, const rs_plan *plan, const rs_replay *replay, uint32_t index);
 void rs_replay_free(rs_replay *replay);
 
 /* The measured steps, by the same definition: from the last end of the step before, less any pause outside
