@@ -10,9 +10,25 @@ import pytest
 from tests.support import example
 from tests.support.ascend import OUTPUT, read_csv, run_sql, write_csv
 from tests.support.kineto import Trace, call, plain
-from tests.support.programs import EXAMPLE, rows_of, warnings_of
+from tests.support.programs import EXAMPLE, refuse_constant, rows_of, warnings_of
 
 NUMBER = re.compile(r"\d+\.\d+\t?")
+
+
+def diagnose(ringside, folder):
+    """The commands that match ranks must answer or refuse in words, whatever the damage."""
+    for command in ["analyze", "--what-if", "links=2x"], ["comm"], ["comm", "--group", "pp"]:
+        done = ringside.run(*command, folder, "--json", code=(0, 1, 2))
+        if done.returncode:
+            assert done.stderr.startswith("ringside: ")
+        else:
+            assert json.loads(done.stdout, parse_constant=refuse_constant)["schema"] == 1
+
+
+@pytest.fixture(autouse=True)
+def _diagnose_what_each_test_leaves(ringside, tmp_path):
+    yield
+    diagnose(ringside, tmp_path)
 
 
 def respelled(rows, spell):
@@ -284,6 +300,55 @@ def test_random_damage_never_crashes(ringside, tmp_path, source):
             if done.returncode
             else json.loads(done.stdout)["schema"] == 1
         )
+
+
+TIME = re.compile(rb'(?:"(?:ts|dur|[^"]*\([um]s\))": ?"?|,)(\d+\.\d+)')
+EXTREME_US = [0, -1, 0.001, 10**9, 10**15, 4 * 10**15 - 1, 1 - 4 * 10**15, 2**63]
+
+
+def with_extreme_times(file, draw):
+    if file.suffix == ".db":
+        tables = ["COMMUNICATION_OP", "TASK", "STEP_TIME"] if "profiler" in file.name else []
+        for table in draw.sample(tables, min(len(tables), 2)):
+            value, every = min(draw.choice(EXTREME_US) * 1000, 2**63 - 1), draw.choice([2, 7, 97])
+            column = draw.choice(["startNs", "endNs"])
+            run_sql(file, f"UPDATE {table} SET {column} = {value} WHERE rowid % {every} = 1")
+        return
+    share = draw.choice([0, 0.002, 0.02, 0.5])
+
+    def spoil(time):
+        if draw.random() >= share:
+            return time[0]
+        return time[0][: -len(time[1])] + str(draw.choice(EXTREME_US)).encode()
+
+    file.write_bytes(TIME.sub(spoil, file.read_bytes()))
+
+
+def with_mutations(file, draw):
+    file.write_bytes(mutated(file.read_bytes(), draw))
+
+
+@pytest.mark.parametrize("damage", [with_extreme_times, with_mutations])
+@pytest.mark.parametrize("form", ["ascend-text", "ascend-db", "kineto"])
+def test_a_damaged_cluster_is_diagnosed_without_a_crash(ringside, simulate, form, damage):
+    job, _ = simulate(
+        f"--format {form} --strategy tp=2,pp=2,dp=2 --ranks-per-host 4 --layers 1 --micro-batches 2 "
+        "--steps 3 --overlap --omit-ranks 6 --fault slow_device:ranks=1,cost=20%"
+    )
+    originals = {
+        file: file.read_bytes()
+        for file in sorted(job.glob("rank*/**/*.*")) + sorted(job.glob("*.trace.json"))
+    }
+    draw = random.Random(form)
+    for _ in range(8):
+        share = draw.choice([0.2, 1])
+        for file, content in originals.items():
+            file.write_bytes(content)
+            if draw.random() < share:
+                damage(file, draw)
+        diagnose(ringside, job)
+        ringside.run("analyze", job, code=(0, 1))
+    assert any(file.read_bytes() != content for file, content in originals.items())
 
 
 def test_a_later_row_settles_the_decimal_mark(ringside, tmp_path):
