@@ -41,15 +41,14 @@ typedef struct {
     double reference_ns;
     bool varies;
 } benchmark;
-typedef RS_VEC(benchmark) benchmarks;
 
-static rs_pace pace_of(totals kernels, const uint32_t *numbers, const benchmarks *all)
+static rs_pace pace_of(totals kernels, const uint32_t *numbers, const benchmark *marks)
 {
     const double least_coverage = 0.5, part_of_excess = 0.3;
     rs_pace pace = {0};
     double steady_ns = 0, shaped_ns = 0;
     for (size_t i = 0; i < kernels.count; i++) {
-        const benchmark *mark = &all->at[numbers[i]];
+        const benchmark *mark = &marks[numbers[i]];
         double own_ns = mean_of(&kernels.at[i]) * kernels.at[i].count;
         steady_ns += mark->varies ? 0 : own_ns;
         if (mark->varies || isnan(mark->reference_ns))
@@ -62,7 +61,7 @@ static rs_pace pace_of(totals kernels, const uint32_t *numbers, const benchmarks
         return (rs_pace){NAN, NAN, NAN, shaped_ns > 0};
     double slower = 1 + part_of_excess * (pace.own_ns / pace.reference_ns - 1);
     for (size_t i = 0; i < kernels.count; i++) {
-        const benchmark *mark = &all->at[numbers[i]];
+        const benchmark *mark = &marks[numbers[i]];
         if (!mark->varies && mean_of(&kernels.at[i]) > slower * mark->reference_ns)
             pace.slower_share += mark->reference_ns * kernels.at[i].count / pace.reference_ns;
     }
@@ -80,11 +79,12 @@ static void measure_step(const rs_inquiry *inquiry, size_t step, rs_pace *paces)
 {
     rs_arena scratch = {0};
     rs_names keys = {.arena = &scratch};
-    benchmarks all = {0};
     size_t steps = inquiry->chain->step_count, count = 0;
     for (size_t leg = step; leg < rs_leg_count(inquiry); leg += steps)
         count += comparable_totals(inquiry, leg).count;
     uint32_t *numbers = rs_alloc(count, sizeof *numbers);
+    benchmark *marks = rs_alloc(count, sizeof *marks); /* by number; most stay untouched */
+    size_t mark_count = 0;
     for (size_t leg = step, next = 0; leg < rs_leg_count(inquiry); leg += steps) {
         totals kernels = comparable_totals(inquiry, leg);
         for (size_t i = 0; i < kernels.count; i++) {
@@ -93,22 +93,22 @@ static void measure_step(const rs_inquiry *inquiry, size_t step, rs_pace *paces)
                               (signature->shapes ? 0 : inquiry->peer_set[leg / steps] + UINT64_C(1)) << 1 |
                                   (kernels.at[i].alone_count > 0)};
             uint32_t number = rs_names_add(&keys, RS_KEY(key));
-            if (number >= all.count)
-                RS_PUSH(all, (benchmark){.varies = depends_on_data(signature)});
-            rs_sample(&all.at[number].means_ns, mean_of(&kernels.at[i]));
+            if (number == mark_count)
+                marks[mark_count++].varies = depends_on_data(signature);
+            rs_sample(&marks[number].means_ns, mean_of(&kernels.at[i]));
             numbers[next++] = number;
         }
     }
-    RS_EACH (benchmark, mark, all) {
+    for (benchmark *mark = marks; mark < marks + mark_count; mark++) {
         mark->reference_ns = mark->means_ns.count > 1 ? rs_low_median(&mark->means_ns) : NAN;
         RS_FREE(mark->means_ns);
     }
     for (size_t leg = step, next = 0; leg < rs_leg_count(inquiry); leg += steps) {
         totals kernels = comparable_totals(inquiry, leg);
-        paces[leg] = pace_of(kernels, numbers + next, &all);
+        paces[leg] = pace_of(kernels, numbers + next, marks);
         next += kernels.count;
     }
-    RS_FREE(all);
+    free(marks);
     free(numbers);
     rs_names_free(&keys);
     rs_arena_free(&scratch);
