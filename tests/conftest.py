@@ -61,6 +61,8 @@ def simulate(ringside, tmp_path):
 
 
 def pytest_unconfigure(config):
+    if hasattr(config, "workerinput"):  # xdist's controller has the totals
+        return
     stats = config.pluginmanager.get_plugin("terminalreporter").stats
     passed, failed, errors, skipped = (
         len(stats.get(key, ())) for key in ("passed", "failed", "error", "skipped")
