@@ -306,7 +306,7 @@ const rs_command rs_analyze_command = {
     .purpose = "The verdict: who slows the step, why, and what a fix gains; then where each rank's time "
                "went. `ringside PATH` means this.",
     .bit = RS_FOR_ANALYZE,
-    .parts = RS_SUMMARY_PARTS | RS_VERDICT_PARTS,
+    .parts = RS_ANALYZE_PARTS,
     .orders = orders,
     .examples = {"analyze ./profiles", "analyze rank0.json.gz rank1.json.gz --step 12",
                  "analyze ./profiles --what-if compute=20%,ranks=1 --what-if links=2x --what-if idle=0",

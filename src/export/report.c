@@ -91,7 +91,7 @@ static void add_step(builder *b, rs_selection selection)
         .cluster = b->report->cluster, .selection = selection, .arena = &arena, .log = &log};
     const char *step = selection.one_step ? rs_arena_format(&arena, "%" PRId64, selection.step) : "all";
     rs_summary summary;
-    rs_view_summary(&question, RS_BY_RANK, &summary);
+    rs_view_breakdowns(&question, &summary);
     rs_figures_json(&question, &summary, begin_answer(b, "figures?step=%s", step));
     end_answer(b);
     for (question.language = RS_ENGLISH; question.language < RS_COUNT(rs_language_codes);

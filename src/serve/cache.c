@@ -116,7 +116,7 @@ void *rs_cache_get(rs_cache *cache, const rs_cached_type *type, const char *key,
     claimed->is_made = is_made;
     claimed->bytes = bytes + strlen(key);
     if (!is_made)
-        take_out(find(cache, type, key));
+        *find(cache, type, key) = claimed->older;
     pthread_cond_broadcast(&cache->settled);
     pthread_mutex_unlock(&cache->lock);
     if (!is_made)

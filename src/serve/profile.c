@@ -10,7 +10,7 @@ bool rs_profile_open(rs_profile *profile, const rs_request *request, const char 
 {
     *profile = (rs_profile){
         .request = *request, .uses_saved = !sizes && !order, .operators = rs_cache_new(OPERATOR_BUDGET)};
-    profile->request.parts = RS_SUMMARY_PARTS | RS_VERDICT_PARTS;
+    profile->request.parts = RS_ANALYZE_PARTS;
     profile->request.progress = &profile->progress;
     profile->request.bounds = &profile->paths;
     pthread_mutex_init(&profile->changing, NULL);
@@ -35,6 +35,9 @@ void rs_profile_read(rs_profile *profile)
 {
     if (rs_load(&profile->request, &profile->cluster, &profile->log, &profile->failure))
         profile->scene = starting_scene(profile, profile->uses_saved, &profile->failure);
+    /* The page asks for these figures first. */
+    if (profile->scene)
+        rs_cache_release(rs_scene_summary(profile->scene, &(rs_selection){0}));
     profile->state = profile->scene ? RS_READY : RS_FAILED;
 }
 

@@ -77,7 +77,7 @@ static bool advice(rs_exchange *x, rs_error *err)
     if (!rs_question_check_ranks(&x->question, err))
         return false;
     rs_summary summary;
-    rs_view_summary(&x->question, RS_BY_RANK, &summary);
+    rs_view_breakdowns(&x->question, &summary);
     rs_advice_json(&x->question, &summary, x->body);
     rs_summary_free(&summary);
     return true;

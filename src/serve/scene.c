@@ -59,7 +59,7 @@ static bool make_summary(void *value, const void *context, size_t *bytes, rs_err
     rs_question question = *(const rs_question *)context;
     question.arena = &kept->log.arena;
     question.log = &kept->log;
-    rs_view_summary(&question, RS_BY_RANK, &kept->summary);
+    rs_view_breakdowns(&question, &kept->summary);
     *bytes = kept->summary.rows.capacity * sizeof(rs_breakdown) +
              kept->summary.ranks.capacity * sizeof(rs_rank_summary);
     return true;

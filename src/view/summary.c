@@ -111,7 +111,15 @@ static int in_order(const void *a, const void *b, const void *context)
     return by->direction * RS_ORDER(y->ns[by->figure], x->ns[by->figure]);
 }
 
-void rs_view_summary(const rs_question *question, rs_figure order_by, rs_summary *summary)
+static rs_breakdowns means_of(const rs_summary *summary)
+{
+    rs_breakdowns means = {0};
+    RS_EACH (const rs_rank_summary, rank, summary->ranks)
+        RS_PUSH(means, rank->mean);
+    return means;
+}
+
+void rs_view_breakdowns(const rs_question *question, rs_summary *summary)
 {
     const rs_cluster *cluster = question->cluster;
     *summary = (rs_summary){0};
@@ -119,19 +127,23 @@ void rs_view_summary(const rs_question *question, rs_figure order_by, rs_summary
         if (rs_selects_rank(&question->selection, rank->id))
             add_rank(question, rank, summary);
 
-    rs_breakdowns means = {0};
-    RS_EACH (const rs_rank_summary, rank, summary->ranks)
-        RS_PUSH(means, rank->mean);
-    for (int figure = 0; figure < RS_FIGURE_COUNT; figure++)
-        summary->distribution[figure] = rs_breakdown_distribution(means.at, means.count, (rs_figure)figure);
+    rs_breakdowns means = means_of(summary);
     sum_stages(question, &means, summary);
     rs_keep_to_shared_steps(&summary->rows, &means);
     rs_advise(&means, summary->stages.count && !question->selection.ranks.count, question->arena,
               &summary->advice);
     add_notes(question, summary);
     RS_FREE(means);
-
     summary->selected_ranks = summary->ranks.count;
+}
+
+void rs_view_summary(const rs_question *question, rs_figure order_by, rs_summary *summary)
+{
+    rs_view_breakdowns(question, summary);
+    rs_breakdowns means = means_of(summary);
+    for (int figure = 0; figure < RS_FIGURE_COUNT; figure++)
+        summary->distribution[figure] = rs_breakdown_distribution(means.at, means.count, (rs_figure)figure);
+    RS_FREE(means);
     RS_SORT(summary->ranks, in_order, &((rank_order){order_by, question->reverse ? -1 : 1}));
     summary->ranks.count = rs_question_limit(question, summary->ranks.count);
 }

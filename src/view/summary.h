@@ -4,6 +4,7 @@
 #include "view/verdict.h"
 
 #define RS_SUMMARY_PARTS (RS_PART_PREPARING | RS_PART_RECEIVES)
+#define RS_ANALYZE_PARTS ((rs_parts)RS_SUMMARY_PARTS | (rs_parts)RS_VERDICT_PARTS)
 /* In place of a figure to order by. */
 #define RS_BY_RANK RS_FIGURE_COUNT
 
@@ -26,9 +27,11 @@ typedef struct {
     rs_advice_list advice;
 } rs_summary;
 
+/* All of it but the distribution, with every selected rank in order. */
+void rs_view_breakdowns(const rs_question *question, rs_summary *summary);
+void rs_view_summary(const rs_question *question, rs_figure order_by, rs_summary *summary);
 /* That of the longest rank. */
 int64_t rs_profile_duration_ns(const rs_cluster *cluster);
-void rs_view_summary(const rs_question *question, rs_figure order_by, rs_summary *summary);
 const char *rs_advice_message(const rs_question *question, const rs_advice *advice);
 /* What stands in place of the advice when there is none. */
 const char *rs_no_advice_message(const rs_question *question, const rs_advice_list *advice);

@@ -117,9 +117,9 @@ def test_links_out_of_the_given_paths_are_left_out(serve, tmp_path):
     assert "has no operators" in server.ask("ops", status=422, rank=1)["error"]
     assert warnings_of(server.ask("info")).count("give its target as a path too") == 2
 
-    server = serve(profile, outside)
+    server = serve(profile, outside / "rank3")
     assert server.ask("figures")["ranks"] == [0, 1, 2, 3]
-    assert server.ask("ops", rank=1)["total"] == 12
+    assert server.ask("ops", rank=3)["total"] == 12
 
 
 def test_files_beside_a_given_folder_are_left_out(serve):

@@ -6,8 +6,8 @@ typedef enum { RS_TEXT_CELLS, RS_COUNT_CELLS, RS_TIME_CELLS, RS_START_CELLS, RS_
 
 typedef struct {
     const char *name; /* as in JSON */
+    size_t offset;    /* in an rs_operator */
     rs_cell_type type;
-    size_t offset; /* in an rs_operator */
     bool of_kernels_only;
 } rs_operator_column;
 
