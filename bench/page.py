@@ -83,7 +83,8 @@ def served(ringside: str, folder: Path, strategy: str) -> Iterator[tuple[Page, s
 
 def report_times(name: str, times_ms: list[float], most_ms: float) -> bool:
     median = statistics.median(times_ms)
-    print(f"  {name}: {median:.0f} ms, at worst {max(times_ms):.0f} (target {most_ms}: {verdict(median <= most_ms)})")
+    target = f"target {most_ms}: {verdict(median <= most_ms)}"
+    print(f"  {name}: {median:.0f} ms, at worst {max(times_ms):.0f} ({target})")
     return median <= most_ms
 
 

@@ -9,6 +9,8 @@ from tests.support.programs import BUILDS, ROOT, Ringside
 
 # A sanitizer's report must not pass for one of the program's own exit codes.
 os.environ["ASAN_OPTIONS"] = os.environ["UBSAN_OPTIONS"] = "exitcode=99"
+# A strategy that the user saved must not change an answer.
+os.environ["XDG_STATE_HOME"] = str(ROOT / "build" / "no-state")
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)

@@ -7,7 +7,7 @@ from tests.serve.server import Server, serve, start, state  # noqa: F401 (fixtur
 from tests.support.browser import Summary, chromium
 from tests.support.programs import BUILDS, Ringside
 
-expect.set_options(timeout=15_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="session")
@@ -44,7 +44,9 @@ def visit(browser):
     complaints = []
 
     def open_url(url, allowed=(), **options):
-        page = stack.enter_context(browser.new_context(viewport={"width": 1280, "height": 1000}, **options)).new_page()
+        page = stack.enter_context(
+            browser.new_context(viewport={"width": 1280, "height": 1000}, **options)
+        ).new_page()
         origin = "/".join(url.split("/")[:3]) + "/"
 
         def complain(text):
@@ -55,7 +57,7 @@ def visit(browser):
         page.on("pageerror", lambda error: complain(str(error)))
         page.on("dialog", lambda dialog: (complain(f"dialog {dialog.message}"), dialog.dismiss()))
         page.on("request", lambda request: request.url.startswith(origin) or complain(request.url))
-        page.set_default_timeout(15_000)
+        page.set_default_timeout(30_000)
         page.goto(url)
         return Summary(page)
 

@@ -17,13 +17,16 @@ def open_operators(summary, kind):
 def test_totals_and_operators_match_the_command_line(ringside, show, profile):
     expected, summary = ringside.json("ops", profile, "--rank", 2), show(profile)
     summary.click(2)
-    computing, communication = (summary.panel(f"{kind} Detail (Rank 2)") for kind in ("Computing", "Communication"))
+    computing, communication = (
+        summary.panel(f"{kind} Detail (Rank 2)") for kind in ("Computing", "Communication")
+    )
     shown = {core: rest for core, *rest in cells(computing)}
     assert len(shown) == len(expected["cores"])
     for core in expected["cores"]:
         count, duration, share = shown[core["core"] or "Not recorded"]
         assert int(count.replace(",", "")) == core["count"]
-        assert shows(duration, core["duration_us"]) and shows(share, core["utilization"])
+        assert shows(duration, core["duration_us"])
+        assert shows(share, core["utilization"])
     _, duration, share = cells(communication)[0]
     assert shows(duration, expected["comm_not_overlapped_us"])
     assert shows(share, ringside.json("summary", profile)["ranks"][2]["comm_ratio"])
@@ -49,7 +52,9 @@ def test_operators_sort_search_scroll_and_save(ringside, show, data):
     summary.settle()
     assert [row[0] for row in cells(table)] == [each["name"] for each in operators[-32:]]
 
-    found = ringside.json("ops", folder, "--rank", 2, "--order-by", "start", "--filter", "matmul")["computing"]
+    found = ringside.json("ops", folder, "--rank", 2, "--order-by", "start", "--filter", "matmul")[
+        "computing"
+    ]
     summary.field("Search names and types").fill("matmul")
     expect(summary.page.get_by_text(f"Operators: {len(found):,}")).to_be_visible()
     with summary.page.expect_download() as download:

@@ -15,7 +15,9 @@ def test_findings_and_base_info_are_those_of_analyze(ringside, show, profile):
     for card, finding in zip(cards.all(), analysis["findings"], strict=True):
         assert card.locator(".title strong").inner_text() == finding["title"]
         assert shows(card.locator(".gain strong").inner_text(), finding["gain_us"])
-        assert card.locator(".evidence li").all_text_contents() == [each["message"] for each in finding["evidence"]]
+        assert card.locator(".evidence li").all_text_contents() == [
+            each["message"] for each in finding["evidence"]
+        ]
         assert card.locator(".evidence .bars i").first.bounding_box()["width"] > 0
         expect(card.locator(".advice")).to_contain_text(finding["advice"])
     devices, steps, size, duration, _ = summary.panel("Base Info").locator("dd").all_text_contents()
@@ -49,7 +51,9 @@ def test_links_and_back_restore_the_selection(show, visit):
 
 
 def test_a_garbled_link_still_opens(show):
-    summary = show(EXAMPLE, "view=x&metric=y&scope=tp:99,finding:7,:&card=900&precision=-1&top=z&min=q&order=k")
+    summary = show(
+        EXAMPLE, "view=x&metric=y&scope=tp:99,finding:7,:&card=900&precision=-1&top=z&min=q&order=k"
+    )
     assert list(summary.table()) == [0, 1, 2, 3]
 
 
@@ -85,7 +89,13 @@ def test_warnings_are_visible(ringside, simulate, show):
 def test_progress_shows_until_the_profile_is_read(serve, visit):
     url = serve(EXAMPLE).url.geturl()
     summary = visit(url)
-    reading = {"state": "reading", "done_bytes": 2_000_000, "total_bytes": 8_000_000, "error": None, "paths": ["job"]}
+    reading = {
+        "state": "reading",
+        "done_bytes": 2_000_000,
+        "total_bytes": 8_000_000,
+        "error": None,
+        "paths": ["job"],
+    }
     summary.page.route("**/status", lambda route: route.fulfill(json=reading))
     summary.page.reload()
     expect(summary.page.get_by_role("status")).to_contain_text("2.00 MB of 8.00 MB")

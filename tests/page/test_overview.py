@@ -91,7 +91,8 @@ def test_legend_zoom_lock_undo_and_reset(show, seeds_example):
     press("Zoom")
     assert set(summary.table()) < set(once)
     press("Reset")
-    assert len(summary.table()) == 20 and "Free" in summary.table()[0]
+    assert len(summary.table()) == 20
+    assert "Free" in summary.table()[0]
 
 
 def test_a_pipeline_line_shows_stage_and_bubble_time(ringside, show, profile):
@@ -107,4 +108,8 @@ def test_a_pipeline_line_shows_stage_and_bubble_time(ringside, show, profile):
     ranks_per_stage = len(document["stages"][0]["ranks"])
     assert_same(summary.table(each), document["breakdown"][1::ranks_per_stage], PIPELINE_COLUMNS)
     summary.field("Stage", pipeline).select_option(index=1)
-    assert_same(summary.table(each), document["breakdown"][ranks_per_stage:][: min(ranks_per_stage, 32)], PIPELINE_COLUMNS)
+    assert_same(
+        summary.table(each),
+        document["breakdown"][ranks_per_stage:][: min(ranks_per_stage, 32)],
+        PIPELINE_COLUMNS,
+    )

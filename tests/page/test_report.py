@@ -10,7 +10,11 @@ from tests.page.test_overview import assert_same
 from tests.support.browser import cells
 from tests.support.programs import EXAMPLE
 
-HOSTILE = {"FlashAttention": "<img src=x onerror=alert(1)>", "MatMul": "</script><!--<script>", "RmsNorm": "=cmd()"}
+HOSTILE = {
+    "FlashAttention": "<img src=x onerror=alert(1)>",
+    "MatMul": "</script><!--<script>",
+    "RmsNorm": "=cmd()",
+}
 
 
 @pytest.fixture

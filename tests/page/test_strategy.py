@@ -18,7 +18,9 @@ def test_the_form_and_the_cards_show_the_profile(ringside, show, profile):
     for axis in "pp", "tp", "cp", "dp":
         expect(summary.field(f"{axis.upper()} Size")).to_have_value(str(document["strategy"][axis]))
     expect(summary.field("Algorithm")).to_have_value(document["strategy"]["order"])
-    assert ("DP + PP + CP" in summary.page.get_by_role("tab").all_text_contents()) == (document["strategy"]["cp"] > 1)
+    assert ("DP + PP + CP" in summary.page.get_by_role("tab").all_text_contents()) == (
+        document["strategy"]["cp"] > 1
+    )
     for row in document["ranks"][0], document["ranks"][-1]:
         tip = summary.tip(row["rank"])
         assert all(shows(tip[name][0], row[key]) for name, key in TIMES.items()), tip
@@ -67,7 +69,10 @@ def test_colours_follow_metric_precision_and_range(ringside, show, profile):
     rows.sort(key=lambda row: row["comm_not_overlapped_us"])
     least, most = rows[0]["rank"], rows[-1]["rank"]
     ends = summary.strategy.locator(".ramp > span").all_text_contents()
-    assert shows(ends[0], rows[0]["comm_not_overlapped_us"]) and shows(ends[2], rows[-1]["comm_not_overlapped_us"])
+    assert shows(ends[0], rows[0]["comm_not_overlapped_us"])
+    assert shows(
+        ends[2], rows[-1]["comm_not_overlapped_us"]
+    )
     pale = summary.colour(least)
     assert sum(pale) > sum(summary.colour(most))
     summary.enter("Precision", 1000)

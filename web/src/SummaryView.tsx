@@ -135,23 +135,21 @@ export function SummaryView(props: SummaryViewProps) {
   const select = (scope: string) => go({ scope, rank: "", card: "" });
   return (
     <>
-      <div class="lead">
+      <div class={findings.flatMap(({ evidence }) => evidence).length > 3 ? "lead long" : "lead"}>
         <Panel title={t("Findings")}>
           <Await answer={verdict} waiting={t("Looking for the culprit…")}>
             {(data) => <Findings verdict={data} scope={place.scope} onSelect={select} />}
           </Await>
         </Panel>
-        <div class="aside">
-          <Panel title={t("Base Info")}>
-            <Await answer={info}>{(data) => <BaseInfo info={data.info} />}</Await>
+        <Panel title={t("Base Info")}>
+          <Await answer={info}>{(data) => <BaseInfo info={data.info} />}</Await>
+        </Panel>
+        {warnings.length + notes.length > 0 && (
+          <Panel title={t("Warnings and Notes")}>
+            <Messages entries={warnings} areWarnings={true} />
+            <Messages entries={notes} areWarnings={false} />
           </Panel>
-          {warnings.length + notes.length > 0 && (
-            <Panel title={t("Warnings and Notes")}>
-              <Messages entries={warnings} areWarnings={true} />
-              <Messages entries={notes} areWarnings={false} />
-            </Panel>
-          )}
-        </div>
+        )}
       </div>
       {layout.error && <Problem error={layout.error} />}
       {info.data && layout.data && (

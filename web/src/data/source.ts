@@ -25,6 +25,8 @@ export function downloadUrl(route: string, query: Query): string {
 export async function ask<T>(key: string, method = "GET"): Promise<T> {
   if (saved !== null) {
     if (method !== "GET" || !(key in saved)) throw new NeedsServer();
+    const { error } = saved[key] as { readonly error?: string };
+    if (error) throw new Error(error);
     return saved[key] as T;
   }
   const headers: Record<string, string> = token ? { Authorization: `Bearer ${token}` } : {};

@@ -102,7 +102,6 @@ export function Details(props: DetailsProps) {
   );
   const tools = (kind: OperatorKind) => (
     <>
-      {sumsSteps && <span class="hint">{t("Sums over all steps")}</span>}
       {kind === "computing" && (
         <span class="field">
           <span>{t("Rank ID")}</span>
@@ -137,6 +136,7 @@ export function Details(props: DetailsProps) {
                 }
               </Await>
             )}
+            {sumsSteps && isCaptured && <p class="hint">{t("Sums over all steps")}</p>}
           </Panel>
         ))}
       </div>

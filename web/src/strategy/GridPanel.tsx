@@ -136,7 +136,7 @@ function Cards({ grid, view, views, layout, figures, chosenRanks, culpritRanks, 
           metric={metric}
           scale={scale}
           hasUnknown={values.includes(null)}
-          hasCulprits={culpritRanks.length > 0}
+          hasCulprits={cardsOf(culpritRanks).length > 0}
         />
         <div class="row close">
           {lines.map(({ axis, scope }) => (

@@ -30,10 +30,11 @@ function questionOf(info: Info, order: string, sizes: Sizes): string {
 
 interface ConfirmationProps {
   readonly text: string;
+  readonly warning: string | null;
   readonly onAnswer: (confirmed: boolean) => void;
 }
 
-function Confirmation({ text, onAnswer }: ConfirmationProps) {
+function Confirmation({ text, warning, onAnswer }: ConfirmationProps) {
   const t = useTranslate();
   const dialog = useRef<HTMLDialogElement>(null);
   useEffect(() => dialog.current?.showModal(), []);
@@ -46,6 +47,7 @@ function Confirmation({ text, onAnswer }: ConfirmationProps) {
       <form method="dialog" class="stack">
         <h2>{t("Override the recorded strategy?")}</h2>
         <p>{text}</p>
+        {warning && <p class="hint sentence">{warning}</p>}
         <div class="row end">
           <button type="submit" value="no">
             {t("Cancel")}
@@ -140,7 +142,12 @@ export function StrategyForm({ info, onApplied }: StrategyFormProps) {
       )}
       {doubt && (
         <Confirmation
-          text={`${t("The profile records {0}. Use {1} instead, and remember it for this profile?", sizesText(info.recorded ?? {}), sizesText(sizes))} ${doubt.warning ? `(${doubt.warning})` : ""}`}
+          text={t(
+            "The profile records {0}. Use {1} instead, and remember it for this profile?",
+            sizesText(info.recorded ?? {}),
+            sizesText(sizes),
+          )}
+          warning={doubt.warning}
           onAnswer={(confirmed) => {
             setDoubt(null);
             if (confirmed) send(question, "PUT");
