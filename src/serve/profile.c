@@ -31,13 +31,24 @@ static rs_scene *starting_scene(const rs_profile *profile, bool uses_saved, rs_e
     return NULL;
 }
 
+/* Beside the reading this takes no time, and it spares the page a wait at each of its first questions. */
+static void prepare_figures(rs_scene *scene)
+{
+    enum { MOST_STEPS = 8 };
+    for (size_t i = 0; i < scene->cluster.step_ids.count && i < MOST_STEPS; i++) {
+        rs_selection one = {.one_step = true, .step = scene->cluster.step_ids.at[i]};
+        if (one.step != RS_NO_STEP)
+            rs_cache_release(rs_scene_summary(scene, &one));
+    }
+    rs_cache_release(rs_scene_summary(scene, &(rs_selection){0}));
+}
+
 void rs_profile_read(rs_profile *profile)
 {
     if (rs_load(&profile->request, &profile->cluster, &profile->log, &profile->failure))
         profile->scene = starting_scene(profile, profile->uses_saved, &profile->failure);
-    /* The page asks for these figures first. */
     if (profile->scene)
-        rs_cache_release(rs_scene_summary(profile->scene, &(rs_selection){0}));
+        prepare_figures(profile->scene);
     profile->state = profile->scene ? RS_READY : RS_FAILED;
 }
 
