@@ -5,7 +5,7 @@ import csv
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import cells, shows
+from tests.support.browser import TABLE_ROWS, cells, shows
 
 
 def open_operators(summary, kind):
@@ -32,7 +32,7 @@ def test_totals_and_operators_match_the_command_line(ringside, show, profile):
     assert shows(share, ringside.json("summary", profile)["ranks"][2]["comm_ratio"])
     for kind in "Computing", "Communication":
         rows = cells(open_operators(summary, kind))
-        for row, operator in zip(rows, expected[kind.lower()][:32], strict=True):
+        for row, operator in zip(rows, expected[kind.lower()][:TABLE_ROWS], strict=True):
             assert row[0] == operator["name"]
             assert float(row[3]) == pytest.approx(operator["start_us"] / 1000, abs=0.001)
             assert float(row[4]) == pytest.approx(operator["duration_us"], abs=0.001)
@@ -46,11 +46,11 @@ def test_operators_sort_search_scroll_and_save(ringside, show, data):
     assert len(table.locator("thead th").all()) == len(operators[0])
     summary.button("Start Time (ms)").click()
     summary.settle()
-    assert [row[0] for row in cells(table)] == [each["name"] for each in operators[:32]]
+    assert [row[0] for row in cells(table)] == [each["name"] for each in operators[:TABLE_ROWS]]
     table.locator("..").press("End")
     expect(table.locator(f"[aria-rowindex='{len(operators) + 1}']")).to_be_in_viewport()
     summary.settle()
-    assert [row[0] for row in cells(table)] == [each["name"] for each in operators[-32:]]
+    assert [row[0] for row in cells(table)] == [each["name"] for each in operators[-TABLE_ROWS:]]
 
     found = ringside.json("ops", folder, "--rank", 2, "--order-by", "start", "--filter", "matmul")[
         "computing"

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.support.browser import shows
+from tests.support.browser import TABLE_ROWS, shows
 from tests.support.programs import EXAMPLE
 
 COLUMNS = {
@@ -25,7 +25,7 @@ def assert_same(table, rows, columns=COLUMNS, key="rank"):
 
 def test_step_order_and_top_match_the_command_line(ringside, show, profile):
     document, summary = ringside.json("summary", profile), show(profile)
-    assert_same(summary.table(), document["ranks"][:32])
+    assert_same(summary.table(), document["ranks"][:TABLE_ROWS])
     step = document["info"]["steps"][-1]
     summary.choose("Step", str(step), summary.overview)
     summary.choose("Order By", "Communication (Not Overlapped)")
@@ -110,6 +110,6 @@ def test_a_pipeline_line_shows_stage_and_bubble_time(ringside, show, profile):
     summary.field("Stage", pipeline).select_option(index=1)
     assert_same(
         summary.table(each),
-        document["breakdown"][ranks_per_stage:][: min(ranks_per_stage, 32)],
+        document["breakdown"][ranks_per_stage:][: min(ranks_per_stage, TABLE_ROWS)],
         PIPELINE_COLUMNS,
     )

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.page.test_details import open_operators
 from tests.page.test_overview import assert_same
-from tests.support.browser import cells
+from tests.support.browser import TABLE_ROWS, cells
 from tests.support.programs import EXAMPLE
 
 HOSTILE = {
@@ -31,7 +31,7 @@ def report(ringside, visit, tmp_path):
 def test_the_report_works_without_a_network(ringside, report, profile):
     analysis, summary = ringside.json("analyze", profile), report(profile)
     expect(summary.panel("Findings")).to_contain_text(analysis["findings"][0]["title"])
-    assert_same(summary.table(), analysis["ranks"][:32])
+    assert_same(summary.table(), analysis["ranks"][:TABLE_ROWS])
     for tab in summary.page.get_by_role("tab").all_text_contents():
         summary.view(tab)
     summary.page.locator(".finding .headline").first.click()

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import shows
+from tests.support.browser import TABLE_ROWS, shows
 from tests.support.programs import EXAMPLE
 
 TIMES = {
@@ -70,9 +70,7 @@ def test_colours_follow_metric_precision_and_range(ringside, show, profile):
     least, most = rows[0]["rank"], rows[-1]["rank"]
     ends = summary.strategy.locator(".ramp > span").all_text_contents()
     assert shows(ends[0], rows[0]["comm_not_overlapped_us"])
-    assert shows(
-        ends[2], rows[-1]["comm_not_overlapped_us"]
-    )
+    assert shows(ends[2], rows[-1]["comm_not_overlapped_us"])
     pale = summary.colour(least)
     assert sum(pale) > sum(summary.colour(most))
     summary.enter("Precision", 1000)
@@ -101,7 +99,7 @@ def test_frames_and_lines_filter_what_is_below(show, seeds_example, kind, axis, 
     summary = show(seeds_example, "frames=&top=all")
     summary.field(f"{kind} Parallel").check()
     summary.click_outline(f".frames.of-{axis}")
-    assert list(summary.table()) == list(framed)[:32]
+    assert list(summary.table()) == list(framed)[:TABLE_ROWS]
     expect(summary.overview.locator("table")).to_have_attribute("aria-rowcount", str(len(framed) + 1))
     summary.click(37)
     summary.click_outline(f".group-line.of-{axis}")

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from playwright.sync_api import expect, sync_playwright
 
 UNITS = {"µs": 1, "ms": 1e3, "s": 1e6, "%": 0.01}
+TABLE_ROWS = 20  # A long table holds only these at a time.
 
 
 @contextmanager

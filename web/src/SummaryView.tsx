@@ -1,10 +1,10 @@
 /** The Summary: findings first, then the ranks from the whole cluster down to one operator. */
-import { useMemo } from "preact/hooks";
-import type { Figures, Finding, Info, Layout, Verdict } from "./data/answers";
+import { useMemo, useState } from "preact/hooks";
+import type { Figures, Finding, Grid, Info, Layout, Verdict } from "./data/answers";
 import { type Go, listOf, numberOf, type Place } from "./data/place";
 import { ranksIn, type Scope, scopeNamed } from "./data/scope";
 import { keyOf } from "./data/source";
-import { type Answer, forgetAnswers, prefetch, useAnswer } from "./data/useAnswer";
+import { type Answer, forgetAnswers, useAnswer } from "./data/useAnswer";
 import { Details } from "./details/Details";
 import { BaseInfo } from "./findings/BaseInfo";
 import { Findings } from "./findings/Findings";
@@ -126,8 +126,12 @@ export function SummaryView(props: SummaryViewProps) {
   const info = useAnswer<Info>(keyOf("info", { lang: language }));
   const layout = useAnswer<Layout>("layout");
   const figures = useAnswer<Figures>(keyOf("figures", { step: place.step }));
-  // Every profile has this view, so it need not wait for the layout.
-  if (place.view === FULL_VIEW) prefetch(keyOf("grid", { view: FULL_VIEW, step: place.step }));
+  // Every profile has this view, so it need not wait for the layout. The panels below wait for it, or they would jump.
+  const [opening] = useState(place);
+  const firstGrid = useAnswer<Grid>(
+    opening.view === FULL_VIEW ? keyOf("grid", { view: FULL_VIEW, step: opening.step }) : null,
+  );
+  const isGridDue = firstGrid.loading && !firstGrid.data;
   const verdict = useAnswer<Verdict>(keyOf("verdict", { lang: language }));
   const findings = verdict.data?.findings ?? NO_FINDINGS;
   const warnings = [...(info.data?.warnings ?? []), ...(verdict.data?.warnings ?? [])];
@@ -152,7 +156,7 @@ export function SummaryView(props: SummaryViewProps) {
         )}
       </div>
       {layout.error && <Problem error={layout.error} />}
-      {info.data && layout.data && (
+      {info.data && layout.data && !isGridDue && (
         <Ranks {...props} info={info.data} layout={layout.data} figures={figures} findings={findings} />
       )}
     </>

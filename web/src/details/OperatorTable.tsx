@@ -83,7 +83,7 @@ function Rows({ kind, query, count, order, onOrder }: RowsProps) {
           {indexes.map((index) => {
             const operator = pages[Math.floor(index / PAGE) - page]?.[index % PAGE];
             return (
-              <tr key={index - rows.first} aria-rowindex={index + 2} aria-busy={!operator}>
+              <tr key={index} aria-rowindex={index + 2} aria-busy={!operator}>
                 {COLUMNS[kind].map((column) => {
                   const text = operator ? cellText(operator, column) : "";
                   return (

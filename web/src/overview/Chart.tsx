@@ -1,17 +1,12 @@
 /** Stacked bars with optional ratio lines, drawn by ECharts. */
-import { BarChart, LineChart } from "echarts/charts";
-import { BrushComponent, GridComponent, TooltipComponent } from "echarts/components";
-import { type EChartsCoreOption, type EChartsType, init, use as register } from "echarts/core";
-import { CanvasRenderer } from "echarts/renderers";
-import { useContext, useEffect, useRef } from "preact/hooks";
+import type { EChartsCoreOption, EChartsType } from "echarts/core";
+import { useContext, useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Figure, FigureKey } from "../data/answers";
 import { FIGURE_COLOURS, FIGURE_NAMES } from "../ui/figures";
 import { duration, figure, isRatio } from "../ui/format";
 import { type Translate, useTranslate } from "../ui/language";
 import { CurrentTheme, styleValue } from "../ui/theme";
 import { useWidth } from "../ui/useWidth";
-
-register([BarChart, LineChart, GridComponent, TooltipComponent, BrushComponent, CanvasRenderer]);
 
 export interface Series {
   readonly key: FigureKey;
@@ -35,6 +30,7 @@ interface ChartProps {
 }
 
 const MOST_WITH_SYMBOLS = 64;
+const START_DELAY_MS = 30;
 
 /** Only numbers and our own labels go into it, so it needs no escaping. */
 function tooltipOf({ subject, categories, series }: ChartData, index: number, t: Translate): string {
@@ -147,43 +143,56 @@ function optionOf(data: ChartData, marked: number | null | undefined, t: Transla
   };
 }
 
+function listenTo(chart: EChartsType, props: { readonly current: ChartProps }): void {
+  chart.getZr().on("click", ({ offsetX, offsetY }) => {
+    if (!chart.containPixel("grid", [offsetX, offsetY])) return;
+    const category = props.current.data.categories[chart.convertFromPixel({ xAxisIndex: 0 }, offsetX)];
+    if (category !== undefined) props.current.onPick?.(category);
+  });
+  chart.on("brushEnd", (event) => {
+    const [first, last] = (event as { areas: { coordRange: number[] }[] }).areas[0]?.coordRange ?? [];
+    chart.dispatchAction({ type: "brush", areas: [] });
+    if (first !== undefined && last !== undefined) props.current.onZoom?.(first, last);
+  });
+}
+
 export function Chart(props: ChartProps) {
   const { label, data, marked, onZoom } = props;
   const t = useTranslate();
   const theme = useContext(CurrentTheme);
   const holder = useRef<HTMLDivElement>(null);
-  const chart = useRef<EChartsType | null>(null);
+  const [chart, setChart] = useState<EChartsType | null>(null);
   const latest = useRef(props);
   latest.current = props;
   const width = useWidth(holder);
   const zooms = onZoom !== undefined;
 
   useEffect(() => {
-    const created = init(holder.current);
-    created.getZr().on("click", ({ offsetX, offsetY }) => {
-      if (!created.containPixel("grid", [offsetX, offsetY])) return;
-      const category = latest.current.data.categories[created.convertFromPixel({ xAxisIndex: 0 }, offsetX)];
-      if (category !== undefined) latest.current.onPick?.(category);
-    });
-    created.on("brushEnd", (event) => {
-      const [first, last] = (event as { areas: { coordRange: number[] }[] }).areas[0]?.coordRange ?? [];
-      created.dispatchAction({ type: "brush", areas: [] });
-      if (first !== undefined && last !== undefined) latest.current.onZoom?.(first, last);
-    });
-    chart.current = created;
-    return () => created.dispose();
+    let created: EChartsType | undefined;
+    // The timer lets the rank grid reach the screen first.
+    const timer = setTimeout(async () => {
+      const { init } = await import("./echarts");
+      if (!holder.current) return;
+      created = init(holder.current);
+      listenTo(created, latest);
+      setChart(created);
+    }, START_DELAY_MS);
+    return () => {
+      clearTimeout(timer);
+      created?.dispose();
+    };
   }, []);
 
   // The option reads the theme's colours from the style sheet.
-  useEffect(() => {
-    chart.current?.resize();
-    chart.current?.setOption(optionOf(data, marked, t), { notMerge: true });
-    chart.current?.dispatchAction({
+  useLayoutEffect(() => {
+    chart?.resize();
+    chart?.setOption(optionOf(data, marked, t), { notMerge: true });
+    chart?.dispatchAction({
       type: "takeGlobalCursor",
       key: "brush",
       brushOption: { brushType: zooms && "lineX" },
     });
-  }, [data, marked, t, theme, width, zooms]);
+  }, [chart, data, marked, t, theme, width, zooms]);
 
-  return <div ref={holder} class="chart" role="img" aria-label={label} />;
+  return <div ref={holder} class="chart" role="img" aria-label={label} aria-busy={!chart} />;
 }

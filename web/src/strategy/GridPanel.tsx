@@ -49,7 +49,7 @@ function Cards({ grid, view, views, layout, figures, chosenRanks, culpritRanks, 
   const [enlarged, setEnlarged] = useState(false);
   const metric = metricIn(grid, place.metric);
   const values = (metric ?? metricIn(grid, "computing_us"))?.values ?? [];
-  const members = useMemo(() => membersOfCards(grid), [grid]);
+  const members = membersOfCards(grid);
   const scale = useMemo(() => {
     const precision = Math.max(numberOf(place.precision) ?? 0, 0) || DEFAULT_PRECISION;
     return metric

@@ -56,20 +56,18 @@ export function paint(canvas: HTMLCanvasElement, width: number, picture: Picture
     const shade = value === null ? unknown : scale ? (scale.shadeOf(value) ?? blank) : plain;
     if (!cardsByShade.get(shade)?.push(card)) cardsByShade.set(shade, [card]);
   });
-  for (const [shade, cards] of cardsByShade)
-    for (const isDimmed of [false, true]) {
-      const some = cards.filter((card) => isDimmed === (chosen !== null && !chosen.has(card)));
-      context.globalAlpha = isDimmed ? 0.25 : 1;
-      context.fillStyle = shade.fill;
-      for (const card of some) {
-        const { x, y, width, height } = boxOf(grid, geometry, card);
-        context.fillRect(x, y, width, height);
-      }
-      context.globalAlpha = 1;
-      context.fillStyle = isDimmed ? unknown.ink : shade.ink;
-      for (const card of numbered ? some : []) {
-        const { x, y, width, height } = boxOf(grid, geometry, card);
-        context.fillText(`${card}`, x + width / 2, y + height / 2 + 0.5);
-      }
+  for (const [shade, cards] of cardsByShade) {
+    context.fillStyle = shade.fill;
+    for (const card of cards) {
+      const { x, y, width, height } = boxOf(grid, geometry, card);
+      if (chosen) context.globalAlpha = chosen.has(card) ? 1 : 0.25;
+      context.fillRect(x, y, width, height);
     }
+    context.globalAlpha = 1;
+    for (const card of numbered ? cards : []) {
+      const { x, y, width, height } = boxOf(grid, geometry, card);
+      context.fillStyle = chosen && !chosen.has(card) ? unknown.ink : shade.ink;
+      context.fillText(`${card}`, x + width / 2, y + height / 2 + 0.5);
+    }
+  }
 }

@@ -30,11 +30,16 @@ export function metricIn(grid: Grid, key: string): Metric | undefined {
   return key === "none" ? undefined : (grid.metrics.find((metric) => metric.key === key) ?? alike ?? usual);
 }
 
+const memberCache = new WeakMap<Grid, number[][]>();
+
 export function membersOfCards(grid: Grid): number[][] {
+  const known = memberCache.get(grid);
+  if (known) return known;
   const members = grid.cells.row.map((): number[] => []);
   grid.cell_of_rank.forEach((card, rank) => {
     members[card]?.push(rank);
   });
+  memberCache.set(grid, members);
   return members;
 }
 

@@ -5,7 +5,7 @@
 import { useState } from "preact/hooks";
 
 const ROW_HEIGHT = 26;
-const WINDOW_ROWS = 32;
+const WINDOW_ROWS = 20;
 const TALLEST = 8_000_000;
 
 function Spacer({ height }: { readonly height: number }) {
