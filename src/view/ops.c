@@ -37,13 +37,17 @@ bool rs_view_ops(const rs_question *question, int32_t id, const rs_ops_choice *c
                 "trace_view.json or profiler database",
                 id);
     ops->origin_ns = rank->operators.at[0].start_ns;
+    bool has_step = false;
     RS_EACH (const rs_step, step, rank->steps) {
         if (!rs_selects_step(&question->selection, step->id))
             continue;
+        has_step = true;
         ops->span_ns = rs_add(ops->span_ns, step->span_ns);
         ops->overlapped_ns = rs_add(ops->overlapped_ns, step->overlapped_ns);
         ops->not_overlapped_ns = rs_add(ops->not_overlapped_ns, step->not_overlapped_ns);
     }
+    if (!has_step)
+        ops->span_ns = ops->overlapped_ns = ops->not_overlapped_ns = RS_UNKNOWN;
     rs_operator_rows_of(rank, &question->selection, false, (rs_operator_filter){0}, RS_BY_CORE,
                         question->arena, &ops->cores);
     rs_operator_rows_sort(&ops->cores, RS_ORDER_DURATION, false);

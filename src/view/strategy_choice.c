@@ -55,7 +55,7 @@ bool rs_apply_typed_strategy(rs_cluster *cluster, const char *sizes, const char 
     if (!rs_strategy_parse(sizes, order, &typed, err))
         return drop_option_name(err);
     if (!rs_strategy_has_sizes(&typed))
-        return rs_fail(err, RS_ERR_USAGE, "give the sizes, as in strategy=tp=2,pp=2,dp=4");
+        return rs_fail(err, RS_ERR_USAGE, "give at least one size, such as dp=4");
     return apply_without_options(cluster, &typed, log, err);
 }
 

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import TABLE_ROWS, cells, shows
+from tests.support.programs import EXAMPLE
 
 
 def open_operators(summary, kind):
@@ -29,7 +30,7 @@ def test_totals_and_operators_match_the_command_line(ringside, show, profile):
         assert shows(share, core["utilization"])
     _, duration, share = cells(communication)[0]
     assert shows(duration, expected["comm_not_overlapped_us"])
-    assert shows(share, ringside.json("summary", profile)["ranks"][2]["comm_ratio"])
+    assert shows(share, expected["comm_not_overlapped_us"] * core["utilization"] / core["duration_us"])
     for kind in "Computing", "Communication":
         rows = cells(open_operators(summary, kind))
         for row, operator in zip(rows, expected[kind.lower()][:TABLE_ROWS], strict=True):
@@ -68,3 +69,27 @@ def test_operators_sort_search_scroll_and_save(ringside, show, data):
 def test_a_rank_without_kernels_says_so(show, data):
     summary = show(data / "ascend/pp2-dp2", "rank=1")
     expect(summary.panel("Computing Detail (Rank 1)")).to_contain_text("no such operators")
+
+
+def test_a_step_that_a_rank_lacks_is_not_zero(simulate, show, servers):
+    folder, _ = simulate("--strategy dp=2 --steps 3 --format kineto")
+    shorter, _ = simulate("--strategy dp=2 --steps 2 --format kineto", "shorter")
+    first = min(folder.glob("*rank*"))
+    first.unlink()
+    min(shorter.glob("*rank*")).rename(first)
+    summary = show(folder, "step=3&rank=0")
+    expect(summary.panel("Communication Detail (Rank 0)")).to_contain_text("not captured in this step")
+    assert servers[folder].ask("ops", rank=0, step=3)["comm_not_overlapped_us"] is None
+
+
+def test_the_details_never_leave_the_selection(show, data):
+    summary = show(data / "ascend/pair-db-level1", "scope=finding:0")
+    expect(summary.panel("Computing Detail (Rank 6)")).to_contain_text("The profile has ranks 0-1")
+
+
+def test_arrow_keys_step_through_the_ranks(show):
+    summary = show(EXAMPLE, "rank=0")
+    summary.field("Rank ID").focus()
+    for rank in 1, 2, 3:
+        summary.page.keyboard.press("ArrowUp")
+        expect(summary.panel(f"Computing Detail (Rank {rank})")).to_be_visible()

@@ -43,7 +43,7 @@ def test_a_typed_strategy_is_checked_confirmed_remembered_and_reset(ringside, se
     expect(later.field("TP Size")).to_have_value("2")
     expect(later.field("Tensor Parallel")).to_be_visible()
     assert ringside.json("summary", folder)["strategy"]["tp"] == 2
-    later.button("Reset", later.strategy).click()
+    later.button("Reset Strategy").click()
     expect(later.field("TP Size")).to_have_value("1")
     assert ringside.json("summary", folder)["strategy"]["source"] == "profile"
 
@@ -113,6 +113,9 @@ def test_a_rank_that_was_not_captured_is_unknown(simulate, show):
     expect(summary.page.get_by_role("tooltip")).to_contain_text("not captured")
     expect(summary.strategy.locator(".legend")).to_contain_text("Unknown")
     expect(summary.panel("Base Info")).to_contain_text("15 of 16")
+    summary.view("DP + PP")
+    summary.point_at(2)
+    expect(summary.page.get_by_role("tooltip")).to_contain_text("1 of 2 captured")
 
 
 def test_the_keyboard_reaches_cards_lines_and_the_menu(show):

@@ -26,15 +26,19 @@ interface SummaryViewProps {
   readonly go: Go;
 }
 
-/** The clicked rank, or else the first captured one that is chosen or blamed. */
+/** The clicked rank; else a captured one of the selection, which is never left; else a culprit or the first. */
 function rankInFocus(
   place: Place,
-  figures: Figures | undefined,
-  preferred: readonly (readonly number[])[],
+  captured: readonly number[],
+  chosen: readonly number[] | null,
+  culprits: readonly number[],
 ): number | null {
-  const captured = new Set(figures?.ranks);
+  const known = new Set(captured);
   return (
-    numberOf(place.rank) ?? preferred.flat().find((rank) => captured.has(rank)) ?? figures?.ranks[0] ?? null
+    numberOf(place.rank) ??
+    (chosen ?? culprits).find((rank) => known.has(rank)) ??
+    (chosen ?? captured)[0] ??
+    null
   );
 }
 
@@ -78,7 +82,7 @@ function Ranks({ info, layout, figures, findings, language, place, go }: RanksPr
   );
   const chosenRanks = useMemo(() => ranksIn(scopes), [scopes]);
   const culpritRanks = useMemo(() => findings.flatMap(({ ranks }) => ranks), [findings]);
-  const rank = rankInFocus(place, figures.data, [chosenRanks ?? [], culpritRanks]);
+  const rank = rankInFocus(place, figures.data?.ranks ?? [], chosenRanks, culpritRanks);
   const shared = { steps, layout, figures, scopes, chosenRanks, rank, language, place, go };
   const onApplied = () => {
     go({ scope: "", card: "", min: "", max: "" });

@@ -4,7 +4,7 @@ import type { Go, Place } from "../data/place";
 import { useAnswer } from "../data/useAnswer";
 import { Await, NumberInput, Panel } from "../ui/controls";
 import { FIGURE_COLOURS, FIGURE_NAMES } from "../ui/figures";
-import { duration, percent, whole } from "../ui/format";
+import { duration, percent, rankList, whole } from "../ui/format";
 import { useTranslate } from "../ui/language";
 import { OperatorTable, pageKey } from "./OperatorTable";
 
@@ -57,10 +57,10 @@ function Cores({ cores }: Pick<Operators, "cores">) {
 function Communication({ operators, figures, rank }: DetailsProps & { readonly operators: Operators }) {
   const t = useTranslate();
   const row = figures.ranks.indexOf(rank);
-  const shareOf = (key: FigureKey) => {
-    const [part, step] = [figures.figures[key][row], figures.figures.total_us[row]];
-    return part != null && step ? part / step : null;
-  };
+  const of = (key: FigureKey) => figures.figures[key][row] ?? Number.NaN;
+  // As for utilization, the step is its span, which leaves out preparing.
+  const span = of("computing_us") + of("comm_not_overlapped_us") + of("free_us");
+  const shareOf = (key: FigureKey) => (Number.isFinite(of(key) / span) ? of(key) / span : null);
   return (
     <table class="data">
       <thead>
@@ -95,7 +95,10 @@ export function Details(props: DetailsProps) {
   const { figures, rank, sumsSteps, place, go } = props;
   const t = useTranslate();
   const kinds = ["computing", "communication"] as const;
-  const isCaptured = figures.ranks.includes(rank);
+  const row = figures.ranks.indexOf(rank);
+  const hasStep =
+    place.step === "all" || Object.values(figures.figures).some((values) => values[row] != null);
+  const isCaptured = row >= 0 && hasStep;
   const open = kinds.find((kind) => isCaptured && kind === place.ops);
   const answer = useAnswer<Operators>(
     isCaptured ? pageKey({ rank, step: place.step, kind: "computing" }, 0) : null,
@@ -124,7 +127,11 @@ export function Details(props: DetailsProps) {
         {kinds.map((kind) => (
           <Panel key={kind} title={t(TITLES[kind], rank)} tools={tools(kind)}>
             {!isCaptured ? (
-              <p class="state">{t("No figures: it was not captured in this step.")}</p>
+              <p class="state">
+                {row < 0
+                  ? t("This rank was not captured. The profile has ranks {0}.", rankList(figures.ranks, 60))
+                  : t("No figures: it was not captured in this step.")}
+              </p>
             ) : (
               <Await answer={answer} waiting={t("Reading the operators of rank {0}…", rank)}>
                 {(operators) =>

@@ -93,7 +93,7 @@ function Bars(props: OverviewProps & { readonly data: Figures }) {
         {place.step === "all" && props.steps.length > 1 && `${t("The mean per step")} · `}
         {t("Click a bar for that rank's details")}
       </p>
-      <AdviceList {...props} />
+      {chosenRanks?.length !== 1 && <AdviceList {...props} />}
     </>
   );
 }

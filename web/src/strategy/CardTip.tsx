@@ -26,7 +26,15 @@ export function CardTip({ grid, card, name, members, figures }: CardTipProps) {
   const keys = [...new Set(grid.metrics.map((metric) => metric.figure))];
   const index = members.length === 1 ? (figures?.ranks.indexOf(members[0] ?? -1) ?? -1) : -1;
   const device = figures?.devices[index];
-  const place = [name, figures?.hosts[index], device == null ? null : t("Device {0}", device)];
+  const known = new Set(figures?.ranks);
+  const captured = members.filter((rank) => known.has(rank)).length;
+  const isPartial = captured > 0 && captured < members.length;
+  const place = [
+    name,
+    figures?.hosts[index],
+    device != null && t("Device {0}", device),
+    isPartial && t("{0} of {1} captured", captured, members.length),
+  ];
   const cell = (key: Metric["figure"], reduction: Metric["reduction"]) => {
     const metric = grid.metrics.find((each) => each.figure === key && each.reduction === reduction);
     return metric ? figure(key, metric.values[card]) : "";

@@ -5,7 +5,7 @@ import { NumberInput, Select } from "../ui/controls";
 import { figure, isRatio } from "../ui/format";
 import { useTranslate } from "../ui/language";
 import { metricName } from "./CardTip";
-import type { Scale } from "./scale";
+import { DEFAULT_PRECISION, type Scale } from "./scale";
 
 interface ColourControlsProps {
   readonly grid: Grid;
@@ -100,7 +100,8 @@ export function ColourControls(props: ColourControlsProps) {
             <NumberInput
               label={t("Precision")}
               value={place.precision}
-              onCommit={(precision) => go({ precision })}
+              placeholder={`${DEFAULT_PRECISION}`}
+              onCommit={(precision) => go({ precision: Number(precision) > 0 ? precision : "" })}
             />
           </span>
           <FilterRange {...props} metric={metric} />

@@ -13,7 +13,7 @@ import { CardTip } from "./CardTip";
 import { ColourControls, Legend } from "./ColourControls";
 import type { Line } from "./Overlay";
 import { RankGrid } from "./RankGrid";
-import { scaleOf } from "./scale";
+import { DEFAULT_PRECISION, scaleOf } from "./scale";
 import { cardName, FULL_VIEW, framableIn, membersOfCards, metricIn, type View, viewsOf } from "./views";
 
 const PARALLELISMS: Readonly<Record<Axis, Words>> = {
@@ -26,7 +26,6 @@ const PARALLELISMS: Readonly<Record<Axis, Words>> = {
 };
 const HEIGHTS = { fitted: 640, enlarged: 4000 };
 const ENLARGE_FROM_CARDS = 512;
-const DEFAULT_PRECISION = 0.01;
 
 interface GridPanelProps {
   readonly layout: Layout;

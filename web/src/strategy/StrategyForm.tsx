@@ -83,7 +83,7 @@ export function StrategyForm({ info, onApplied }: StrategyFormProps) {
   const generate = async () => {
     const check = await ask<StrategyCheck>(question);
     setProblem(check.valid ? null : check.message);
-    if (check.valid && check.overrides_recorded) setDoubt(check);
+    if (check.valid && (check.overrides_recorded || (check.warning && info.recorded))) setDoubt(check);
     else if (check.valid) await send(question, "PUT");
   };
 
@@ -122,7 +122,7 @@ export function StrategyForm({ info, onApplied }: StrategyFormProps) {
         </button>
         {strategy?.source === "saved" && !isReport && (
           <button type="button" onClick={() => send("strategy", "DELETE")}>
-            {t("Reset")}
+            {t("Reset Strategy")}
           </button>
         )}
       </form>

@@ -20,6 +20,7 @@ const STOPS: Readonly<Record<Theme, readonly Colour[]>> = {
     [218, 238, 252],
   ],
 };
+export const DEFAULT_PRECISION = 0.01;
 const MOST_SHADES = 64;
 
 export interface Shade {

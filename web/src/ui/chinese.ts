@@ -96,6 +96,9 @@ export const CHINESE = {
   Min: "最小值",
   Range: "极差",
   "Sum of Max": "最大值之和",
+  "This rank was not captured. The profile has ranks {0}.": "未采集该卡。性能数据中有卡 {0}。",
+  "{0} of {1} captured": "已采集 {0} / {1}",
+  "Reset Strategy": "重置策略",
   "No figures: it was not captured in this step.": "无数据：该迭代未采集。",
   "Rank grid. Arrow keys move, Enter selects, Shift+F10 opens the menu.":
     "并行策略图。方向键移动，Enter 选中，Shift+F10 打开菜单。",

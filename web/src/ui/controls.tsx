@@ -1,5 +1,6 @@
 /** The small parts that all panels share. */
 import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { FigureKey } from "../data/answers";
 import { NeedsServer } from "../data/source";
 import { type Answer, forgetAnswers } from "../data/useAnswer";
@@ -66,13 +67,16 @@ interface NumberInputProps {
 
 /** Its value counts on Enter or on leaving it, so that each keystroke does not become an entry of the history. */
 export function NumberInput({ label, value, placeholder, onCommit }: NumberInputProps) {
+  const input = useRef<HTMLInputElement>(null);
+  useLayoutEffect(() => {
+    if (input.current) input.current.value = value;
+  }, [value]);
   return (
     <input
-      key={value}
+      ref={input}
       type="number"
       step="any"
       aria-label={label}
-      defaultValue={value}
       placeholder={placeholder}
       onChange={(event) => onCommit(event.currentTarget.value)}
     />
