@@ -23,7 +23,7 @@ def test_findings_and_base_info_are_those_of_analyze(ringside, show, profile):
     devices, steps, size, duration, _ = summary.panel("Base Info").locator("dd").all_text_contents()
     info = analysis["info"]
     assert (int(devices), int(steps)) == (info["rank_count"], info["step_count"])
-    assert abs(float(size.removesuffix(" MB")) - info["data_bytes"] / 1e6) < 0.051
+    assert shows(size, info["data_bytes"])
     assert shows(duration, info["duration_us"])
     for note in analysis["notes"]:
         expect(summary.panel("Warnings and Notes")).to_contain_text(note["message"].split("\n")[0])

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from playwright.sync_api import expect, sync_playwright
 
-UNITS = {"µs": 1, "ms": 1e3, "s": 1e6, "%": 0.01}
+UNITS = {"µs": 1, "ms": 1e3, "s": 1e6, "%": 0.01, "kB": 1e3, "MB": 1e6}
 TABLE_ROWS = 20  # A long table holds only these at a time.
 
 
@@ -23,7 +23,7 @@ def shows(text, value):
     """Whether a figure such as "231.3 ms" is `value`, rounded to the digits shown."""
     if value is None:
         return text == "–"
-    number, decimals, unit = re.fullmatch(r"(-?\d+(?:\.(\d+))?) ?(µs|ms|s|%)", text).groups("")
+    number, decimals, unit = re.fullmatch(r"(-?\d+(?:\.(\d+))?) ?(\S+)", text).groups("")
     return abs(float(number) - value / UNITS[unit]) <= 0.501 * 10 ** -len(decimals)
 
 
