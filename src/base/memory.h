@@ -52,3 +52,8 @@ static inline int64_t rs_max(int64_t a, int64_t b)
 {
     return a > b ? a : b;
 }
+
+static inline uint64_t rs_divide_up(uint64_t value, uint64_t divisor)
+{
+    return value / divisor + (value % divisor != 0);
+}

@@ -4,14 +4,17 @@
 
 #include <limits.h>
 #include <stdio.h>
+#include <sys/types.h>
 
 typedef struct {
     FILE *stream;
     const char *path;
-    char draft_path[PATH_MAX];
+    char real_path[PATH_MAX], draft_path[PATH_MAX];
 } rs_new_file;
 
-/* `path` must outlive the file. */
+/* `path` must outlive the file. A link is followed; a device or a pipe is refused. */
 bool rs_new_file_open(rs_new_file *file, const char *path, rs_error *err);
 /* Closes it. When any write has failed, the target stays as it was. */
 bool rs_new_file_commit(rs_new_file *file, rs_error *err);
+/* Makes each folder that `path` names before a slash. */
+bool rs_make_folders_above(const char *path, mode_t mode, rs_error *err);

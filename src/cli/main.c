@@ -1,3 +1,4 @@
+#include "base/clock.h"
 #include "base/version.h"
 #include "cli/help.h"
 #include "cli/log_print.h"
@@ -7,16 +8,8 @@
 #include "view/strategy_choice.h"
 
 #include <errno.h>
-#include <time.h>
 
 enum { EXIT_DONE, EXIT_FAILED, EXIT_USAGE };
-
-static double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
 
 static bool load(rs_request request, rs_cluster *cluster, rs_log *log, rs_error *err)
 {
@@ -80,14 +73,14 @@ static bool answer(rs_options *options, const rs_terminal *term, rs_log *log, rs
     if (!rs_strategy_parse(options->strategy, options->strategy_order, &given, err))
         return false;
     /* `ops` reads one rank, which shows nothing of the rest. */
-    double started = seconds_now();
+    double started = rs_seconds_now();
     bool ok = load(options->request, &cluster, log, err);
-    double read = seconds_now();
+    double read = rs_seconds_now();
     ok = ok && (command == &rs_ops_command || apply_strategy(options, &given, &cluster, log, err)) &&
          command->run(options, &question, term, err);
     if (ok && options->timing)
         fprintf(stderr, "ringside: read in %.3f s, analysed in %.3f s\n", read - started,
-                seconds_now() - read);
+                rs_seconds_now() - read);
     if (ok && !options->json)
         rs_print_notes(term, log);
     rs_cluster_free(&cluster);

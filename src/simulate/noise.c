@@ -1,20 +1,14 @@
 #include "simulate/noise.h"
 
-#include <math.h>
+#include "base/stable_hash.h"
 
-/* The finaliser of SplitMix64. */
-static uint64_t mix(uint64_t bits)
-{
-    bits += UINT64_C(0x9e3779b97f4a7c15);
-    bits = (bits ^ bits >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
-    bits = (bits ^ bits >> 27) * UINT64_C(0x94d049bb133111eb);
-    return bits ^ bits >> 31;
-}
+#include <math.h>
 
 static uint64_t bits_of(const rs_sim_job *job, rs_sim_draw draw)
 {
-    uint64_t stream = mix(mix(job->seed) ^ ((uint64_t)draw.purpose << 32 | (uint32_t)draw.subject));
-    return mix(stream ^ ((uint64_t)draw.step << 32 | (uint32_t)draw.place));
+    uint64_t stream =
+        rs_scramble(rs_scramble(job->seed) ^ ((uint64_t)draw.purpose << 32 | (uint32_t)draw.subject));
+    return rs_scramble(stream ^ ((uint64_t)draw.step << 32 | (uint32_t)draw.place));
 }
 
 static double fraction(uint64_t bits)

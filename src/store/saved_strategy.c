@@ -88,16 +88,6 @@ rs_saved_strategy rs_saved_strategy_load(const rs_real_paths *profile, rs_log *l
     return (rs_saved_strategy){0};
 }
 
-static bool make_folders_above(char *file, rs_error *err)
-{
-    for (char *slash = file; (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        if (mkdir(file, S_IRWXU) != 0 && errno != EEXIST)
-            return rs_fail(err, RS_ERR_INPUT, "cannot make the folder %s: %s", file, strerror(errno));
-    }
-    return true;
-}
-
 const char *rs_saved_strategy_store(const rs_real_paths *profile, const char *sizes, const char *order,
                                     rs_arena *arena, rs_error *err)
 {
@@ -105,7 +95,7 @@ const char *rs_saved_strategy_store(const rs_real_paths *profile, const char *si
     rs_new_file file;
     if (!path)
         rs_error_set(err, RS_ERR_INPUT, "neither XDG_STATE_HOME nor HOME is set");
-    if (!path || !make_folders_above(path, err) || !rs_new_file_open(&file, path, err))
+    if (!path || !rs_make_folders_above(path, S_IRWXU, err) || !rs_new_file_open(&file, path, err))
         return NULL;
     rs_json_writer out = {.file = file.stream};
     rs_put_object(&out, NULL);

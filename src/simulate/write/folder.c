@@ -1,6 +1,7 @@
 #include "simulate/write/folder.h"
 
 #include "base/memory.h"
+#include "base/new_file.h"
 #include "base/str.h"
 
 #include <dirent.h>
@@ -81,14 +82,8 @@ bool rs_sim_folder_check(const char *folder, rs_error *err)
 bool rs_sim_folder_clear(const char *folder, rs_error *err)
 {
     char path[PATH_MAX];
-    if (!rs_sim_path_join(path, folder, "", err))
-        return false;
-    for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        if (mkdir(path, 0777) != 0 && errno != EEXIST)
-            return fail_on(path, "make the folder", err);
-    }
-    return walk(folder, 0, holds_truth(folder, err), true, err);
+    return rs_sim_path_join(path, folder, "", err) && rs_make_folders_above(path, 0777, err) &&
+           walk(folder, 0, holds_truth(folder, err), true, err);
 }
 
 bool rs_sim_folder_make(char path[PATH_MAX], const char *parent, const char *name, rs_error *err)
