@@ -38,7 +38,7 @@ static rs_event_kind kind_of(category cat, rs_str name, rs_event_needs needs)
     if (rs_str_starts(name, "ProfilerStep#"))
         return RS_EVENT_STEP;
     if (rs_str_is(name, "record_param_comms") || rs_str_starts(name, "nccl:") ||
-        rs_str_starts(name, "gloo:") || rs_str_starts(name, "c10d::") ||
+        rs_is_host_library_call(name) || rs_str_starts(name, "c10d::") ||
         rs_str_starts(name, "_c10d_functional::"))
         return RS_EVENT_COMM_CALL;
     return cat == OPERATOR && needs.operator_times ? RS_EVENT_OPERATOR : RS_EVENT_IGNORED;

@@ -53,18 +53,20 @@ static void add_call(rs_host *host, rs_reading *reading, const rs_kineto_event *
 {
     enum { PEER_INPUT = 2 };
     rs_str name = event->name;
-    rs_call_layer layer = rs_str_contains(name, "c10d")  ? RS_CALL_DISPATCH
-                          : rs_str_starts(name, "gloo:") ? RS_CALL_GLOO
-                                                         : RS_CALL_NCCL;
-    rs_str operation = rs_str_is(name, "record_param_comms")
-                           ? RS_STR("")
-                           : rs_str_after(name, strlen(layer == RS_CALL_DISPATCH ? "c10d::" : "nccl:"));
+    rs_call_layer layer = rs_str_contains(name, "c10d")   ? RS_CALL_DISPATCH
+                          : rs_is_host_library_call(name) ? RS_CALL_HOST
+                                                          : RS_CALL_NCCL;
+    const char *prefix = layer == RS_CALL_DISPATCH     ? "c10d::"
+                         : rs_str_starts(name, "mpi:") ? "mpi:"
+                                                       : "nccl:";
+    rs_str operation =
+        rs_str_is(name, "record_param_comms") ? RS_STR("") : rs_str_after(name, strlen(prefix));
     rs_comm_call call = {span, rs_kineto_op(reading, event, operation), layer, false};
     int64_t peer;
     if (layer == RS_CALL_DISPATCH &&
         rs_decimal_parse(rs_kineto_list_item(event->input_values, PEER_INPUT), 0, &peer))
         call.op.peer = rs_as_rank(peer);
-    host->has_gloo |= layer == RS_CALL_GLOO;
+    host->has_host_library |= layer == RS_CALL_HOST;
     host->has_nccl |= rs_str_starts(name, "nccl:");
     RS_PUSH(host->calls, call);
 }
@@ -260,7 +262,7 @@ void rs_host_add_as_work(rs_host *host, rs_reading *reading, bool with_computing
 {
     for (size_t i = 0; i < host->calls.count; i++) {
         rs_comm_call *call = &host->calls.at[i];
-        if (call->layer != RS_CALL_GLOO)
+        if (call->layer != RS_CALL_HOST)
             continue;
         /* Sends and receives run on the caller's thread, so their dispatch call comes just before them. */
         const rs_comm_call *dispatch = i ? call - 1 : NULL;

@@ -14,7 +14,7 @@ typedef struct {
 
 typedef enum {
     RS_CALL_NCCL,    /* times only the enqueueing */
-    RS_CALL_GLOO,    /* is the communication itself */
+    RS_CALL_HOST,    /* is the communication itself */
     RS_CALL_DISPATCH /* c10d's entry point, around or before either */
 } rs_call_layer;
 
@@ -36,7 +36,7 @@ typedef struct {
     RS_VEC(rs_comm_call) calls;
     RS_VEC(rs_host_operator) operators;
     rs_launch last_single; /* the last launch of the kind that starts just one kernel */
-    bool has_launches, has_gloo, has_nccl;
+    bool has_launches, has_host_library, has_nccl;
 } rs_host;
 
 /* What an event's name and arguments say of a communication operation. */
@@ -49,7 +49,7 @@ void rs_host_pair_last(rs_host *host, rs_activity *activity);
 /* Turns each other kernel's correlation id, held in `launch_ns`, into its launch time, and completes the
  * kernel's operation and operator from the calls around that launch. */
 void rs_host_explain_kernels(rs_host *host, rs_activity *activity);
-/* Adds gloo's calls as communication and, `with_computing`, the operators outside any call as computing.
- * Call it after rs_host_explain_kernels, which puts both in order. */
+/* Adds gloo's and MPI's calls as communication and, `with_computing`, the operators outside any call as
+ * computing. Call it after rs_host_explain_kernels, which puts both in order. */
 void rs_host_add_as_work(rs_host *host, rs_reading *reading, bool with_computing, rs_activity *activity);
 void rs_host_free(rs_host *host);

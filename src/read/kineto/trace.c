@@ -188,7 +188,7 @@ static bool ran_on_cpu(const kineto_trace *trace)
 {
     if (trace->activity.work.count || trace->lost_kernels || trace->host.has_nccl || trace->host.has_launches)
         return false;
-    return trace->host.has_gloo || (!trace->backends.nccl && !trace->has_gpus);
+    return trace->host.has_host_library || (!trace->backends.nccl && !trace->has_gpus);
 }
 
 /* Only a send tells both ends. The time of its kernel includes waiting for the receiver. */
