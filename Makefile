@@ -1,4 +1,5 @@
-# `make` builds bin/ringside and installs nothing outside this folder. The other targets first install what they lack.
+# `make` builds bin/ringside and the benchmark, and installs nothing outside this folder. The targets that test and
+# measure first install what they lack.
 
 BUILD ?= build/release
 BINARY ?= bin/ringside
@@ -20,26 +21,36 @@ LANGUAGE := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Isrc $(if $(ISAL),-DR
 COMPILE := $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(LTO) -pthread
 LIBRARIES := -levent -lsqlite3 $(if $(ISAL),-lisal,-lz) -lm
 
-SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c))
+ALL_SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c))
+SOURCES := $(filter-out src/collective/% src/mpi/%,$(ALL_SOURCES))
 PAGE_OBJECT := $(BUILD)/src/export/page_files.o
 PAGE_SOURCES := $(wildcard web/package.json web/package-lock.json web/build.mjs web/src/* web/src/*/*)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(PAGE_OBJECT)
-TEST_SOURCES := $(sort $(wildcard tests/*/*.c))
+TEST_SOURCES := $(filter-out tests/collective/%,$(sort $(wildcard tests/*/*.c)))
 TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/%.o)
 TESTED_OBJECTS := $(filter $(BUILD)/src/base/% $(BUILD)/src/model/%,$(OBJECTS))
-C_FILES := $(SOURCES) $(TEST_SOURCES) $(wildcard src/*/*.h src/*/*/*.h tests/*/*.h)
+C_FILES := $(sort $(wildcard $(foreach top,src/* src/*/* tests/* tests/*/* bench,$(top)/*.[ch])))
 JOBS := $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 SUBMAKE := $(MAKE) --no-print-directory $(JOBS)
 
-.PHONY: all demo test test-programs sanitized thread-sanitized oracles lint format bench accuracy clean FORCE
-all: $(BINARY)
+.PHONY: all ringside demo test test-full test-programs sanitized thread-sanitized oracles lint format bench accuracy clean FORCE
+ifeq ($(origin MPI_HOME),command line)
+# HCCL Test's own command line, as it is typed on nodes that are offline and lack the analyser's libraries.
+all: benchmark
+	@echo "The benchmark is in $(PROGRAM_FOLDER). 'make ringside' builds the analyser too."
+else
+all: ringside benchmark
+endif
+ringside: $(BINARY)
+
+include src/collective/build.mk
 
 $(BINARY): $(OBJECTS)
 	@mkdir -p $(@D)
 	@echo "link $@"
 	@$(COMPILE) $(LDFLAGS) $^ $(LIBRARIES) -o $@
 
-test-programs: $(BINARY) $(BUILD)/unit-tests $(BUILD)/scan-probe
+test-programs: $(BINARY) benchmark $(BUILD)/unit-tests $(BUILD)/scan-probe
 $(BUILD)/unit-tests: $(filter-out %/scan_probe.o,$(TEST_OBJECTS)) $(TESTED_OBJECTS)
 $(BUILD)/scan-probe: $(filter %/scan_probe.o,$(TEST_OBJECTS)) $(TESTED_OBJECTS)
 $(BUILD)/unit-tests $(BUILD)/scan-probe:
@@ -67,7 +78,7 @@ $(BUILD)/flags: FORCE
 
 demo:
 	@scripts/install-packages build page
-	@$(SUBMAKE) all
+	@$(SUBMAKE) ringside
 ifndef PROFILE
 	$(BINARY) simulate -o build/demo $(DEMO_JOB)
 	@echo
@@ -81,7 +92,7 @@ sanitized:
 
 thread-sanitized:
 	@$(SUBMAKE) BUILD=build/thread-sanitized BINARY=build/thread-sanitized/ringside LTO= \
-		CFLAGS='-O1 -g -fsanitize=thread' all
+		CFLAGS='-O1 -g -fsanitize=thread' ringside
 
 # PyTorch alone is a download of 3 GB, so outside CI `make test` skips the tests that need these until asked.
 oracles:
@@ -89,20 +100,25 @@ oracles:
 	@scripts/install-python build/oracles tests/requirements-oracles.txt --no-compile
 
 test: $(if $(CI),oracles)
-	@scripts/install-packages build page test browser
+	@scripts/install-packages build page test browser mpi
 	@scripts/install-python $(VENV) tests/requirements.txt
 	@$(SUBMAKE) test-programs
 	@$(MAKE) --no-print-directory sanitized
 	@$(MAKE) --no-print-directory thread-sanitized
 	@$(VENV)/bin/pytest $(TESTS)
 
+test-full:
+	@$(MAKE) --no-print-directory test TESTS="--full $(TESTS)"
+
 lint:
-	@scripts/install-packages build page test lint
+	@scripts/install-packages build page test mpi lint
 	@scripts/install-python $(VENV) tests/requirements.txt
 	@echo clang-format
 	@clang-format --dry-run --Werror $(C_FILES)
 	@echo clang-tidy
-	@printf '%s\n' $(SOURCES) $(TEST_SOURCES) | xargs -P $$(nproc) -I {} clang-tidy --quiet {} -- $(LANGUAGE) -Itests -fno-caret-diagnostics
+	@printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $$(nproc) -I {} clang-tidy --quiet {} -- $(LANGUAGE) -Itests \
+		$(BENCHMARK_DEFINES) -DRS_PROGRAM='"link_scan"' -fno-caret-diagnostics \
+		$(patsubst -I%,-isystem%,$(filter -I%,$(shell $(or $(MPICC_mpich),$(MPICC_openmpi),true) -show)))
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/mypy
@@ -115,14 +131,14 @@ format:
 	@scripts/page format
 
 bench:
-	@scripts/install-packages build page test browser bench
+	@scripts/install-packages build page test browser mpi bench
 	@scripts/install-python build/peers bench/requirements.txt
 	@$(SUBMAKE) all
 	build/peers/bin/python -m bench.run $(CASES)
 
 accuracy:
 	@scripts/install-packages build test
-	@$(SUBMAKE) all
+	@$(SUBMAKE) ringside
 	bench/accuracy $(OPTIONS)
 
 clean:

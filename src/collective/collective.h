@@ -27,7 +27,8 @@ typedef struct {
     bool splits_output; /* the output has a block from each sender */
     bool reduces;
     bool varies;     /* blocks may differ in length */
-    int ring_passes; /* bus bandwidth = algorithm bandwidth * ring_passes * (n - 1) / n; 0 when they are equal */
+    int ring_passes; /* bus bandwidth = algorithm bandwidth * ring_passes * (n - 1) / n; 0 when they are equal
+                      */
 } rs_collective;
 
 extern const rs_collective rs_collectives[RS_COLLECTIVE_COUNT];
@@ -40,6 +41,11 @@ static inline bool rs_is_split(const rs_collective *collective)
 static inline bool rs_has_root(const rs_collective *collective)
 {
     return collective->senders == RS_ROOT_ONLY || collective->receivers == RS_ROOT_ONLY;
+}
+
+static inline bool rs_works_in_place(const rs_collective *collective)
+{
+    return collective->id == RS_BROADCAST;
 }
 
 double rs_bus_factor(const rs_collective *collective, int rank_count);

@@ -4,6 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* The integers come first, and the floating-point types of 8 bits last. */
 typedef enum {
     RS_INT8,
     RS_INT16,
@@ -38,7 +39,8 @@ typedef struct {
 extern const rs_datatype rs_datatypes[RS_DATATYPE_COUNT];
 extern const char *const rs_reduction_names[RS_REDUCTION_COUNT];
 
-/* `value` is at most `type->exact` in magnitude. In fp8e8m0, which has only powers of two, it is the exponent. */
+/* `value` is at most `type->exact` in magnitude. In fp8e8m0, which has only powers of two, it is the
+ * exponent. */
 void rs_element_store(const rs_datatype *type, int64_t value, void *element);
 
 enum { RS_ELEMENT_TEXT_SIZE = 64 };

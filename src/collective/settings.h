@@ -37,6 +37,7 @@ typedef struct {
     int root, iters, warmup_iters, check;
     int devices_per_node; /* -p; 0 when it is not given */
     bool zero_copy, symmetric_memory, nslb, device_time_only;
+    bool pads_alltoall; /* -z 1 does that in HCCL Test, even where it has no other effect */
     rs_accelerator_mode mode;
 
     const char *backend, *product; /* NULL when they are left to the hardware */

@@ -37,6 +37,16 @@ typedef struct {
 /* Loads the launcher's MPI and joins the job. `needs_threads` is for the watchdog's roll call. */
 bool rs_world_join(rs_world *world, const char *program, bool needs_threads, rs_error *err);
 void rs_world_leave(rs_world *world);
+/* Ends every rank. `world` may be NULL, and then the launcher does it. */
+_Noreturn void rs_world_abort(const rs_world *world, rs_exit_code code);
+/* Puts an error code of the plug-in into words. */
+bool rs_world_mpi_passed(const rs_world *world, int error, rs_error *err);
+
+/* How long a rank holds back, so that of many with the same news only one or two speak. */
+static inline double rs_turn_s(int rank)
+{
+    return rank > 0 ? 0.5 * (32 - __builtin_clz((unsigned)rank)) : 0;
+}
 
 /* Every rank calls these, in the same order. */
 
@@ -54,6 +64,6 @@ static inline rs_exit_code rs_exit_code_of(const rs_error *err)
     return err->kind == RS_ERR_USAGE ? RS_EXIT_USAGE : RS_EXIT_BACKEND;
 }
 
-/* Rank 0 alone prints these, on stderr. No line may hold a '|', which scripts take for a row of the table. */
+/* Rank 0 alone prints these, as rs_say does. */
 void rs_world_say(const rs_world *world, const char *format, ...) __attribute__((format(printf, 2, 3)));
 #define rs_world_warn(world, ...) rs_world_say(world, "Warning: " __VA_ARGS__)

@@ -37,8 +37,8 @@ typedef struct {
     rs_mpi_number number;
     size_t width;
     rs_mpi_op op;
-    const void *send;
-    void *recv; /* a broadcast's only buffer */
+    const void *send; /* NULL makes an all-reduce work in place */
+    void *recv;       /* a broadcast's only buffer */
     int count, root;
     const int *send_counts, *send_offsets, *recv_counts, *recv_offsets;
 } rs_mpi_call;

@@ -1,0 +1,119 @@
+#include "collective/launcher.h"
+
+#include "base/decimal.h"
+#include "base/memory.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdio.h>
+#include <unistd.h>
+
+typedef struct {
+    const char *name, *title;
+    const char *signs[3]; /* variables that its launcher sets */
+} mpi_family;
+
+/* Intel MPI and MVAPICH count as MPICH. */
+static const mpi_family families[] = {
+    {"openmpi", "Open MPI", {"OMPI_COMM_WORLD_SIZE", "PMIX_RANK"}},
+    {"mpich", "MPICH", {"PMI_SIZE", "PMI_ID"}},
+};
+
+/* The first of these variables that holds a number, else `otherwise`. */
+static int launcher_number(const char *const *names, int otherwise)
+{
+    uint64_t value;
+    for (; *names; names++) {
+        const char *text = getenv(*names);
+        if (text && rs_unsigned_parse(rs_str_of(text), &value) && value <= INT_MAX)
+            return (int)value;
+    }
+    return otherwise;
+}
+
+int rs_launcher_rank(void)
+{
+    return launcher_number((const char *const[]){"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMI_ID", "PMIX_RANK",
+                                                 "SLURM_PROCID", NULL},
+                           0);
+}
+
+/* Beside the program, or where it was built, so that a program that was copied alone still runs. */
+static bool find_plugin(const mpi_family *family, char path[PATH_MAX])
+{
+    char program[PATH_MAX];
+    ssize_t length = readlink("/proc/self/exe", program, sizeof program);
+    rs_str folders[] = {rs_path_parent((rs_str){program, length > 0 ? (size_t)length : 0}),
+                        RS_STR(RS_PLUGIN_FOLDER)};
+    for (size_t i = 0; i < RS_COUNT(folders); i++)
+        if (snprintf(path, PATH_MAX, "%.*s/ringside-%s.so", (int)folders[i].len, folders[i].at,
+                     family->name) < PATH_MAX &&
+            access(path, F_OK) == 0)
+            return true;
+    return false;
+}
+
+static bool choose_plugin(char path[PATH_MAX], rs_error *err)
+{
+    const char *asked = getenv("RINGSIDE_MPI");
+    if (asked && *asked) {
+        for (size_t i = 0; i < RS_COUNT(families); i++)
+            if (strcmp(asked, families[i].name) == 0 && find_plugin(&families[i], path))
+                return true;
+        return rs_fail(
+            err, RS_ERR_USAGE,
+            "RINGSIDE_MPI is \"%s\"; it takes mpich or openmpi, for which ringside-<name>.so must be built",
+            asked);
+    }
+    /* The first sign is certain. The second is also set by launchers that serve any MPI, such as Slurm. */
+    for (size_t sign = 0; sign < 2; sign++) {
+        for (size_t i = 0; i < RS_COUNT(families); i++) {
+            if (!getenv(families[i].signs[sign]))
+                continue;
+            if (find_plugin(&families[i], path))
+                return true;
+            if (sign == 0)
+                return rs_fail(
+                    err, RS_ERR_USAGE,
+                    "the launcher is %s's, but this program has no ringside-%s.so beside it; start it "
+                    "with the mpirun of the MPI that it was built for, or build it with "
+                    "make MPI_HOME=<where %s is>",
+                    families[i].title, families[i].name, families[i].title);
+        }
+    }
+    /* MPICH starts faster alone. */
+    for (size_t i = RS_COUNT(families); i--;)
+        if (find_plugin(&families[i], path))
+            return true;
+    return rs_fail(
+        err, RS_ERR_INPUT,
+        "neither ringside-mpich.so nor ringside-openmpi.so is beside this program; copy the whole of bin/");
+}
+
+const rs_mpi *rs_launcher_load_mpi(rs_error *err)
+{
+    char path[PATH_MAX];
+    if (!choose_plugin(path, err))
+        return NULL;
+    /* Open MPI's own plug-ins look for its symbols in the global scope. */
+    void *plugin = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
+    const rs_mpi *mpi = plugin ? dlsym(plugin, RS_MPI_ENTRY) : NULL;
+    if (!mpi)
+        rs_error_set(
+            err, RS_ERR_INPUT,
+            "cannot load %s: %s; add MPI's lib folder to LD_LIBRARY_PATH on every node, or build again", path,
+            dlerror());
+    return mpi;
+}
+
+bool rs_launcher_check(const rs_mpi_facts *facts, rs_error *err)
+{
+    int started = launcher_number(
+        (const char *const[]){"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS", NULL}, facts->size);
+    return (started == facts->size && rs_launcher_rank() < facts->size) ||
+           rs_fail(
+               err, RS_ERR_USAGE,
+               "the launcher does not match %s: it started %d processes, but MPI sees a job of %d; start the "
+               "program with that MPI's own mpirun, or build it with make MPI_HOME=<the launcher's MPI>",
+               facts->library, (int)rs_max(started, rs_launcher_rank() + 1), facts->size);
+}
