@@ -1,7 +1,8 @@
 /* backend.h: what a communication library must do for the benchmark. A new one is a table row in backend.c.
  *
  * The steps come in the order of the table's members, and the ranks agree on success after each (world.h).
- * RS_ERR_USAGE gives exit code 255 and any other error 2. A library's failure keeps "retcode: N" in its text. */
+ * RS_ERR_USAGE gives exit code 255 and any other error 2. A library's failure keeps "retcode: N" in its text.
+ */
 #pragma once
 #include "collective/settings.h"
 #include "collective/world.h"

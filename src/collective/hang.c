@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-static const char *place_text(rs_arena *arena, const rs_standing *standing)
+static const char *place_text(rs_arena *arena, const rs_standing *standing, int rank)
 {
     static const char *const phases[RS_PHASE_COUNT] = {
         [RS_PHASE_JOINING] = "MPI start-up",
@@ -22,8 +22,11 @@ static const char *place_text(rs_arena *arena, const rs_standing *standing)
         [RS_PHASE_LEAVING] = "MPI shut-down",
     };
     const char *phase = rs_arena_format(arena, "phase \"%s\"", phases[standing->phase]);
-    return standing->size_bytes ? rs_arena_format(arena, "%s at size %" PRIu64, phase, standing->size_bytes)
-                                : phase;
+    if (standing->size_bytes)
+        phase = rs_arena_format(arena, "%s at size %" PRIu64, phase, standing->size_bytes);
+    return standing->peer < 0
+               ? phase
+               : rs_arena_format(arena, "%s, rank %d with rank %d", phase, rank, standing->peer);
 }
 
 static void say_timeout(double timeout_s, const char *cause)
@@ -39,7 +42,7 @@ void rs_hang_explain_own(const rs_standing *own, double timeout_s)
     rs_arena arena = {0};
     say_timeout(timeout_s,
                 rs_arena_format(&arena, "rank %d on %s is in %s, and cannot ask the others where they are",
-                                rs_launcher_rank(), host, place_text(&arena, own)));
+                                rs_launcher_rank(), host, place_text(&arena, own, rs_launcher_rank())));
     rs_arena_free(&arena);
 }
 
@@ -78,7 +81,8 @@ void rs_hang_explain(const rs_world *world, const rs_standing *standings, double
             ? rs_arena_format(&arena, "rank %d on %s (process %d)", last, member->host, member->process_id)
             : rs_arena_format(&arena, "ranks %s on %s%s", rs_chosen_ranks_text(&arena, blamed, world->size),
                               member->host, on_one_node ? "" : " and other nodes");
-    const char *place = place_text(&arena, &standings[last_heard]), *verb = count == 1 ? "is" : "are";
+    const char *place = place_text(&arena, &standings[last_heard], last_heard),
+               *verb = count == 1 ? "is" : "are";
     const char *format =
         !standings[last].has_answered ? "%s %s silent (stopped, or cut off), while the others wait in %s"
         : count < world->size         ? "%s %s stuck in %s, and the others wait"

@@ -6,6 +6,7 @@ typedef struct {
     bool has_answered;
     bool is_asleep; /* its main thread uses no processor time, where one that waits in MPI polls */
     rs_phase phase;
+    int peer; /* or -1 */
     uint64_t size_bytes;
     uint64_t stage, progress; /* phases and waits so far, and progress within the last */
     double stalled_s;

@@ -22,6 +22,7 @@ static struct {
     /* The main thread's. */
     _Atomic uint64_t stage, progress, size_bytes;
     _Atomic rs_phase phase;
+    _Atomic int peer;
     clockid_t main_clock;
     double timeout_s;
     pthread_t watcher, backstop;
@@ -39,12 +40,18 @@ static struct {
     int64_t main_time_ns;
     double sleeping_s, excused_s;
     letter roll_call, answer;
-} dog = {.stop_lock = PTHREAD_MUTEX_INITIALIZER, .world_lock = PTHREAD_MUTEX_INITIALIZER};
+} dog = {.peer = -1, .stop_lock = PTHREAD_MUTEX_INITIALIZER, .world_lock = PTHREAD_MUTEX_INITIALIZER};
 
 void rs_watch_waiting(void)
 {
     dog.progress = 0;
+    dog.peer = -1;
     dog.stage++;
+}
+
+void rs_watch_peer(int peer)
+{
+    dog.peer = peer;
 }
 
 void rs_watch_phase(rs_phase phase, uint64_t size_bytes)
@@ -65,6 +72,7 @@ static rs_standing standing_now(void)
 {
     return (rs_standing){.has_answered = true,
                          .phase = dog.phase,
+                         .peer = dog.peer,
                          .size_bytes = dog.size_bytes,
                          .stage = dog.stage,
                          .progress = dog.progress};

@@ -29,5 +29,7 @@ void rs_watch_stop(void);
  * 0 outside the sweep. */
 void rs_watch_phase(rs_phase phase, uint64_t size_bytes);
 void rs_watch_waiting(void);
+/* Until the next phase or wait, this rank deals with one peer alone. */
+void rs_watch_peer(int peer);
 /* A call has returned, or some data has been checked. */
 void rs_watch_progress(void);
