@@ -4,7 +4,8 @@
 
 typedef enum {
     RS_ERR_INPUT = 1, /* a file is missing, unreadable or damaged */
-    RS_ERR_USAGE      /* the question itself is wrong */
+    RS_ERR_USAGE,     /* the question itself is wrong */
+    RS_ERR_ABSENT     /* the paths hold nothing of the kind that was looked for */
 } rs_error_kind;
 
 typedef struct {

@@ -3,6 +3,7 @@
 #include "cli/terminal.h"
 #include "read/request.h"
 #include "simulate/job.h"
+#include "store/benchmarks.h"
 #include "view/verdict.h"
 
 /* One bit each, so that an option can name the commands that take it. */
@@ -15,7 +16,9 @@ enum {
     RS_FOR_BREAKDOWNS = RS_FOR_SUMMARY | RS_FOR_ANALYZE,
     RS_FOR_ALL = 31, /* that print an answer about a profile */
     RS_FOR_SIMULATE = 32,
-    RS_FOR_SERVE = 64
+    RS_FOR_SERVE = 64,
+    RS_FOR_BANDWIDTH = 128,
+    RS_FOR_ANSWERS = RS_FOR_ALL | RS_FOR_BANDWIDTH
 };
 
 /* A value of an option. Its first name is the documented one. */
@@ -29,6 +32,7 @@ typedef struct rs_option rs_option;
 
 typedef struct {
     const char *name, *synopsis, *purpose;
+    const char *inputs; /* what its paths are, unless they are a profile */
     unsigned bit;
     rs_parts parts;          /* unless `finish_options` chooses them */
     const rs_choice *orders; /* of --order-by, the default first; ends in an entry without names */
@@ -50,8 +54,9 @@ typedef enum { RS_STEPS_UNSET, RS_STEPS_MEAN, RS_STEPS_EACH } rs_step_display;
 struct rs_options {
     const rs_command *command; /* NULL for the general help */
     rs_request request;
+    rs_bench_request benchmarks;
     rs_question question;
-    bool help, version, json, strict, wide, matrix, timing;
+    bool help, version, json, strict, wide, matrix, timing, sizes;
     rs_step_display steps;
     int32_t rank;
     bool has_order;
@@ -68,6 +73,6 @@ struct rs_options {
 };
 
 extern const rs_command rs_analyze_command, rs_summary_command, rs_ops_command, rs_groups_command,
-    rs_comm_command, rs_serve_command, rs_simulate_command;
+    rs_comm_command, rs_bandwidth_command, rs_serve_command, rs_simulate_command;
 /* Ends in NULL. */
 extern const rs_command *const rs_commands[];

@@ -33,7 +33,7 @@ static void print_examples(const rs_terminal *term, const rs_command *command, s
 
 void rs_print_help(const rs_terminal *term, const rs_command *command)
 {
-    enum { NAME_WIDTH = 10 };
+    enum { NAME_WIDTH = 11 };
     rs_print_paragraph(term, RS_PLAIN, "", RS_PLAIN,
                        command ? command->purpose
                                : "ringside shows where the time goes in distributed training and inference "
@@ -45,8 +45,10 @@ void rs_print_help(const rs_terminal *term, const rs_command *command)
         fputc('\n', term->file);
         rs_print_paragraph(
             term, RS_PLAIN, "  ", RS_PLAIN,
-            "A PATH is a folder, searched to any depth, or a file: Ascend profiler output (TEXT "
-            "or DB), cluster_analysis_output, or PyTorch traces, gzipped or not.");
+            command && command->inputs
+                ? command->inputs
+                : "A PATH is a folder, searched to any depth, or a file: Ascend profiler output (TEXT "
+                  "or DB), cluster_analysis_output, or PyTorch traces, gzipped or not.");
     }
     if (!command) {
         rs_print_heading(term, "Commands");

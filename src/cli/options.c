@@ -1,16 +1,18 @@
 #include "cli/options.h"
 
 #include "base/parallel.h"
+#include "cli/benchmark_options.h"
 #include "cli/inquiry_options.h"
+#include "export/report.h"
 #include "view/ops.h"
 
 #include <unistd.h>
 
 enum { MOST_THREADS = 1024 };
 
-const rs_command *const rs_commands[] = {
-    &rs_analyze_command, &rs_summary_command, &rs_ops_command,      &rs_groups_command,
-    &rs_comm_command,    &rs_serve_command,   &rs_simulate_command, NULL};
+const rs_command *const rs_commands[] = {&rs_analyze_command, &rs_summary_command,  &rs_ops_command,
+                                         &rs_groups_command,  &rs_comm_command,     &rs_bandwidth_command,
+                                         &rs_serve_command,   &rs_simulate_command, NULL};
 
 const char *rs_choices_text(rs_arena *arena, const rs_choice *choices)
 {
@@ -90,6 +92,11 @@ bool rs_set_threads(rs_options *options, const char *value, rs_error *err)
     return true;
 }
 
+bool rs_check_html_option(rs_options *options, rs_error *err)
+{
+    return !options->html || rs_check_report_path(options->html, err) || rs_wrap(err, "--html");
+}
+
 static bool set_order(rs_options *options, const char *value, rs_error *err)
 {
     options->has_order = true;
@@ -140,8 +147,18 @@ const rs_option rs_option_table[] = {
      .set = rs_add_what_if},
     {"--threshold", "NAME=VALUE", RS_FOR_ANALYZE,
      "Change a threshold of the findings, such as gain=5%. May be repeated", .set = rs_set_threshold},
-    {"--html", "FILE", RS_FOR_ANALYZE, "Also save the page as one file, which opens without a server",
-     FIELD(html)},
+    {"--html", "FILE", RS_FOR_ANALYZE | RS_FOR_BANDWIDTH,
+     "Also save the page as one file, which opens without a server", FIELD(html)},
+    {"--benchmark", "FILE", RS_FOR_ANALYZE | RS_FOR_SERVE,
+     "Show these benchmark results on the page, beside the profile. May be repeated",
+     .set = rs_add_benchmark},
+    {"--baseline", "PATH", RS_FOR_BANDWIDTH | RS_FOR_SERVE,
+     "Compare each benchmark run with the one here that is most like it. May be repeated",
+     .set = rs_add_baseline},
+    {"--collective", "NAME", RS_FOR_BANDWIDTH | RS_FOR_ANALYZE | RS_FOR_SERVE,
+     "The collective of benchmark logs that do not name it, such as all_reduce", .set = rs_set_collective},
+    {"--rank-count", "N", RS_FOR_BANDWIDTH | RS_FOR_ANALYZE | RS_FOR_SERVE,
+     "The number of ranks of benchmark logs that do not list them", .set = rs_set_rank_count},
     {"--timing", NULL, RS_FOR_ANALYZE, "Say on stderr how long reading and analysing took", FIELD(timing)},
     {"--matrix", NULL, RS_FOR_COMM, "Show the links from rank to rank", FIELD(matrix)},
     {"--rank", "N", RS_FOR_OPS, "The rank to show; needed when there are several", .set = set_rank},
@@ -174,14 +191,14 @@ const rs_option rs_option_table[] = {
      "Count kernels whose name holds this text as communication; * stands for anything and | separates "
      "choices. May be repeated",
      .set = add_pattern},
-    {"--json", NULL, RS_FOR_ALL, "Write JSON, with every row", FIELD(json)},
-    {"--wide", NULL, RS_FOR_ALL, "Never shorten or wrap to fit the terminal", FIELD(wide)},
-    {"--lang", "en|zh", RS_FOR_ALL, "The language of labels and advice", .set = set_language},
-    {"--strict", NULL, RS_FOR_ALL, "Exit with 1 when there is a warning", FIELD(strict)},
+    {"--json", NULL, RS_FOR_ANSWERS, "Write JSON, with every row", FIELD(json)},
+    {"--wide", NULL, RS_FOR_ANSWERS, "Never shorten or wrap to fit the terminal", FIELD(wide)},
+    {"--lang", "en|zh", RS_FOR_ANSWERS, "The language of labels and advice", .set = set_language},
+    {"--strict", NULL, RS_FOR_ANSWERS, "Exit with 1 when there is a warning", FIELD(strict)},
     {"--threads", "N", RS_FOR_ALL | RS_FOR_SERVE, "Read with N threads instead of one per core",
      .set = rs_set_threads},
-    {"--help", NULL, RS_FOR_ALL | RS_FOR_SERVE | RS_FOR_SIMULATE, "Show this help", FIELD(help)},
-    {"--version", NULL, RS_FOR_ALL | RS_FOR_SERVE | RS_FOR_SIMULATE, "Show the version", FIELD(version)},
+    {"--help", NULL, RS_FOR_ANSWERS | RS_FOR_SERVE | RS_FOR_SIMULATE, "Show this help", FIELD(help)},
+    {"--version", NULL, RS_FOR_ANSWERS | RS_FOR_SERVE | RS_FOR_SIMULATE, "Show the version", FIELD(version)},
     {0},
 };
 
@@ -213,7 +230,7 @@ static int first_word(int argc, char **argv)
 {
     int i = 1;
     for (; i < argc && is_option(argv[i]) && strcmp(argv[i], "--") != 0; i++) {
-        const rs_option *option = find_option(rs_option_table, argv[i], RS_FOR_ALL);
+        const rs_option *option = find_option(rs_option_table, argv[i], RS_FOR_ANSWERS);
         for (const rs_command *const *command = rs_commands; !option && *command; command++)
             option = find_option((*command)->own_options, argv[i], (*command)->bit);
         i += option && option->value_name && !strchr(argv[i], '=');
@@ -279,10 +296,13 @@ bool rs_options_parse(int argc, char **argv, rs_options *options, rs_error *err)
         options->command = named;
         return true;
     }
+    /* Benchmark results need no profile beside them, and the server tells the two apart. */
+    if (!options->request.paths.count && options->command == &rs_serve_command)
+        RS_MOVE(options->request.paths, options->benchmarks.paths);
     if (!options->request.paths.count && !options->command->run_alone)
-        return rs_fail(err, RS_ERR_USAGE,
-                       "give a profile's folder or files, as in `ringside %s`; see `ringside --help`",
-                       options->command->examples[0]);
+        return rs_fail(
+            err, RS_ERR_USAGE, "give %s folder or files, as in `ringside %s`; see `ringside --help`",
+            options->command->inputs ? "the results'" : "a profile's", options->command->examples[0]);
     return !options->command->finish_options || options->command->finish_options(options, err);
 }
 
@@ -294,6 +314,8 @@ void rs_options_free(rs_options *options)
     RS_FREE(options->changes);
     rs_arena_free(&options->arena);
     RS_FREE(options->request.paths);
+    RS_FREE(options->benchmarks.paths);
+    RS_FREE(options->benchmarks.baselines);
     RS_FREE(options->request.comm_patterns);
     RS_FREE(options->question.selection.ranks);
 }

@@ -22,4 +22,6 @@ const char *rs_choices_text(rs_arena *arena, const rs_choice *choices);
 
 /* For the options that a command has in a table of its own. */
 bool rs_choose(const rs_choice *choices, const char *name, int *value, rs_error *err);
+/* Refuses the file of --html before the reading, which can take minutes. */
+bool rs_check_html_option(rs_options *options, rs_error *err);
 bool rs_set_threads(rs_options *options, const char *value, rs_error *err);

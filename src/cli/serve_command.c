@@ -17,6 +17,7 @@ static bool run(const rs_options *options, const rs_question *question, const rs
     rs_terminal errors = rs_terminal_of(stderr, true, RS_ENGLISH, question->arena);
     rs_server *server =
         rs_server_open(&(rs_server_settings){.request = &options->request,
+                                             .benchmarks = &options->benchmarks,
                                              .strategy = options->strategy,
                                              .order = options->strategy_order,
                                              .host = options->host,
@@ -55,9 +56,11 @@ static const rs_option own_options[] = {
 const rs_command rs_serve_command = {
     .name = "serve",
     .synopsis = "PATH...",
-    .purpose = "The findings and the summary as a page in the browser. The first line of output is its URL.",
+    .purpose = "The findings and the summary, or benchmark results, as a page in the browser. The first line "
+               "of output is its URL.",
     .bit = RS_FOR_SERVE,
-    .examples = {"serve ./profiles", "serve ./profiles --port 0 --token"},
+    .examples = {"serve ./profiles", "serve ./profiles --port 0 --token", "serve ./results",
+                 "serve ./profiles --benchmark ./results"},
     .own_options = own_options,
     .reads_for_itself = true,
     .run = run,

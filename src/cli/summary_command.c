@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/grid.h"
+#include "cli/options.h"
 #include "cli/verdict_print.h"
 #include "export/page.h"
 #include "export/report.h"
@@ -236,7 +237,13 @@ static void print_summary(const rs_options *options, page *p, const rs_verdict *
 static bool save_report(const rs_options *options, const rs_question *question, const rs_verdict *verdict,
                         const rs_log *verdict_log, rs_error *err)
 {
-    rs_report report = {&options->request, question->cluster, verdict, question->log, verdict_log};
+    rs_report report = {.request = &options->request,
+                        .cluster = question->cluster,
+                        .verdict = verdict,
+                        .reading_log = question->log,
+                        .verdict_log = verdict_log};
+    rs_benchmarks benchmarks = {0};
+    rs_log benchmark_log = {0};
     rs_verdict of_all_steps = {0};
     rs_log own_log = {0};
     bool ok = true;
@@ -246,7 +253,15 @@ static bool save_report(const rs_options *options, const rs_question *question, 
         report.verdict = &of_all_steps;
         report.verdict_log = &own_log;
     }
+    if (ok && options->benchmarks.paths.count) {
+        ok = rs_load_benchmarks(&options->benchmarks, &benchmarks, &benchmark_log, err) ||
+             rs_wrap(err, "--benchmark");
+        report.benchmarks = &benchmarks;
+        report.benchmark_log = &benchmark_log;
+    }
     ok = ok && rs_write_report(&report, options->html, err);
+    rs_log_adopt(question->log, &benchmark_log);
+    rs_benchmarks_free(&benchmarks);
     rs_check_page(question->log);
     rs_verdict_free(&of_all_steps);
     rs_log_free(&own_log);
@@ -279,10 +294,13 @@ static bool run(const rs_options *options, const rs_question *question, const rs
     return ok;
 }
 
-/* Before the reading, which can take minutes. */
-static bool check_report_path(rs_options *options, rs_error *err)
+static bool check_report_options(rs_options *options, rs_error *err)
 {
-    return !options->html || rs_check_report_path(options->html, err) || rs_wrap(err, "--html");
+    if (options->benchmarks.paths.count && !options->html)
+        return rs_fail(
+            err, RS_ERR_USAGE,
+            "--benchmark adds to the page, so give --html FILE too; `ringside bandwidth` prints them");
+    return rs_check_html_option(options, err);
 }
 
 static const rs_choice orders[] = {
@@ -311,7 +329,7 @@ const rs_command rs_analyze_command = {
     .examples = {"analyze ./profiles", "analyze rank0.json.gz rank1.json.gz --step 12",
                  "analyze ./profiles --what-if compute=20%,ranks=1 --what-if links=2x --what-if idle=0",
                  "analyze ./traces --comm-pattern deep_ep --json"},
-    .finish_options = check_report_path,
+    .finish_options = check_report_options,
     .run = run,
 };
 

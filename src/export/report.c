@@ -5,8 +5,10 @@
 #include "base/stable_hash.h"
 #include "export/page.h"
 #include "read/one_rank.h"
+#include "view/bandwidth.h"
 #include "view/figures.h"
 #include "view/info.h"
+#include "view/link_scan_json.h"
 #include "view/operator_table.h"
 #include "view/rank_grid.h"
 
@@ -163,8 +165,21 @@ static rs_ranks first_culprits(const rs_report *report)
     return culprits;
 }
 
+static void add_benchmarks(builder *b)
+{
+    for (rs_language language = RS_ENGLISH; language < RS_COUNT(rs_language_codes); language++) {
+        rs_benchmark_page_json(b->report->benchmarks, b->report->benchmark_log, language,
+                               begin_answer(b, "benchmark?lang=%s", rs_language_codes[language]));
+        end_answer(b);
+    }
+    for (size_t i = 0; i < b->report->benchmarks->scans.count; i++) {
+        rs_scan_matrices_json(&b->report->benchmarks->scans.at[i], begin_answer(b, "scan?index=%zu", i));
+        end_answer(b);
+    }
+}
+
 /* What matters most comes first, since the rest gives way to the limit on size. */
-static void gather_answers(builder *b)
+static void add_profile(builder *b)
 {
     const rs_cluster *cluster = b->report->cluster;
     add_verdict_and_info(b);
@@ -183,7 +198,6 @@ static void gather_answers(builder *b)
         if (!keep_if_room(b, mark))
             break;
     }
-    append(b, RS_STR("}"));
 }
 
 bool rs_check_report_path(const char *path, rs_error *err)
@@ -206,7 +220,11 @@ bool rs_check_report_path(const char *path, rs_error *err)
 bool rs_write_report(const rs_report *report, const char *path, rs_error *err)
 {
     builder b = {.report = report};
-    gather_answers(&b);
+    if (report->benchmarks)
+        add_benchmarks(&b);
+    if (report->cluster)
+        add_profile(&b);
+    append(&b, RS_STR("}"));
     rs_str answers = {b.answers.at, b.answers.count};
     rs_new_file file;
     bool ok = rs_check_report_path(path, err) && rs_new_file_open(&file, path, err);

@@ -1,13 +1,17 @@
 /* report.h: the page with its answers, as one file. docs/server.md lists what it holds. */
 #pragma once
+#include "model/benchmark.h"
 #include "read/request.h"
 #include "view/verdict.h"
 
+/* It holds a profile, benchmark results or both: `cluster` or `benchmarks` may be NULL. */
 typedef struct {
     const rs_request *request; /* that read the cluster, and now reads the operators of a few ranks */
     const rs_cluster *cluster;
     const rs_verdict *verdict; /* of all steps */
     const rs_log *reading_log, *verdict_log;
+    const rs_benchmarks *benchmarks;
+    const rs_log *benchmark_log; /* of loading them */
 } rs_report;
 
 /* Fails when something other than an HTML file is there, so that no input can be lost to a slip. */

@@ -41,13 +41,19 @@ bool rs_choice_parameter(const rs_parameters *parameters, const char *name, cons
     return false;
 }
 
+bool rs_language_parameter(const rs_parameters *parameters, rs_language *language, rs_error *err)
+{
+    size_t index = *language;
+    if (!rs_choice_parameter(parameters, "lang", rs_language_codes, RS_COUNT(rs_language_codes), &index, err))
+        return false;
+    *language = (rs_language)index;
+    return true;
+}
+
 bool rs_common_parameters(const rs_parameters *parameters, rs_question *question, rs_error *err)
 {
-    size_t language = RS_ENGLISH;
-    if (!rs_choice_parameter(parameters, "lang", rs_language_codes, RS_COUNT(rs_language_codes), &language,
-                             err))
+    if (!rs_language_parameter(parameters, &question->language, err))
         return false;
-    question->language = (rs_language)language;
     const char *step = rs_parameter(parameters, "step");
     if (!step || strcmp(step, "all") == 0)
         return true;

@@ -12,5 +12,6 @@ bool rs_number_parameter(const rs_parameters *parameters, const char *name, int6
 /* Gives the index of the value among `count` choices. */
 bool rs_choice_parameter(const rs_parameters *parameters, const char *name, const char *const *choices,
                          size_t count, size_t *index, rs_error *err);
+bool rs_language_parameter(const rs_parameters *parameters, rs_language *language, rs_error *err);
 /* Sets the question's language and step, which the cluster must have. */
 bool rs_common_parameters(const rs_parameters *parameters, rs_question *question, rs_error *err);

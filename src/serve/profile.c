@@ -5,11 +5,14 @@
 
 enum { OPERATOR_BUDGET = 512 << 20 };
 
-bool rs_profile_open(rs_profile *profile, const rs_request *request, const char *sizes, const char *order,
-                     rs_error *err)
+bool rs_profile_open(rs_profile *profile, const rs_request *request, const rs_bench_request *benchmarks,
+                     const char *sizes, const char *order, rs_error *err)
 {
-    *profile = (rs_profile){
-        .request = *request, .uses_saved = !sizes && !order, .operators = rs_cache_new(OPERATOR_BUDGET)};
+    *profile = (rs_profile){.request = *request,
+                            .benchmark_request = *benchmarks,
+                            .uses_saved = !sizes && !order,
+                            .operators = rs_cache_new(OPERATOR_BUDGET)};
+    profile->benchmark_request.stays_within_paths = true;
     profile->request.parts = RS_ANALYZE_PARTS;
     profile->request.progress = &profile->progress;
     profile->request.bounds = &profile->paths;
@@ -43,13 +46,51 @@ static void prepare_figures(rs_scene *scene)
     rs_cache_release(rs_scene_summary(scene, &(rs_selection){0}));
 }
 
-void rs_profile_read(rs_profile *profile)
+static bool read_cluster(rs_profile *profile)
 {
     if (rs_load(&profile->request, &profile->cluster, &profile->log, &profile->failure))
         profile->scene = starting_scene(profile, profile->uses_saved, &profile->failure);
     if (profile->scene)
         prepare_figures(profile->scene);
-    profile->state = profile->scene ? RS_READY : RS_FAILED;
+    profile->has_cluster = profile->scene;
+    return profile->has_cluster;
+}
+
+/* Where the paths hold no results either, the profile's absence is what the user needs to hear of. */
+static bool read_paths_as_benchmarks(rs_profile *profile)
+{
+    rs_bench_request request = profile->benchmark_request;
+    request.paths = profile->request.paths;
+    rs_error err;
+    bool ok = rs_load_benchmarks(&request, &profile->benchmarks, &profile->benchmark_log, &err);
+    if (!ok && err.kind == RS_ERR_ABSENT) {
+        rs_log_free(&profile->benchmark_log);
+        return false;
+    }
+    rs_log_free(&profile->log);
+    if (!ok)
+        profile->failure = err;
+    return ok;
+}
+
+static bool read_all(rs_profile *profile)
+{
+    const rs_bench_request *request = &profile->benchmark_request;
+    if (request->paths.count)
+        return rs_load_benchmarks(request, &profile->benchmarks, &profile->benchmark_log,
+                                  &profile->failure) &&
+               read_cluster(profile);
+    if (!read_cluster(profile))
+        return profile->failure.kind == RS_ERR_ABSENT && read_paths_as_benchmarks(profile);
+    if (request->baselines.count)
+        rs_warn(&profile->log, NULL,
+                "--baseline is not used: it compares benchmark results, which --benchmark gives");
+    return true;
+}
+
+void rs_profile_read(rs_profile *profile)
+{
+    profile->state = read_all(profile) ? RS_READY : RS_FAILED;
 }
 
 void rs_profile_close(rs_profile *profile)
@@ -57,7 +98,9 @@ void rs_profile_close(rs_profile *profile)
     rs_scene_release(profile->scene);
     rs_cache_free(profile->operators);
     rs_cluster_free(&profile->cluster);
+    rs_benchmarks_free(&profile->benchmarks);
     rs_log_free(&profile->log);
+    rs_log_free(&profile->benchmark_log);
     rs_arena_free(&profile->arena);
     pthread_mutex_destroy(&profile->changing);
     pthread_mutex_destroy(&profile->swapping);

@@ -1,12 +1,14 @@
-/* profile.h: the served profile: reading it, and the strategy in force. Any thread may call these. */
+/* profile.h: the served profile and benchmark results: reading them, and the strategy in force. Any thread
+ * may call these. */
 #pragma once
-#include "read/request.h"
 #include "serve/scene.h"
+#include "store/benchmarks.h"
 
 typedef enum { RS_READING, RS_READY, RS_FAILED } rs_profile_state;
 
 typedef struct {
     rs_request request;
+    rs_bench_request benchmark_request;
     rs_real_paths paths;
     rs_strategy given; /* by options */
     bool uses_saved;   /* at the start */
@@ -16,8 +18,10 @@ typedef struct {
     rs_arena arena;
 
     /* These are fixed once the state is no longer RS_READING. */
+    bool has_cluster;   /* benchmark results can be served alone */
     rs_cluster cluster; /* without a strategy */
-    rs_log log;
+    rs_benchmarks benchmarks;
+    rs_log log, benchmark_log;
     rs_error failure;
 
     pthread_mutex_t changing; /* makes the saved file and the scene change in the same order */
@@ -27,13 +31,13 @@ typedef struct {
 
 /* `sizes` and `order` are the options as typed, or NULL. Fails when they are misspelled or a path does not
  * exist. Close the profile either way. */
-bool rs_profile_open(rs_profile *profile, const rs_request *request, const char *sizes, const char *order,
-                     rs_error *err);
+bool rs_profile_open(rs_profile *profile, const rs_request *request, const rs_bench_request *benchmarks,
+                     const char *sizes, const char *order, rs_error *err);
 /* Takes the state from RS_READING to one of the others. */
 void rs_profile_read(rs_profile *profile);
 void rs_profile_close(rs_profile *profile);
 
-/* The rest need the state RS_READY. The caller releases the scene that they give, which is NULL on failure.
+/* The rest need `has_cluster`. The caller releases the scene that they give, which is NULL on failure.
  */
 rs_scene *rs_profile_scene(rs_profile *profile);
 /* Applies a strategy and saves it. Being unable to save it is only a warning of the scene. */

@@ -2,8 +2,10 @@
 
 #include "base/version.h"
 #include "serve/operators.h"
+#include "view/bandwidth.h"
 #include "view/figures.h"
 #include "view/info.h"
+#include "view/link_scan_json.h"
 #include "view/rank_grid.h"
 #include "view/strategy_choice.h"
 
@@ -176,23 +178,53 @@ static bool reset_strategy(rs_exchange *x, rs_error *err)
     return info_of_new_scene(x, rs_profile_reset_strategy(x->profile, err), err);
 }
 
+static bool benchmark(rs_exchange *x, rs_error *err)
+{
+    if (!rs_language_parameter(x->parameters, &x->question.language, err))
+        return false;
+    rs_benchmark_page_json(&x->profile->benchmarks, &x->profile->benchmark_log, x->question.language,
+                           x->body);
+    return true;
+}
+
+static bool scan(rs_exchange *x, rs_error *err)
+{
+    const rs_benchmarks *benchmarks = &x->profile->benchmarks;
+    int64_t index = 0;
+    if (!benchmarks->scans.count)
+        return rs_fail(err, RS_ERR_INPUT, "the benchmark results hold no link scan");
+    if (!rs_number_parameter(x->parameters, "index", (int64_t)benchmarks->scans.count - 1, &index, err))
+        return false;
+    rs_scan_matrices_json(&benchmarks->scans.at[index], x->body);
+    return true;
+}
+
 const rs_route rs_routes[] = {
-    {"GET", "info", info, false},
-    {"GET", "verdict", verdict, false},
-    {"GET", "figures", figures, false},
-    {"GET", "layout", layout, false},
-    {"GET", "grid", grid, false},
-    {"GET", "advice", advice, false},
-    {"GET", "ops", operator_page, false},
-    {"GET", "ops.csv", operator_download, true},
-    {"GET", "strategy", check_strategy, false},
-    {"PUT", "strategy", choose_strategy, false},
-    {"DELETE", "strategy", reset_strategy, false},
+    {"GET", "info", info, RS_OF_PROFILE, false},
+    {"GET", "verdict", verdict, RS_OF_PROFILE, false},
+    {"GET", "figures", figures, RS_OF_PROFILE, false},
+    {"GET", "layout", layout, RS_OF_PROFILE, false},
+    {"GET", "grid", grid, RS_OF_PROFILE, false},
+    {"GET", "advice", advice, RS_OF_PROFILE, false},
+    {"GET", "ops", operator_page, RS_OF_PROFILE, false},
+    {"GET", "ops.csv", operator_download, RS_OF_PROFILE, true},
+    {"GET", "strategy", check_strategy, RS_OF_PROFILE, false},
+    {"PUT", "strategy", choose_strategy, RS_OF_PROFILE, false},
+    {"DELETE", "strategy", reset_strategy, RS_OF_PROFILE, false},
+    {"GET", "benchmark", benchmark, RS_OF_BENCHMARKS, false},
+    {"GET", "scan", scan, RS_OF_BENCHMARKS, false},
     {0},
 };
 
 bool rs_answer_route(const rs_route *route, rs_exchange *exchange, rs_error *err)
 {
+    if (route->subject == RS_OF_BENCHMARKS)
+        return rs_has_benchmarks(&exchange->profile->benchmarks)
+                   ? route->answer(exchange, err)
+                   : rs_fail(err, RS_ERR_INPUT,
+                             "no benchmark results are served; give them with --benchmark");
+    if (!exchange->profile->has_cluster)
+        return rs_fail(err, RS_ERR_INPUT, "only benchmark results are served, and no profile");
     rs_log log = {0};
     exchange->scene = rs_profile_scene(exchange->profile);
     exchange->question =
@@ -221,6 +253,12 @@ void rs_status_json(rs_profile *profile, FILE *file)
     rs_put_array(out, "paths");
     RS_EACH (const char *const, path, profile->request.paths)
         rs_put_string(out, NULL, *path);
+    rs_put_array_end(out);
+    rs_put_array(out, "views");
+    if (state == RS_READY && profile->has_cluster)
+        rs_put_string(out, NULL, "summary");
+    if (state == RS_READY && rs_has_benchmarks(&profile->benchmarks))
+        rs_put_string(out, NULL, "benchmark");
     rs_put_array_end(out);
     rs_put_string(out, "version", RS_VERSION);
     /* After a failure, the warnings say why, and no other route can show them. */

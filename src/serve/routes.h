@@ -15,9 +15,12 @@ typedef struct {
     char download_name[96]; /* set by a route that gives CSV */
 } rs_exchange;
 
+typedef enum { RS_OF_PROFILE, RS_OF_BENCHMARKS } rs_route_subject;
+
 typedef struct {
     const char *method, *name;
     bool (*answer)(rs_exchange *exchange, rs_error *err);
+    rs_route_subject subject;
     bool is_download;
 } rs_route;
 

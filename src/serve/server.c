@@ -31,13 +31,15 @@ static void report_reading(void *task)
 {
     rs_server *server = task;
     rs_profile *profile = &server->profile;
-    rs_scene *scene = profile->state == RS_READY ? rs_profile_scene(profile) : NULL;
+    bool is_ready = profile->state == RS_READY;
+    rs_scene *scene = profile->has_cluster ? rs_profile_scene(profile) : NULL;
     rs_log log = {0};
     rs_log_include(&log, &profile->log);
     if (scene)
         rs_log_include(&log, &scene->log);
+    rs_log_include(&log, &profile->benchmark_log);
     rs_check_page(&log);
-    server->settings.on_read(&log, scene ? NULL : &profile->failure, server->settings.context);
+    server->settings.on_read(&log, is_ready ? NULL : &profile->failure, server->settings.context);
     rs_log_free(&log);
     rs_scene_release(scene);
 }
@@ -71,7 +73,8 @@ static bool start(rs_server *server, rs_error *err)
     rs_site *site = &server->site;
     rs_listener listener;
     uint64_t nonce;
-    if (!rs_profile_open(&server->profile, settings->request, settings->strategy, settings->order, err) ||
+    if (!rs_profile_open(&server->profile, settings->request, settings->benchmarks, settings->strategy,
+                         settings->order, err) ||
         !rs_draw_secret(&nonce, err) || !rs_listen(settings->host, settings->port, &listener, err))
         return false;
     if (!start_loop(server) || evhttp_accept_socket(server->http, listener.socket) != 0) {

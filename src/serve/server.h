@@ -3,11 +3,12 @@
 #pragma once
 #include "base/error.h"
 #include "base/log.h"
-#include "read/request.h"
 #include "serve/listen.h"
+#include "store/benchmarks.h"
 
 typedef struct {
     const rs_request *request;
+    const rs_bench_request *benchmarks;
     const char *strategy, *order; /* as typed, or NULL */
     const char *host;
     int port; /* these two as for rs_listen */

@@ -190,7 +190,7 @@ static bool explain_absence(const rs_request *request, rs_tree *tree, rs_error *
         }
     }
     return rs_fail(
-        err, RS_ERR_INPUT,
+        err, RS_ERR_ABSENT,
         "no profile in %s%s. Looked for Ascend profiler output (step_trace_time.csv, kernel_details.csv, "
         "trace_view.json or its "
         "databases), cluster_analysis_output, and PyTorch traces (JSON with traceEvents). Found %s%s",
