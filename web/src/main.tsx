@@ -1,7 +1,8 @@
 import { render } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
+import { BenchmarkView } from "./benchmark/BenchmarkView";
 import { usePlace } from "./data/place";
-import { isReport } from "./data/source";
+import { isReport, savedViews } from "./data/source";
 import { Reading, useProgress } from "./Reading";
 import { SummaryView } from "./SummaryView";
 import { languageOf, Translation, translator } from "./ui/language";
@@ -11,6 +12,9 @@ import "./styles/base.css";
 import "./styles/findings.css";
 import "./styles/grid.css";
 import "./styles/tables.css";
+import "./styles/benchmark.css";
+
+const VIEW_NAMES = { summary: "Summary", benchmark: "Benchmark" } as const;
 
 function App() {
   const [place, go] = usePlace();
@@ -19,6 +23,8 @@ function App() {
   const theme = useTheme(place.theme);
   const progress = useProgress();
   const paths = progress.status?.paths.join(" ");
+  const views = savedViews ?? progress.status?.views ?? [];
+  const view = views.find((each) => each === place.page) ?? views[0];
   useEffect(() => {
     document.documentElement.lang = language === "zh" ? "zh-CN" : "en";
     if (paths) document.title = `${paths.split("/").filter(Boolean).at(-1)} · ringside`;
@@ -29,7 +35,16 @@ function App() {
         <header class="top">
           <h1>ringside</h1>
           <nav aria-label={t("Views")}>
-            <span aria-current="page">{t("Summary")}</span>
+            {views.map((each) => (
+              <button
+                key={each}
+                type="button"
+                aria-current={each === view ? "page" : undefined}
+                onClick={() => go({ page: each === views[0] ? "" : each })}
+              >
+                {t(VIEW_NAMES[each])}
+              </button>
+            ))}
           </nav>
           <span class="source" title={paths}>
             {isReport ? t("Saved report") : paths}
@@ -46,11 +61,9 @@ function App() {
           </button>
         </header>
         <main>
-          {isReport || progress.status?.state === "ready" ? (
-            <SummaryView language={language} place={place} go={go} />
-          ) : (
-            <Reading {...progress} />
-          )}
+          {view === "summary" && <SummaryView language={language} place={place} go={go} />}
+          {view === "benchmark" && <BenchmarkView language={language} place={place} go={go} />}
+          {!view && <Reading {...progress} />}
         </main>
       </CurrentTheme.Provider>
     </Translation.Provider>

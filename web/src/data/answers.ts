@@ -30,12 +30,15 @@ export interface Logged {
   readonly warnings: readonly Message[];
 }
 
+export type View = "summary" | "benchmark";
+
 export interface Status {
   readonly state: "reading" | "ready" | "failed";
   readonly done_bytes: number;
   readonly total_bytes: number;
   readonly error: string | null;
   readonly paths: readonly string[];
+  readonly views: readonly View[];
 }
 
 export type Strategy = Readonly<Record<Axis, Figure>> & {

@@ -4,6 +4,7 @@ import { useEffect, useState } from "preact/hooks";
 const DEFAULTS = {
   lang: "",
   theme: "",
+  page: "",
   step: "all",
   scope: "",
   rank: "",
@@ -17,6 +18,14 @@ const DEFAULTS = {
   order: "rank",
   top: "100",
   ops: "",
+  runs: "",
+  bandwidth: "alg",
+  axis: "log",
+  scan: "0",
+  blame: "",
+  cells: "",
+  colour: "",
+  nodes: "",
 };
 
 export type Place = Readonly<typeof DEFAULTS>;

@@ -1,5 +1,7 @@
 /** Where answers come from: the server, or those that a saved report carries. */
 
+import type { View } from "./answers";
+
 export type Query = Readonly<Record<string, string | number | undefined>>;
 
 /** A saved report holds only some answers. */
@@ -10,6 +12,14 @@ const saved: Readonly<Record<string, unknown>> | null = embedded ? JSON.parse(em
 const token = new URLSearchParams(location.search).get("token");
 
 export const isReport = saved !== null;
+
+const FIRST_ANSWERS = [
+  ["summary", "info?lang=en"],
+  ["benchmark", "benchmark?lang=en"],
+] as const;
+/** Null for a served page, whose status has them. */
+export const savedViews: readonly View[] | null =
+  saved && FIRST_ANSWERS.filter(([, key]) => key in saved).map(([view]) => view);
 
 export function keyOf(route: string, query: Query = {}): string {
   const pairs = Object.entries(query).filter(([, value]) => value !== undefined && value !== "");

@@ -53,7 +53,7 @@ export function Messages({ entries, areWarnings }: MessagesProps) {
         <details>
           <summary>{t("{0} more", folded.length)}</summary>
           {list(folded.slice(0, MOST_LISTED))}
-          {folded.length > MOST_LISTED && <p class="hint">{t("ringside analyze --json lists every one.")}</p>}
+          {folded.length > MOST_LISTED && <p class="hint">{t("--json lists every one.")}</p>}
         </details>
       )}
     </>

@@ -1,11 +1,12 @@
 /** Stacked bars with optional ratio lines, drawn by ECharts. */
 import type { EChartsCoreOption, EChartsType } from "echarts/core";
-import { useContext, useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useContext, useLayoutEffect, useRef } from "preact/hooks";
 import type { Figure, FigureKey } from "../data/answers";
 import { FIGURE_COLOURS, FIGURE_NAMES } from "../ui/figures";
 import { duration, figure, isRatio } from "../ui/format";
 import { type Translate, useTranslate } from "../ui/language";
 import { CurrentTheme, styleValue } from "../ui/theme";
+import { labelStyle, tooltipStyle, useChart } from "../ui/useChart";
 import { useWidth } from "../ui/useWidth";
 
 export interface Series {
@@ -30,7 +31,6 @@ interface ChartProps {
 }
 
 const MOST_WITH_SYMBOLS = 64;
-const START_DELAY_MS = 30;
 
 /** Only numbers and our own labels go into it, so it needs no escaping. */
 function tooltipOf({ subject, categories, series }: ChartData, index: number, t: Translate): string {
@@ -87,8 +87,8 @@ function unknownSeries({ categories, series }: ChartData) {
 }
 
 function optionOf(data: ChartData, marked: number | null | undefined, t: Translate): EChartsCoreOption {
-  const [soft, line, accent] = [styleValue("--text-soft"), styleValue("--line"), styleValue("--accent")];
-  const labels = { color: soft, fontFamily: styleValue("--font"), fontSize: 11 };
+  const [line, accent] = [styleValue("--line"), styleValue("--accent")];
+  const labels = labelStyle();
   const markedLabel = {
     ...labels,
     color: styleValue("--on-accent"),
@@ -107,13 +107,8 @@ function optionOf(data: ChartData, marked: number | null | undefined, t: Transla
       brushStyle: { color: `${accent}22`, borderColor: accent },
     },
     tooltip: {
-      trigger: "axis",
+      ...tooltipStyle(),
       axisPointer: { type: "shadow" },
-      confine: true,
-      className: "tip",
-      backgroundColor: styleValue("--surface"),
-      borderColor: styleValue("--line-strong"),
-      textStyle: { ...labels, color: styleValue("--text"), fontSize: 12 },
       formatter: ([first]: readonly { dataIndex: number }[]) => tooltipOf(data, first?.dataIndex ?? 0, t),
     },
     xAxis: {
@@ -161,27 +156,11 @@ export function Chart(props: ChartProps) {
   const t = useTranslate();
   const theme = useContext(CurrentTheme);
   const holder = useRef<HTMLDivElement>(null);
-  const [chart, setChart] = useState<EChartsType | null>(null);
   const latest = useRef(props);
   latest.current = props;
+  const chart = useChart(holder, (started) => listenTo(started, latest));
   const width = useWidth(holder);
   const zooms = onZoom !== undefined;
-
-  useEffect(() => {
-    let created: EChartsType | undefined;
-    // The timer lets the rank grid reach the screen first.
-    const timer = setTimeout(async () => {
-      const { init } = await import("./echarts");
-      if (!holder.current) return;
-      created = init(holder.current);
-      listenTo(created, latest);
-      setChart(created);
-    }, START_DELAY_MS);
-    return () => {
-      clearTimeout(timer);
-      created?.dispose();
-    };
-  }, []);
 
   // The option reads the theme's colours from the style sheet.
   useLayoutEffect(() => {

@@ -1,5 +1,6 @@
-/** Draws the cards. A canvas takes 16,384 of them in a few milliseconds, where elements would take seconds. */
+/** Draws the cards. They go on a canvas, since 16,384 elements would take seconds. */
 import type { Figure, Grid } from "../data/answers";
+import { hatching } from "../ui/hatching";
 import { styleValue } from "../ui/theme";
 import { boxOf, type Geometry, MARGIN } from "./geometry";
 import type { Scale, Shade } from "./scale";
@@ -13,16 +14,6 @@ export interface Picture {
   /** The cards in the selection; null for all. */
   readonly chosen: ReadonlySet<number> | null;
   readonly labelsStages: boolean;
-}
-
-function hatching(context: CanvasRenderingContext2D): CanvasPattern | string {
-  const tile = document.createElement("canvas");
-  tile.width = tile.height = 5;
-  const pen = tile.getContext("2d");
-  if (!pen) return "transparent";
-  pen.fillStyle = styleValue("--line-strong");
-  for (let i = 0; i < 5; i++) pen.fillRect(i, 4 - i, 1, 1);
-  return context.createPattern(tile, "repeat") ?? "transparent";
 }
 
 function paintStageLabels(context: CanvasRenderingContext2D, { grid, geometry }: Picture): void {

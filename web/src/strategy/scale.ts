@@ -37,7 +37,8 @@ export interface Scale {
   readonly shadeOf: (value: number) => Shade | undefined;
 }
 
-function shadeAt(theme: Theme, position: number): Shade {
+/** `position` runs from 0, the faintest, to 1. */
+export function shadeAt(theme: Theme, position: number): Shade {
   const stops = STOPS[theme];
   const place = position * (stops.length - 1);
   const [from, to] = [stops[Math.floor(place)], stops[Math.ceil(place)]];

@@ -49,3 +49,15 @@ export function rankList(
     ? text
     : [runs[0], runs[1], "…", runs.at(-1)].join(separator);
 }
+
+/** In powers of 1024, as the benchmarks' options count. */
+export function messageSize(count: Figure | undefined): string {
+  if (count == null) return UNKNOWN;
+  const units = ["B", "KiB", "MiB", "GiB", "TiB"];
+  const unit = Math.min(Math.floor(Math.log2(Math.max(count, 1)) / 10), units.length - 1);
+  return `${Number((count / 1024 ** unit).toPrecision(4))} ${units[unit]}`;
+}
+
+export function bandwidth(gbPerS: Figure | undefined): string {
+  return gbPerS == null ? UNKNOWN : `${gbPerS >= 1 ? gbPerS.toFixed(2) : gbPerS.toPrecision(3)} GB/s`;
+}
