@@ -81,38 +81,58 @@ static int deepest_first(const void *a, const void *b, const void *unused)
     return RS_ORDER(((const rs_dip *)b)->loss, ((const rs_dip *)a)->loss);
 }
 
-static void print_dips(const rs_terminal *term, const rs_question *question, const rs_curve *curve)
+static void print_dips(const rs_terminal *term, const rs_question *question, const rs_curve *curve,
+                       const char *lead)
 {
     RS_VEC(rs_dip) dips = {0};
     RS_EACH (const rs_dip, dip, curve->dips)
         RS_PUSH(dips, *dip);
     RS_SORT(dips, deepest_first, NULL);
     for (size_t i = 0; i < dips.count && i < MOST_DIPS; i++)
-        rs_print_paragraph(term, RS_PLAIN, "    ", RS_YELLOW, rs_dip_text(question, curve, &dips.at[i]));
+        rs_print_paragraph(term, RS_BOLD, lead, RS_YELLOW, rs_dip_text(question, curve, &dips.at[i]));
     if (dips.count > MOST_DIPS)
-        rs_print_paragraph(term, RS_PLAIN, "    ", RS_DIM,
+        rs_print_paragraph(term, RS_BOLD, lead, RS_DIM,
                            RS_SAY(term, "%zu dips in all; --json lists every one.", dips.count));
     RS_FREE(dips);
 }
 
-static void print_run(const rs_terminal *term, const rs_question *question, const rs_curve *curve,
-                      size_t number)
+/* Once for all the runs of a launch. */
+static void print_source(const rs_terminal *term, const rs_bandwidth *bandwidth, const rs_curve *curve)
 {
     const rs_bench_run *run = curve->run;
+    if (curve > bandwidth->curves.at && rs_are_of_one_launch(curve[-1].run, run))
+        return;
+    size_t first = rs_run_number(bandwidth, curve), last = first;
+    while (last < bandwidth->curves.count && rs_are_of_one_launch(bandwidth->curves.at[last].run, run))
+        last++;
     const char *place =
         run->line > 1 ? rs_arena_format(term->arena, "%s:%" PRId64, run->path, run->line) : run->path;
-    rs_print_paragraph(term, RS_BOLD, rs_arena_format(term->arena, "%-3zu ", number), RS_PLAIN,
+    rs_print_paragraph(term, RS_PLAIN,
+                       first == last ? RS_SAY(term, "Run %zu: ", first)
+                                     : RS_SAY(term, "Runs %zu-%zu: ", first, last),
+                       RS_PLAIN,
                        rs_arena_format(term->arena, "%s (%s%s%s)", place, run->format,
                                        run->hardware ? ", " : "", run->hardware ? run->hardware : ""));
+    if (run->failure)
+        rs_print_paragraph(term, RS_PLAIN, "  ", RS_RED, run->failure);
+}
+
+static void print_run(const rs_terminal *term, const rs_question *question, const rs_curve *curve,
+                      size_t number, bool with_sizes)
+{
+    const char *lead = rs_arena_format(term->arena, "  %s", RS_SAY(term, "Run %zu: ", number)),
+               *failed = rs_failed_checks_text(question, curve);
     if (curve->is_soak)
         rs_print_paragraph(
-            term, RS_PLAIN, "    ", RS_PLAIN,
-            RS_SAY(term, "A soak run of %zu rows; its figures are their medians.", run->rows.count));
-    const char *const failures[] = {rs_failed_checks_text(question, curve), run->failure};
-    for (size_t i = 0; i < RS_COUNT(failures); i++)
-        if (failures[i])
-            rs_print_paragraph(term, RS_PLAIN, "    ", RS_RED, failures[i]);
-    print_dips(term, question, curve);
+            term, RS_BOLD, lead, RS_PLAIN,
+            RS_SAY(term, "A soak run of %zu rows; its figures are their medians.", curve->run->rows.count));
+    if (failed)
+        rs_print_paragraph(term, RS_BOLD, lead, RS_RED, failed);
+    print_dips(term, question, curve, lead);
+    if (with_sizes && curve->points.count) {
+        rs_print_paragraph(term, RS_BOLD, lead, RS_PLAIN, rs_run_title(question, curve->run));
+        print_sizes(term, curve);
+    }
 }
 
 static void print_changes(const rs_terminal *term, const rs_curve_comparison *comparison)
@@ -140,9 +160,8 @@ void rs_print_runs(const rs_terminal *term, const rs_question *question, const r
     print_overview(term, question, bandwidth);
     fputc('\n', term->file);
     RS_EACH (const rs_curve, curve, bandwidth->curves) {
-        print_run(term, question, curve, rs_run_number(bandwidth, curve));
-        if (with_sizes && curve->points.count)
-            print_sizes(term, curve);
+        print_source(term, bandwidth, curve);
+        print_run(term, question, curve, rs_run_number(bandwidth, curve), with_sizes);
     }
     bool in_full = with_sizes || bandwidth->comparisons.count <= MOST_COMPARED_IN_FULL;
     RS_EACH (const rs_curve_comparison, comparison, bandwidth->comparisons) {

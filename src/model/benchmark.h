@@ -83,6 +83,11 @@ const char *rs_bench_collective_choices(rs_arena *arena);
 /* Bus bandwidth over algorithm bandwidth. NaN when what it depends on is unknown. */
 double rs_bench_bus_factor(const char *collective, int32_t rank_count);
 
+static inline bool rs_are_of_one_launch(const rs_bench_run *a, const rs_bench_run *b)
+{
+    return a->path == b->path && a->line == b->line;
+}
+
 static inline bool rs_has_benchmarks(const rs_benchmarks *benchmarks)
 {
     return benchmarks->runs.count || benchmarks->scans.count;

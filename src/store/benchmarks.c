@@ -164,8 +164,7 @@ static void warn_of_endings(const rs_benchmarks *benchmarks, rs_log *log)
 {
     const rs_bench_run *told = NULL;
     RS_EACH (const rs_bench_run, run, benchmarks->runs) {
-        /* The runs of one launch end together. */
-        if (!told || told->path != run->path || told->line != run->line || told->ending != run->ending)
+        if (!told || !rs_are_of_one_launch(told, run) || told->ending != run->ending)
             warn_of_ending(log, run->path, run->line, run->ending, run->failure);
         told = run;
     }

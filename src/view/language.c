@@ -313,6 +313,8 @@ static const char *const chinese[][2] = {
     {"Slow link", "慢链路"},
     {"%s: rank %s on %s", "%s：卡 %s（%s）"},
     {"%s: ranks %s on %s", "%s：卡 %s（%s）"},
+    {"Run %zu: ", "测试 %zu："},
+    {"Runs %zu-%zu: ", "测试 %zu-%zu："},
     {"Run", "测试"},
     {"Collective", "集合通信"},
     {"Rank\ncount", "卡数"},
