@@ -21,6 +21,7 @@ typedef RS_VEC(printed_row) printed_rows;
 
 typedef struct {
     bool is_open, has_header;
+    bool awaits_complaint; /* a rank has complained, and put its header before its row */
     rs_bench_run run;
     rs_launch_hint launch;
     int64_t max_bytes;
@@ -194,6 +195,10 @@ static void take_row(state *s, rs_log_reading *reading, rs_str line, bool is_com
     }
     if (row.time_ns == 0)
         row.time_ns = NAN;
+    if (s->awaits_complaint && row.check == RS_ROW_WRONG) {
+        is_complaint = true;
+        s->awaits_complaint = false;
+    }
     printed_rows *rows = is_complaint ? &s->complaints : &s->table;
     printed_row printed = {row, reading->line, s->table.count};
     RS_PUSH(*rows, printed);
@@ -235,7 +240,9 @@ static void take_line(void *opaque, rs_log_reading *reading, rs_str line)
         s->run.failure = rs_keep_failure(reading, line);
     }
     bool is_complaint = take_complaints(s, &line);
-    if (!is_header)
+    if (is_header)
+        s->awaits_complaint = is_complaint;
+    else
         take_row(s, reading, line, is_complaint);
 }
 
