@@ -13,7 +13,7 @@ import pytest
 from tests.support import example
 from tests.support.ascend import Capture, Task, Work
 from tests.support.kineto import plain
-from tests.support.programs import EXAMPLE, ROOT
+from tests.support.programs import EXAMPLE, ROOT, assert_golden
 
 COMMANDS = {
     "analyze": ["analyze"],
@@ -63,12 +63,7 @@ def thousand(tmp_path_factory):
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_output_is_as_recorded(ringside, name):
-    """UPDATE_GOLDEN=1 rewrites the files; read their diff as you would code."""
-    golden = ROOT / "tests" / "golden" / f"{name}.txt"
-    output = ringside.run(*COMMANDS[name], EXAMPLE, "--strict").stdout
-    if os.environ.get("UPDATE_GOLDEN"):
-        golden.write_text(output, encoding="utf-8")
-    assert output == golden.read_text(encoding="utf-8")
+    assert_golden(name, ringside.run(*COMMANDS[name], EXAMPLE, "--strict").stdout)
 
 
 def test_the_example_is_what_its_script_writes(tmp_path):

@@ -53,6 +53,14 @@ class Ringside:
         return {(link["src"], link["dst"], link["transport"]): link for link in links}
 
 
+def assert_golden(name, output):
+    """UPDATE_GOLDEN=1 rewrites the files; read their diff as you would code."""
+    golden = ROOT / "tests" / "golden" / f"{name}.txt"
+    if os.environ.get("UPDATE_GOLDEN"):
+        golden.write_text(output, encoding="utf-8")
+    assert output == golden.read_text(encoding="utf-8")
+
+
 def rows_of(summary):
     rows = {(row["rank"], row["step"]): row for row in summary["breakdown"]}
     assert len(rows) == len(summary["breakdown"])
