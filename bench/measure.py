@@ -1,11 +1,14 @@
-"""Wall time and peak memory of commands."""
+"""Wall time and peak memory of commands, and simulated jobs to run them on."""
 
 from __future__ import annotations
 
 import json
 import shlex
+import shutil
 import subprocess
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +21,17 @@ class Cost:
 
 def verdict(met: bool) -> str:
     return "met" if met else "MISSED"
+
+
+@contextmanager
+def simulated(ringside: str, folder: Path, options: str) -> Iterator[None]:
+    """The job lies in `folder` until the block ends."""
+    try:
+        command = [ringside, "simulate", "-o", str(folder), *options.split()]
+        subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+        yield
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def run_once(command: list[str]) -> Cost:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import shutil
 import statistics
 import subprocess
 import time
@@ -12,9 +11,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page
 
-from bench.measure import verdict
+from bench.measure import simulated, verdict
+from tests.support.browser import chromium
 
 WORLD = "tp=8,cp=2,pp=16,dp=64"
 SMALL_JOB = "--steps 1 --layers 1 --micro-batches 1 --no-trace --no-metadata"
@@ -55,27 +55,16 @@ SCROLL = """async (pixels) => {
 
 
 @contextmanager
-def simulated(ringside: str, folder: Path, options: str) -> Iterator[None]:
-    try:
-        command = [ringside, "simulate", "-o", str(folder), *options.split()]
-        subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
-        yield
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
-
-
-@contextmanager
 def served(ringside: str, folder: Path, strategy: str) -> Iterator[tuple[Page, str]]:
     """A blank page, and the URL of a server that has read the profile."""
     command = [ringside, "serve", str(folder), "--port", "0", "--strategy", strategy]
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server, sync_playwright() as driver:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server, chromium() as browser:
         try:
             assert server.stdout
             url = server.stdout.readline().strip()
             while json.load(direct.open(f"{url}api/v1/status"))["state"] == "reading":
                 time.sleep(0.2)
-            browser = driver.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
             yield browser.new_page(viewport={"width": 1440, "height": 1400}), url
         finally:
             server.terminate()

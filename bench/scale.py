@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-import shutil
 import statistics
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.measure import run_once, verdict
+from bench.measure import run_once, simulated, verdict
 
 CASES = {"scale-text": "ascend-text", "scale-db": "ascend-db", "scale-kineto": "kineto"}
 STRATEGIES = {102: "tp=2,pp=3,dp=17", 1024: "tp=2,pp=4,dp=128"}
@@ -34,14 +33,10 @@ def read_and_total_seconds(command: list[str]) -> tuple[float, float]:
 
 
 def measure(ringside: str, folder: Path, format_name: str, strategy: str) -> Timing:
-    simulate = [ringside, "simulate", "-o", str(folder), "--format", format_name, "--strategy", strategy]
     analyze = [ringside, "analyze", "--json", "--timing", str(folder)]
-    try:
-        subprocess.run([*simulate, *JOB.split()], stdout=subprocess.DEVNULL, check=True)
+    with simulated(ringside, folder, f"--format {format_name} --strategy {strategy} {JOB}"):
         peak_mb = run_once(analyze).peak_mb
         reads, totals = zip(*(read_and_total_seconds(analyze) for _ in range(RUNS)))
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
     return Timing(statistics.median(reads), statistics.median(totals), peak_mb)
 
 

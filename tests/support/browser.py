@@ -3,16 +3,17 @@
 import os
 import re
 import shutil
+from collections.abc import Iterator
 from contextlib import contextmanager
 
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Browser, expect, sync_playwright
 
 UNITS = {"µs": 1, "ms": 1e3, "s": 1e6, "%": 0.01, "kB": 1e3, "MB": 1e6}
 TABLE_ROWS = 20  # A long table holds only these at a time.
 
 
 @contextmanager
-def chromium():
+def chromium() -> Iterator[Browser]:
     program = os.environ.get("RINGSIDE_BROWSER") or shutil.which("chromium") or shutil.which("google-chrome")
     assert program, "install chromium, or name a browser in RINGSIDE_BROWSER"
     with sync_playwright() as playwright:
