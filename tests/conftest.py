@@ -71,6 +71,18 @@ def simulate(ringside, tmp_path):
     return run
 
 
+@pytest.fixture(scope="session")
+def shared_job(tmp_path_factory):
+    """Simulates a job for many tests to read, and returns its folder."""
+
+    def make(options):
+        folder = tmp_path_factory.mktemp("shared") / "job"
+        Ringside(BUILDS["release"].ringside).run("simulate", "-o", folder, *options.split())
+        return folder
+
+    return make
+
+
 def pytest_unconfigure(config):
     if hasattr(config, "workerinput"):  # xdist's controller has the totals
         return

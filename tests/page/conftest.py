@@ -23,12 +23,10 @@ def browser():
 
 
 @pytest.fixture(scope="session")
-def seeds_example(ringside, tmp_path_factory):
+def seeds_example(shared_job):
     """PP4 TP4 CP4 DP8, simulated, with a slow rank 37."""
-    folder = tmp_path_factory.mktemp("example") / "job"
     job = "--steps 2 --layers 1 --no-trace --fault slow_device:ranks=37,factor=1.6"
-    ringside.run("simulate", "-o", folder, "--strategy", "pp=4,tp=4,cp=4,dp=8", *job.split())
-    return folder
+    return shared_job(f"--strategy pp=4,tp=4,cp=4,dp=8 {job}")
 
 
 @pytest.fixture(params=["ascend/pp2-dp2", "kineto/uneven-stages", "example"])

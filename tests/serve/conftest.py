@@ -2,16 +2,12 @@ import pytest
 
 from tests.serve.server import serve, start, state  # noqa: F401 (fixtures)
 from tests.support.kineto import Trace
-from tests.support.programs import BUILDS, Ringside
 
 
 @pytest.fixture(scope="session")
-def job(tmp_path_factory):
+def job(shared_job):
     """A simulated job of 16 ranks, less rank 14, with a slow device on rank 5."""
-    folder = tmp_path_factory.mktemp("served") / "job"
-    options = "--steps 3 --overlap --omit-ranks 14 --fault slow_device:ranks=5,cost=20%"
-    Ringside(BUILDS["release"].ringside).run("simulate", "-o", folder, *options.split())
-    return folder
+    return shared_job("--steps 3 --overlap --omit-ranks 14 --fault slow_device:ranks=5,cost=20%")
 
 
 @pytest.fixture

@@ -6,7 +6,6 @@ from collections import defaultdict
 import pytest
 
 from tests.support.kineto import plain
-from tests.support.programs import BUILDS, Ringside
 
 SIZES = {"pp": 4, "tp": 4, "cp": 4, "dp": 8}
 ORDERS = {"pp-last": ("pp", "dp", "cp", "tp"), "dp-last": ("dp", "pp", "cp", "tp")}  # the slowest axis first
@@ -14,12 +13,9 @@ SPREAD = ("computing_us", "communication_us", "free_us")
 
 
 @pytest.fixture(scope="module")
-def example(tmp_path_factory):
+def example(shared_job):
     """512 ranks, less one rank and one whole stage of a replica."""
-    folder = tmp_path_factory.mktemp("grid") / "job"
-    options = "--strategy pp=4,tp=4,cp=4,dp=8 --steps 1 --layers 1 --no-trace --omit-ranks 7,144-159"
-    Ringside(BUILDS["release"].ringside).run("simulate", "-o", folder, *options.split())
-    return folder
+    return shared_job("--strategy pp=4,tp=4,cp=4,dp=8 --steps 1 --layers 1 --no-trace --omit-ranks 7,144-159")
 
 
 def places(order, kept=tuple(SIZES)):
