@@ -3,6 +3,8 @@
 #include "cli/grid.h"
 #include "view/ops.h"
 
+#include <inttypes.h>
+
 enum { DEFAULT_ROWS = 15 };
 
 static const char *show_us(const rs_terminal *term, int64_t ns)
@@ -112,6 +114,16 @@ static void print_list(const rs_terminal *term, const rs_ops *ops, bool communic
     rs_print_top_hint(term, list->rows.count, list->matching);
 }
 
+/* Only this rank was read, so the others may well have the step. */
+static bool check_step(const rs_question *question, const rs_rank *rank, rs_error *err)
+{
+    if (rs_question_check_step(question, err))
+        return true;
+    const char *steps = rs_steps_text(question->cluster, question->arena);
+    return *steps && rs_fail(err, RS_ERR_USAGE, "rank %d has no step %" PRId64 "; it has steps %s", rank->id,
+                             question->selection.step, steps);
+}
+
 static bool run(const rs_options *options, const rs_question *asked, const rs_terminal *term, rs_error *err)
 {
     rs_question question = *asked;
@@ -123,7 +135,7 @@ static bool run(const rs_options *options, const rs_question *asked, const rs_te
                             (rs_operator_order)options->order};
     rs_ops ops;
     bool ok =
-        rs_view_ops(&question, options->rank, &choice, &ops, err) && rs_question_check_step(&question, err);
+        rs_view_ops(&question, options->rank, &choice, &ops, err) && check_step(&question, ops.rank, err);
     if (ok && options->json) {
         rs_ops_json(&question, &ops, term->file);
     } else if (ok) {

@@ -104,6 +104,7 @@ void rs_put_ops_totals(rs_json_writer *out, const rs_ops *ops)
     origin[rs_decimal_format(ops->origin_ns, 0, origin)] = '\0';
     rs_put_int(out, "rank", ops->rank->id);
     rs_put_string(out, "origin_ns", origin);
+    rs_put_us(out, "span_us", ops->span_ns);
     rs_put_us(out, "comm_overlapped_us", ops->overlapped_ns);
     rs_put_us(out, "comm_not_overlapped_us", ops->not_overlapped_ns);
     rs_put_array(out, "cores");

@@ -222,6 +222,7 @@ def test_links_are_chosen_by_group_step_and_rank(ringside):
         (["sumary"], "neither a command nor a path"),
         (["summary", "--order-b", "free"], "summary has no option --order-b"),
         (["summary", "--order-by", "speed"], "not one of rank, computing"),
+        (["ops", "--rank", 0, "--step", 3], "rank 0 has no step 3; it has steps 10-11"),
         (["summary", "--step", 3], "the profile has steps 10-11"),
         (["summary", "--step", "x"], "--step"),
         (["summary", "--ranks", "3-1"], "such as 0-7,12"),
