@@ -2,6 +2,7 @@
 import { useMemo, useState } from "preact/hooks";
 import type { Figures, Finding, Grid, Info, Layout, Verdict } from "./data/answers";
 import { type Go, listOf, numberOf, type Place } from "./data/place";
+import { rowOfRank } from "./data/rowOfRank";
 import { ranksIn, type Scope, scopeNamed } from "./data/scope";
 import { keyOf } from "./data/source";
 import { type Answer, forgetAnswers, useAnswer } from "./data/useAnswer";
@@ -29,15 +30,14 @@ interface SummaryViewProps {
 /** The clicked rank; else a captured one of the selection, which is never left; else a culprit or the first. */
 function rankInFocus(
   place: Place,
-  captured: readonly number[],
+  figures: Figures | undefined,
   chosen: readonly number[] | null,
   culprits: readonly number[],
 ): number | null {
-  const known = new Set(captured);
   return (
     numberOf(place.rank) ??
-    (chosen ?? culprits).find((rank) => known.has(rank)) ??
-    (chosen ?? captured)[0] ??
+    (chosen ?? culprits).find((rank) => rowOfRank(figures, rank) >= 0) ??
+    (chosen ?? figures?.ranks)?.[0] ??
     null
   );
 }
@@ -82,7 +82,7 @@ function Ranks({ info, layout, figures, findings, language, place, go }: RanksPr
   );
   const chosenRanks = useMemo(() => ranksIn(scopes), [scopes]);
   const culpritRanks = useMemo(() => findings.flatMap(({ ranks }) => ranks), [findings]);
-  const rank = rankInFocus(place, figures.data?.ranks ?? [], chosenRanks, culpritRanks);
+  const rank = rankInFocus(place, figures.data, chosenRanks, culpritRanks);
   const shared = { steps, layout, figures, scopes, chosenRanks, rank, language, place, go };
   const onApplied = () => {
     go({ scope: "", card: "", min: "", max: "" });

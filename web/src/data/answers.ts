@@ -144,6 +144,7 @@ export type Operator = Readonly<Record<string, string | Figure>>;
 
 export type Operators = Readonly<Partial<Record<OperatorKind, readonly Operator[]>>> & {
   readonly total: number;
+  readonly span_us: Figure;
   readonly comm_overlapped_us: Figure;
   readonly comm_not_overlapped_us: Figure;
   readonly cores: readonly {

@@ -1,6 +1,7 @@
 /** Where one rank's computing and communication went. */
 import type { Figure, FigureKey, Figures, OperatorKind, Operators } from "../data/answers";
 import type { Go, Place } from "../data/place";
+import { rowOfRank } from "../data/rowOfRank";
 import { useAnswer } from "../data/useAnswer";
 import { Await, NumberInput, Panel } from "../ui/controls";
 import { FIGURE_COLOURS, FIGURE_NAMES } from "../ui/figures";
@@ -54,13 +55,10 @@ function Cores({ cores }: Pick<Operators, "cores">) {
   );
 }
 
-function Communication({ operators, figures, rank }: DetailsProps & { readonly operators: Operators }) {
+function Communication({ operators }: { readonly operators: Operators }) {
   const t = useTranslate();
-  const row = figures.ranks.indexOf(rank);
-  const of = (key: FigureKey) => figures.figures[key][row] ?? Number.NaN;
-  // As for utilization, the step is its span, which leaves out preparing.
-  const span = of("computing_us") + of("comm_not_overlapped_us") + of("free_us");
-  const shareOf = (key: FigureKey) => (Number.isFinite(of(key) / span) ? of(key) / span : null);
+  const { span_us: span } = operators;
+  const shareOf = (time: Figure) => (time !== null && span ? time / span : null);
   return (
     <table class="data">
       <thead>
@@ -75,7 +73,7 @@ function Communication({ operators, figures, rank }: DetailsProps & { readonly o
           <tr key={key}>
             <th scope="row">{t(FIGURE_NAMES[key])}</th>
             <td class="numeric">{duration(operators[key])}</td>
-            <Share share={shareOf(key)} figure={key} />
+            <Share share={shareOf(operators[key])} figure={key} />
           </tr>
         ))}
       </tbody>
@@ -91,11 +89,10 @@ interface DetailsProps {
   readonly go: Go;
 }
 
-export function Details(props: DetailsProps) {
-  const { figures, rank, sumsSteps, place, go } = props;
+export function Details({ figures, rank, sumsSteps, place, go }: DetailsProps) {
   const t = useTranslate();
   const kinds = ["computing", "communication"] as const;
-  const row = figures.ranks.indexOf(rank);
+  const row = rowOfRank(figures, rank);
   const hasStep =
     place.step === "all" || Object.values(figures.figures).some((values) => values[row] != null);
   const isCaptured = row >= 0 && hasStep;
@@ -138,7 +135,7 @@ export function Details(props: DetailsProps) {
                   kind === "computing" ? (
                     <Cores cores={operators.cores} />
                   ) : (
-                    <Communication {...props} operators={operators} />
+                    <Communication operators={operators} />
                   )
                 }
               </Await>

@@ -5,8 +5,8 @@ import { downloadUrl, isReport, keyOf, type Query } from "../data/source";
 import { useAnswer } from "../data/useAnswer";
 import { Await } from "../ui/controls";
 import { whole } from "../ui/format";
+import { LongTable } from "../ui/LongTable";
 import { useTranslate } from "../ui/language";
-import { useRows } from "../ui/useRows";
 import { COLUMNS, type Column, cellText } from "./columns";
 
 const PAGE = 200;
@@ -59,50 +59,43 @@ function Heading({
   );
 }
 
-function Rows({ kind, query, count, order, onOrder }: RowsProps) {
-  const t = useTranslate();
-  const rows = useRows(count);
-  const page = Math.floor(rows.first / PAGE);
+function VisibleRows({ kind, query, count, indexes }: RowsProps & { readonly indexes: readonly number[] }) {
+  const page = Math.floor((indexes[0] ?? 0) / PAGE);
   const pages = [
     usePage(kind, query, page),
     usePage(kind, query, Math.min(page + 1, Math.floor((count - 1) / PAGE))),
   ];
-  const indexes = Array.from({ length: rows.end - rows.first }, (_, i) => rows.first + i);
+  return indexes.map((index) => {
+    const operator = pages[Math.floor(index / PAGE) - page]?.[index % PAGE];
+    return (
+      <tr key={index} aria-rowindex={index + 2} aria-busy={!operator}>
+        {COLUMNS[kind].map((column) => {
+          const text = operator ? cellText(operator, column) : "";
+          return (
+            <td
+              key={column.key}
+              class={column.scale ? "numeric" : ""}
+              title={column.scale ? undefined : text}
+            >
+              {text}
+            </td>
+          );
+        })}
+      </tr>
+    );
+  });
+}
+
+function Rows(props: RowsProps) {
+  const { kind, count, order, onOrder } = props;
+  const t = useTranslate();
+  const headings = COLUMNS[kind].map((column) => (
+    <Heading key={column.key} column={column} order={order} onOrder={onOrder} />
+  ));
   return (
-    <div class="scroller operators" {...rows.scroller}>
-      <table class="data fixed" aria-label={t("Operators")} aria-rowcount={count + 1}>
-        <thead>
-          <tr>
-            {COLUMNS[kind].map((column) => (
-              <Heading key={column.key} column={column} order={order} onOrder={onOrder} />
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          {rows.before}
-          {indexes.map((index) => {
-            const operator = pages[Math.floor(index / PAGE) - page]?.[index % PAGE];
-            return (
-              <tr key={index} aria-rowindex={index + 2} aria-busy={!operator}>
-                {COLUMNS[kind].map((column) => {
-                  const text = operator ? cellText(operator, column) : "";
-                  return (
-                    <td
-                      key={column.key}
-                      class={column.scale ? "numeric" : ""}
-                      title={column.scale ? undefined : text}
-                    >
-                      {text}
-                    </td>
-                  );
-                })}
-              </tr>
-            );
-          })}
-          {rows.after}
-        </tbody>
-      </table>
-    </div>
+    <LongTable label={t("Operators")} kind="operators" count={count} headings={headings}>
+      {(indexes) => <VisibleRows {...props} indexes={indexes} />}
+    </LongTable>
   );
 }
 

@@ -4,8 +4,8 @@ import type { FigureKey } from "../data/answers";
 import { Swatch } from "../ui/controls";
 import { FIGURE_NAMES } from "../ui/figures";
 import { figure } from "../ui/format";
+import { LongTable } from "../ui/LongTable";
 import { useTranslate } from "../ui/language";
-import { useRows } from "../ui/useRows";
 import { Chart, type ChartData } from "./Chart";
 
 interface ChartPanelProps {
@@ -17,40 +17,37 @@ interface ChartPanelProps {
 
 function DataTable({ label, data, marked, onPick }: ChartPanelProps) {
   const t = useTranslate();
-  const rows = useRows(data.categories.length);
+  const headings = (
+    <>
+      <th>{t(data.subject === "Rank {0}" ? "Rank ID" : "Stage")}</th>
+      {data.series.map(({ key }) => (
+        <th key={key} class="numeric">
+          {t(FIGURE_NAMES[key])}
+        </th>
+      ))}
+    </>
+  );
+  const rowAt = (index: number) => {
+    const category = data.categories[index] ?? 0;
+    return (
+      <tr key={category} class={category === marked ? "selected" : ""}>
+        <th scope="row">
+          <button type="button" class="link" disabled={!onPick} onClick={() => onPick?.(category)}>
+            {category}
+          </button>
+        </th>
+        {data.series.map(({ key, values }) => (
+          <td key={key} class="numeric">
+            {figure(key, values[index])}
+          </td>
+        ))}
+      </tr>
+    );
+  };
   return (
-    <div class="scroller chart" {...rows.scroller}>
-      <table class="data" aria-label={label} aria-rowcount={data.categories.length + 1}>
-        <thead>
-          <tr>
-            <th>{t(data.subject === "Rank {0}" ? "Rank ID" : "Stage")}</th>
-            {data.series.map(({ key }) => (
-              <th key={key} class="numeric">
-                {t(FIGURE_NAMES[key])}
-              </th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          {rows.before}
-          {data.categories.slice(rows.first, rows.end).map((category, i) => (
-            <tr key={category} class={category === marked ? "selected" : ""}>
-              <th scope="row">
-                <button type="button" class="link" disabled={!onPick} onClick={() => onPick?.(category)}>
-                  {category}
-                </button>
-              </th>
-              {data.series.map(({ key, values }) => (
-                <td key={key} class="numeric">
-                  {figure(key, values[rows.first + i])}
-                </td>
-              ))}
-            </tr>
-          ))}
-          {rows.after}
-        </tbody>
-      </table>
-    </div>
+    <LongTable label={label} kind="chart" count={data.categories.length} headings={headings}>
+      {(indexes) => indexes.map(rowAt)}
+    </LongTable>
   );
 }
 

@@ -1,4 +1,5 @@
 import type { Figures, Grid, Metric } from "../data/answers";
+import { rowOfRank } from "../data/rowOfRank";
 import { Swatch } from "../ui/controls";
 import { FIGURE_NAMES } from "../ui/figures";
 import { figure, rankList } from "../ui/format";
@@ -24,10 +25,9 @@ export function CardTip({ grid, card, name, members, figures }: CardTipProps) {
   const t = useTranslate();
   const reductions = [...new Set(grid.metrics.map((metric) => metric.reduction))];
   const keys = [...new Set(grid.metrics.map((metric) => metric.figure))];
-  const index = members.length === 1 ? (figures?.ranks.indexOf(members[0] ?? -1) ?? -1) : -1;
+  const index = members.length === 1 ? rowOfRank(figures, members[0] ?? -1) : -1;
   const device = figures?.devices[index];
-  const known = new Set(figures?.ranks);
-  const captured = members.filter((rank) => known.has(rank)).length;
+  const captured = members.filter((rank) => rowOfRank(figures, rank) >= 0).length;
   const isPartial = captured > 0 && captured < members.length;
   const place = [
     name,
