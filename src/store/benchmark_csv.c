@@ -76,7 +76,8 @@ static double figure_in(reader *r, size_t column)
 static rs_bench_run run_of_row(reader *r)
 {
     rs_bench_run run = rs_bench_run_begin(r->source, "ringside-csv", r->table.csv.line);
-    run.collective = name_in(r, COLLECTIVE);
+    const char *known = rs_bench_collective_named(rs_table_text(&r->table, COLLECTIVE));
+    run.collective = known ? known : name_in(r, COLLECTIVE);
     run.backend = name_in(r, BACKEND);
     run.datatype = name_in(r, DATATYPE);
     run.op = name_in(r, OP);

@@ -8,13 +8,13 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
-enum { HEAD_SIZE = 16 * 1024 };
+enum { HEAD_SIZE = 16 * 1024, BINARY_SHOWS_WITHIN = 32 };
 
 typedef enum { OTHER_FILE, RESULTS_JSON, RESULTS_CSV, TEXT_FILE } file_kind;
 
 static file_kind kind_of(rs_str head)
 {
-    if (!head.len || memchr(head.at, '\0', head.len))
+    if (!head.len || memchr(head.at, '\0', head.len < BINARY_SHOWS_WITHIN ? head.len : BINARY_SHOWS_WITHIN))
         return OTHER_FILE;
     if (!rs_str_starts(rs_str_trim(head), "{"))
         return rs_str_contains_nocase(head, RS_STR("ringside_benchmark_version")) ? RESULTS_CSV : TEXT_FILE;

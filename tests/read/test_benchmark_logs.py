@@ -70,6 +70,8 @@ DISGUISES = {
     "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "cr": lambda text: text.replace("\n", "\r").encode(),
     "colour": lambda text: re.sub(r"\d+\.\d+|^#", "\033[1;32m\\g<0>\033[0m", text, flags=re.M).encode(),
+    "pasted": lambda text: text.replace("  ", "\xa0 ").encode(),
+    "holes": lambda text: text.replace("\n", "\n\0\0").encode(),
     "mpich": prefixed("[0] "),
     "open-mpi": prefixed("[1,0]<stdout>:"),
     "open-mpi-5": prefixed("[prterun-node-a-81@1,0]<stdout>: "),
@@ -148,12 +150,13 @@ def test_a_log_of_return_codes_has_no_figures(read):
         (hccl_log(ROWS, unit=5e8), "passed", "line 6: 161.49 GB/s does not follow"),
         (nccl_log(NCCL_ROWS, footer=None), "unfinished", "stops before its end"),
         (nccl_log(NCCL_ROWS, footer=None)[:-20], "unfinished", "line 13: a row is cut off"),
+        (nccl_log([]), "passed", "what cannot be read is left out"),
         (nccl_log(NCCL_ROWS, footer="1 FAILED"), "wrong_data", "wrong data"),
         (LOGS["nccl"].replace("84.8558", "84.8558 FAILED"), "too_slow", "too slow"),
         (nccl_log(["node-a: Test NCCL failure common.cu:1102\n"], footer=None), "backend_error", "cu:1102"),
         (nccl_log(NCCL_ROWS, hosts=["node-a"] * 2), "passed", "not that of all_reduce on 2 ranks"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_how_a_run_ended_is_never_hidden(read, text, outcome, warning):
     answer = read(text)

@@ -57,6 +57,12 @@ static size_t rank_tag_length(rs_str text)
     return end > 1 && end < text.len && text.at[end] == ']' ? tag_length(text, end) : 0;
 }
 
+/* Web pages leave no-break spaces in a pasted log, and writers that share a file leave zero bytes. */
+static size_t blank_length(rs_str text)
+{
+    return rs_str_starts(text, "\xc2\xa0") ? 2 : !text.at[0] ? 1 : rank_tag_length(text);
+}
+
 static bool is_date_or_time(rs_str word)
 {
     return word.len >= strlen("00:00:00") && rs_is_digit(word.at[0]) &&
@@ -85,10 +91,10 @@ bool rs_log_lines_next(rs_log_lines *lines, rs_str *line)
         return false;
     lines->clean.count = 0;
     while (raw.len) {
-        size_t colour = colour_code_length(raw), tag = rank_tag_length(raw);
+        size_t colour = colour_code_length(raw), blank = blank_length(raw);
         if (!colour)
-            RS_PUSH(lines->clean, tag ? ' ' : raw.at[0]);
-        raw = rs_str_after(raw, colour ? colour : tag ? tag : 1);
+            RS_PUSH(lines->clean, blank ? ' ' : raw.at[0]);
+        raw = rs_str_after(raw, colour ? colour : blank ? blank : 1);
     }
     *line = lines->clean.count ? without_prefixes((rs_str){lines->clean.at, lines->clean.count}) : RS_STR("");
     return true;

@@ -178,6 +178,8 @@ static void finish(void *opaque, rs_log_reading *reading)
         s->facts.ending = RS_ENDING_WRONG_DATA;
     if (!s->facts.ending)
         s->facts.ending = s->has_footer ? RS_ENDING_PASSED : RS_ENDING_UNFINISHED;
+    if (s->has_footer && !s->curves.count)
+        rs_count_damaged_row(reading, s->facts.line);
     double bus_factor = settle_bus_factor(s);
     RS_EACH (curve, each, s->curves)
         add_curve(s, each, bus_factor);
