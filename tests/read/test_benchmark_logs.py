@@ -133,6 +133,22 @@ def test_other_ranks_failures_overrule_the_roots_success(read):
     assert "line 1: the run gave wrong data" in warnings_of(answer)
 
 
+def test_our_own_stderr_goes_with_its_run_wherever_it_lands(read):
+    hello = "[0] {}_test: back end hccl (HCCL 8.1, Ascend910B3), {} ranks on 2 nodes\n".format
+    banner, table = LOGS["hccl"].split("\n", 1)
+    stamp = f"2026-01-31T08:00:00.250Z size {ROWS[0][0]}: 30.49 us, 34.39 GB/s\n"
+    floor = "Error: [--min-bandwidth] size 16777216 reached 89.35 GB/s, below the floor of 90 GB/s\n"
+    first = hello("reduce", 4) + LOGS["hccl"] + stamp + floor
+    second = f"{banner}\n{hello('all_gather', 16)}{table}"
+    runs = read(first + second + hello("scatter", 8) + "Error: rank 3 on node-b: out of memory\n")["runs"]
+    assert [(run["collective"], run["rank_count"], run["outcome"]) for run in runs] == [
+        ("reduce", 4, "too_slow"),
+        ("all_gather", 16, "passed"),
+        ("scatter", 8, "backend_error"),
+    ]
+    assert [run["rows"][0]["at"] for run in runs[:2]] == ["2026-01-31T08:00:00.250Z", None]
+
+
 def test_a_log_of_return_codes_has_no_figures(read):
     errors = "hccl interface return err ./common/src/hccl_test_common.cc:503, retcode: 7\n" * 8
     answer = read(LOGS["hccl"].splitlines(keepends=True)[0] + errors)

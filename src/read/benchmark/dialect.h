@@ -6,6 +6,7 @@
 typedef struct {
     const rs_bench_source *source;
     int64_t line;
+    rs_str whole_line;     /* with the labels and times that are taken off its front */
     rs_launch_hint launch; /* of the run to come */
     bool has_run;
     size_t damaged_rows;

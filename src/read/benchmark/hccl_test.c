@@ -1,7 +1,7 @@
 /* The table of HCCL Test, which our programs print too. */
 #include "base/sort.h"
 #include "base/statistics.h"
-#include "read/benchmark/dialect.h"
+#include "read/benchmark/remarks.h"
 
 #include <inttypes.h>
 
@@ -25,7 +25,8 @@ typedef struct {
     rs_bench_run run;
     rs_launch_hint launch;
     int64_t max_bytes;
-    printed_rows table, complaints; /* the root's rows, and those of ranks whose check failed */
+    rs_remarks remarks, next_remarks; /* stderr can overtake stdout */
+    printed_rows table, complaints;   /* the root's rows, and those of ranks whose check failed */
 } state;
 
 /* Algorithm bandwidth as printed, over size by time. */
@@ -139,28 +140,29 @@ static void settle_facts(state *s, const rs_bench_source *source)
     rs_infer_rank_count(source, run, rs_rank_count_in_file_name(source), "the file's name");
 }
 
-static void finish(void *opaque, rs_log_reading *reading)
+static void end_run(state *s, rs_log_reading *reading)
 {
-    state *s = opaque;
     if (!s->is_open)
         return;
     merge_complaints(s);
     settle_bandwidth(s, reading->source);
+    RS_EACH (const printed_row, each, s->table)
+        RS_PUSH(s->run.rows, each->row);
+    rs_apply_remarks(&s->remarks, &s->run);
     settle_facts(s, reading->source);
     if (!s->run.ending)
         s->run.ending = stops_short(s) ? RS_ENDING_UNFINISHED : RS_ENDING_PASSED;
-    RS_EACH (const printed_row, each, s->table)
-        RS_PUSH(s->run.rows, each->row);
     rs_bench_run_add(reading->source, &s->run);
     RS_FREE(s->table);
     RS_FREE(s->complaints);
-    *s = (state){0};
+    *s = (state){.next_remarks = s->next_remarks};
 }
 
 static void begin(state *s, rs_log_reading *reading, int64_t max_bytes)
 {
-    finish(s, reading);
+    end_run(s, reading);
     *s = (state){.is_open = true,
+                 .remarks = s->next_remarks,
                  .run = rs_bench_run_begin(reading->source, "hccl-test", reading->line),
                  .launch = rs_claim_launch(reading),
                  .max_bytes = max_bytes};
@@ -217,9 +219,38 @@ static bool take_complaints(state *s, rs_str *line)
     return found;
 }
 
+/* An introduction is that of the open run while this has no table yet, and else of the next. */
+static void take_remarks(state *s, rs_log_reading *reading)
+{
+    rs_remarks introduced;
+    if (!rs_read_introduction(reading, &introduced)) {
+        rs_take_remark(reading, s->next_remarks.collective ? &s->next_remarks : &s->remarks);
+        return;
+    }
+    /* The program before this one failed without a banner. */
+    if (s->next_remarks.ending)
+        begin(s, reading, RS_UNKNOWN);
+    RS_FREE(s->next_remarks.stamps);
+    *(s->is_open && !s->has_header && !s->remarks.collective ? &s->remarks : &s->next_remarks) = introduced;
+}
+
+static void finish(void *opaque, rs_log_reading *reading)
+{
+    state *s = opaque;
+    if (s->is_open && !s->remarks.collective && s->has_header) {
+        s->remarks = s->next_remarks;
+        s->next_remarks = (rs_remarks){0};
+    }
+    if (s->next_remarks.ending)
+        begin(s, reading, RS_UNKNOWN);
+    end_run(s, reading);
+    RS_FREE(s->next_remarks.stamps);
+}
+
 static void take_line(void *opaque, rs_log_reading *reading, rs_str line)
 {
     state *s = opaque;
+    take_remarks(s, reading);
     if (rs_str_contains(line, "the minbytes is ")) {
         begin(s, reading, rs_number_after(line, "maxbytes is"));
         return;

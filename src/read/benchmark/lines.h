@@ -6,7 +6,7 @@ typedef struct {
     rs_window in;
     int64_t number; /* of the current line, from 1 */
     bool after_carriage_return;
-    RS_VEC(char) clean;
+    RS_VEC(char) clean; /* the current line, with its prefixes */
 } rs_log_lines;
 
 /* Takes over `stream`. */

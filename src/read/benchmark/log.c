@@ -25,6 +25,7 @@ void rs_read_benchmark_log(const rs_bench_source *source, rs_stream *stream)
     rs_log_lines_open(&lines, stream);
     for (rs_str line; is_worth_reading_on(&reading, &lines) && rs_log_lines_next(&lines, &line);) {
         reading.line = lines.number;
+        reading.whole_line = (rs_str){lines.clean.at, lines.clean.count};
         rs_look_for_launch(line, &reading.launch);
         for (size_t i = 0; i < RS_COUNT(dialects); i++)
             dialects[i]->take_line(states[i], &reading, line);
