@@ -18,6 +18,11 @@ static bool load(rs_request request, rs_cluster *cluster, rs_log *log, rs_error 
     request.progress = bar ? &progress : NULL;
     bool ok = rs_load(&request, cluster, log, err);
     rs_progress_bar_stop(bar);
+    if (!ok && err->kind == RS_ERR_ABSENT) {
+        rs_error absence = *err;
+        rs_error_set(err, absence.kind, "%s. For benchmark results, use `ringside bandwidth`",
+                     absence.message);
+    }
     return ok;
 }
 

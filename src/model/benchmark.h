@@ -32,6 +32,7 @@ typedef struct {
     bool is_baseline;
     const char *collective, *datatype, *op; /* spelled as our programs do */
     const char *backend, *hardware, *time_of;
+    const char *modes; /* such as "uneven zero_copy", or "none" */
     rs_buffer_placement placement;
     int32_t root; /* or RS_NO_RANK */
     int32_t rank_count, node_count;

@@ -104,8 +104,8 @@ static void end_run(reader *r)
 static bool take_row(reader *r, rs_error *err)
 {
     rs_table *table = &r->table;
-    /* Files that were joined have a header each. */
-    if (rs_str_like(rs_table_text(table, VERSION), columns[VERSION].names[0])) {
+    /* Files that were joined have a header each, with a byte-order mark before its first quote. */
+    if (rs_str_contains(rs_table_text(table, VERSION), columns[VERSION].names[0])) {
         end_run(r);
         return true;
     }

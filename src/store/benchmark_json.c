@@ -5,6 +5,9 @@
 
 #include <inttypes.h>
 
+/* Flags, of the run or of any row, that change what its times mean. */
+static const char *const mode_names[] = {"uneven", "zero_copy", "symmetric_memory", "device_time_only"};
+
 /* A collective's file and a scan's start alike, so both are filled and `format` says which is meant. */
 typedef struct {
     rs_json json;
@@ -14,6 +17,7 @@ typedef struct {
     rs_bench_run run;
     rs_bench_scan scan;
     rs_names hosts;
+    bool uses_mode[RS_COUNT(mode_names)];
 } reader;
 
 static const char *take_text(reader *r)
@@ -49,6 +53,26 @@ static bool take_flag(reader *r)
     bool is_true = rs_json_peek(&r->json) == 't';
     rs_json_skip(&r->json);
     return is_true;
+}
+
+static void take_mode_or_skip(reader *r, rs_str key)
+{
+    for (size_t i = 0; i < RS_COUNT(mode_names); i++) {
+        if (rs_str_is(key, mode_names[i])) {
+            r->uses_mode[i] |= take_flag(r);
+            return;
+        }
+    }
+    rs_json_skip(&r->json);
+}
+
+static const char *modes_text(const reader *r)
+{
+    const char *text = "";
+    for (size_t i = 0; i < RS_COUNT(mode_names); i++)
+        if (r->uses_mode[i])
+            text = rs_arena_format(r->arena, "%s%s%s", text, *text ? " " : "", mode_names[i]);
+    return *text ? text : "none";
 }
 
 static rs_ending take_ending(reader *r)
@@ -115,7 +139,7 @@ static void take_row(reader *r)
         else if (rs_str_is(key, "wrong"))
             take_wrong(r, row.size_bytes);
         else
-            rs_json_skip(&r->json);
+            take_mode_or_skip(r, key);
     }
     if (row.size_bytes < 0)
         rs_json_damage(&r->json, "a row has no size_bytes");
@@ -246,7 +270,7 @@ static void take_member(reader *r, rs_str key)
     else if (rs_str_is(key, "notes"))
         take_notes(r);
     else
-        rs_json_skip(&r->json);
+        take_mode_or_skip(r, key);
 }
 
 static bool names_only_its_ranks(const rs_bench_scan *scan)
@@ -291,6 +315,7 @@ static bool hand_over(reader *r, const rs_bench_source *source, rs_error *err)
         return false;
     if (is_scan && is_whole)
         return add_scan(r, source, err);
+    r->run.modes = modes_text(r);
     if (!is_scan && (is_whole || r->run.rows.count))
         rs_bench_run_add(source, &r->run);
     return is_whole || rs_fail(err, RS_ERR_INPUT, "%s. Copy the file again", damage.message);

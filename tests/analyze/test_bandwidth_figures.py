@@ -99,10 +99,13 @@ def test_a_comparison_covers_the_sizes_that_both_have(compare):
 
 
 def test_unlike_runs_are_compared_with_a_warning(compare):
-    other = result_json(sweep(sizes=[3000]), rank_count=8, datatype="fp16")
+    other = result_json(sweep(sizes=[3000]), rank_count=8, datatype="fp16", zero_copy=True)
     answer = compare({"a": result_json(sweep())}, {"b": other})
     (comparison,) = answer["comparisons"]
-    assert (comparison["differs_in"], comparison["mean_change"]) == (["rank_count", "datatype"], None)
+    assert (comparison["differs_in"], comparison["mean_change"]) == (
+        ["rank_count", "datatype", "modes"],
+        None,
+    )
     assert "rank_count is 4 against 8, datatype is fp32 against fp16" in warnings_of(answer)
     assert "shares no size" in warnings_of(answer)
 

@@ -53,9 +53,10 @@ def test_the_help_runs_and_is_documented(ringside, folder):
         ("bandwidth new.json --strict", 1, "the run gave wrong data"),
         ("bandwidth results/scan.json --strict", 1, "too slow"),
         ("bandwidth old.json results/notes.txt --strict", 1, "notes.txt: it holds no benchmark results"),
+        ("old.json", 1, "use `ringside bandwidth`"),
         (f"analyze {EXAMPLE} --benchmark old.json", 2, "give --html FILE too"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_refusals(ringside, folder, arguments, code, message):
     assert message in ringside.run(*arguments.split(), cwd=folder, code=code).stderr

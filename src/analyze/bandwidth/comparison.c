@@ -7,7 +7,7 @@ static const double SAME_SIZE_WITHIN = 0.01;
 
 const char *const rs_run_trait_names[RS_TRAIT_COUNT] = {"collective", "rank_count", "datatype", "op",
                                                         "placement",  "node_count", "root",     "backend",
-                                                        "hardware",   "time_of"};
+                                                        "hardware",   "time_of",    "modes"};
 
 static const char *name_of(const rs_bench_run *run, rs_run_trait trait)
 {
@@ -18,7 +18,8 @@ static const char *name_of(const rs_bench_run *run, rs_run_trait trait)
         [RS_TRAIT_PLACEMENT] = run->placement == RS_IN_PLACE ? "in place" : "out of place",
         [RS_TRAIT_BACKEND] = run->backend,
         [RS_TRAIT_HARDWARE] = run->hardware,
-        [RS_TRAIT_TIME_OF] = run->time_of};
+        [RS_TRAIT_TIME_OF] = run->time_of,
+        [RS_TRAIT_MODES] = run->modes};
     return names[trait];
 }
 

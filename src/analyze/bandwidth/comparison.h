@@ -14,6 +14,7 @@ typedef enum {
     RS_TRAIT_BACKEND,
     RS_TRAIT_HARDWARE,
     RS_TRAIT_TIME_OF,
+    RS_TRAIT_MODES,
     RS_TRAIT_COUNT
 } rs_run_trait;
 

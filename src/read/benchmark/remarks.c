@@ -46,6 +46,7 @@ void rs_take_remark(const rs_log_reading *reading, rs_remarks *remarks)
     } else if (rs_skip_past(&error, "Error: ") && !remarks->ending) {
         remarks->ending = rs_str_starts(error, "[--min-bandwidth]")  ? RS_ENDING_TOO_SLOW
                           : rs_str_starts(error, "the check failed") ? RS_ENDING_WRONG_DATA
+                          : rs_str_starts(error, "timeout")          ? RS_ENDING_UNFINISHED
                                                                      : RS_ENDING_BACKEND_ERROR;
         remarks->failure = rs_keep_failure(reading, error);
     }
