@@ -54,8 +54,8 @@ const rs_command rs_bandwidth_command = {
     .purpose =
         "Benchmark results: latency, peak bandwidth, failed checks and dips; one run against another; a "
         "link scan's findings.",
-    .inputs = "A FILE is what our benchmark programs or link_scan saved, a log of theirs, of HCCL Test or of "
-              "nccl-tests, or a folder of these.",
+    .inputs = "A FILE is what our benchmark programs or link_scan saved, a log of those programs, of HCCL "
+              "Test or of nccl-tests, or a folder of these.",
     .bit = RS_FOR_BANDWIDTH,
     .examples = {"bandwidth ./results", "bandwidth new.json --baseline old.json",
                  "bandwidth hccl.log --collective all_reduce --rank-count 16 --sizes",

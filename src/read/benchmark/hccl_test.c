@@ -78,8 +78,10 @@ static void settle_bandwidth(state *s, const rs_bench_source *source)
                     "instead. If the log was retyped, compare it with the original",
                     each->line, printed);
         has_warned |= contradicts;
-        bool has_enough_digits = printed >= 200 * BANDWIDTH_ROUNDING;
-        row->alg_gb_per_s = has_enough_digits && !contradicts ? printed * unit : size / row->time_ns;
+        /* Only the printed figure counts the padding, but for small sizes it has few digits. */
+        bool is_padded = least_ratio(row) * unit > 1, has_enough_digits = printed >= 200 * BANDWIDTH_ROUNDING;
+        row->alg_gb_per_s =
+            (is_padded || has_enough_digits) && !contradicts ? printed * unit : size / row->time_ns;
     }
 }
 
