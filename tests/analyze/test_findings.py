@@ -146,6 +146,12 @@ def test_two_culprits_in_different_steps_are_both_named(ringside, simulate, faul
     assert sorted(blamed(ringside.json("analyze", job))) == planted(truth)
 
 
+def test_a_small_loss_on_the_same_host_does_not_join_the_culprit(ringside, simulate):
+    stall = "--fault slow_host:cause=loader,ranks={},factor={}"
+    job, _ = simulate(f"--strategy dp=4 --layers 1 --no-trace {stall.format(1, 2000)} {stall.format(3, 100)}")
+    assert blamed(ringside.json("analyze", job))[0] == ("slow_host", [1])
+
+
 def test_a_slow_majority_is_measured_against_the_fast_rest(ringside, simulate):
     job, truth = simulate("--strategy dp=16 --layers 1 --no-trace --fault slow_device:ranks=0-11,cost=20%")
     analysis = ringside.json("analyze", job)

@@ -156,15 +156,28 @@ static bool is_on_one_host(const rs_inquiry *inquiry, const rs_indexes *peers)
     return true;
 }
 
-bool *rs_slow_hosts(const rs_inquiry *inquiry, const rs_outliers *outliers)
+bool *rs_slow_hosts(const rs_inquiry *inquiry, const rs_figures *figures)
 {
-    size_t count = inquiry->chain->rank_count;
+    /* Beside a rank that loses far more, one that is just an outlier has a cause of its own. */
+    const double comparable = 0.15;
+    size_t count = inquiry->chain->rank_count, steps = inquiry->chain->step_count;
+    double *excess_ns = rs_alloc(count, sizeof *excess_ns), *worst_ns = rs_alloc(count, sizeof *worst_ns);
+    for (size_t leg = 0; leg < rs_leg_count(inquiry); leg++)
+        if (figures->outliers.slow[leg])
+            excess_ns[leg / steps] += fmax(figures->own_ns[leg] - figures->reference_ns[leg], 0);
+    for (size_t rank = 0; rank < count; rank++)
+        worst_ns[inquiry->host[rank]] = fmax(worst_ns[inquiry->host[rank]], excess_ns[rank]);
     size_t(*tally)[2] = rs_alloc(count, sizeof *tally);
     bool *slow = rs_alloc(count, sizeof *slow);
-    for (size_t rank = 0; rank < count; rank++)
-        tally[inquiry->host[rank]][outliers->patterns[rank] != RS_NORMAL]++;
+    for (size_t rank = 0; rank < count; rank++) {
+        uint32_t host = inquiry->host[rank];
+        tally[host][figures->outliers.patterns[rank] != RS_NORMAL &&
+                    excess_ns[rank] >= comparable * worst_ns[host]]++;
+    }
     for (size_t host = 0; host < count; host++)
         slow[host] = tally[host][1] > 1 && tally[host][1] >= tally[host][0];
+    free(excess_ns);
+    free(worst_ns);
     free(tally);
     return slow;
 }
@@ -175,7 +188,7 @@ static void add_host_mates(const rs_inquiry *inquiry, rs_figures *idle)
 {
     const double clearly_more = 1.5;
     size_t steps = inquiry->chain->step_count;
-    bool *slow_host = rs_slow_hosts(inquiry, &idle->outliers);
+    bool *slow_host = rs_slow_hosts(inquiry, idle);
     bool *slow_step = rs_alloc(rs_leg_count(inquiry), sizeof *slow_step); /* a table by host */
     for (size_t leg = 0; leg < rs_leg_count(inquiry); leg++)
         slow_step[inquiry->host[leg / steps] * steps + leg % steps] |= idle->outliers.slow[leg];

@@ -20,7 +20,7 @@ typedef struct {
 
 /* Also sets the inquiry's speeds, and marks its abnormal legs. */
 void rs_compare_ranks(rs_inquiry *inquiry, rs_rank_figures *figures);
-/* For each host, whether at least two of its ranks, and half of them, are slow. The caller frees the flags.
- */
-bool *rs_slow_hosts(const rs_inquiry *inquiry, const rs_outliers *outliers);
+/* For each host, whether at least two of its ranks, and half of them, are comparably slow. The caller frees
+ * the flags. */
+bool *rs_slow_hosts(const rs_inquiry *inquiry, const rs_figures *figures);
 void rs_rank_figures_free(rs_rank_figures *figures);

@@ -37,7 +37,7 @@ static rs_form form_of(int64_t key)
 static charges list_charges(const rs_inquiry *inquiry, const test *t)
 {
     const rs_outliers *outliers = &t->figures->outliers;
-    bool *whole_host = rs_slow_hosts(inquiry, outliers);
+    bool *whole_host = rs_slow_hosts(inquiry, t->figures);
     charges found = {0};
     for (uint32_t leg = 0; leg < rs_leg_count(inquiry); leg++) {
         size_t rank = leg / inquiry->chain->step_count;
