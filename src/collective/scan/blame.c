@@ -251,15 +251,17 @@ static void note_limits(rs_survey *survey)
     const rs_schedule *schedule = survey->schedule;
     int nodes = survey->run->world.node_count;
     size_t recovered = 0, inner = 0;
+    bool differs = false;
     RS_EACH (const rs_pair, pair, survey->pairs) {
         recovered += pair->first_gb_per_s < rs_survey_limit(survey, pair) && !rs_is_slow(survey, pair);
         inner += rs_is_inner(survey, pair);
+        differs |= pair->gb_per_s < pair->reference_gb_per_s * settings->slow_below;
     }
     if (recovered)
         RS_PUSH(survey->notes,
                 rs_arena_format(&survey->arena, "%zu direction%s slow at first, but not when measured again.",
                                 recovered, recovered == 1 ? " was" : "s were"));
-    if (nodes == 1 && inner > 2 && survey->findings.count)
+    if (nodes == 1 && inner > 2 && differs)
         RS_PUSH(survey->notes,
                 "Links within a node can differ by design; a scan of several nodes allows for that.");
     if (schedule->node_rounds && schedule->node_rounds < nodes - 1 + nodes % 2)
