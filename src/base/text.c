@@ -118,3 +118,13 @@ rs_str rs_text_prefix(rs_str text, size_t columns)
         len = text.len - rest.len;
     return (rs_str){text.at, len};
 }
+
+const char *rs_size_text(rs_arena *arena, int64_t bytes)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    double amount = (double)bytes;
+    size_t unit = 0;
+    for (; amount >= 1024; unit++)
+        amount /= 1024;
+    return bytes < 0 ? "-" : rs_arena_format(arena, "%.4g %s", amount, units[unit]);
+}

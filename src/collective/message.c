@@ -1,6 +1,5 @@
 #include "collective/message.h"
 
-#include "base/memory.h"
 #include "base/text.h"
 
 #include <stdio.h>
@@ -42,13 +41,4 @@ const char *rs_chosen_ranks_text(rs_arena *arena, const bool *chosen, int rank_c
         first = last;
     }
     return text;
-}
-
-const char *rs_size_text(rs_arena *arena, double bytes)
-{
-    static const char *const units[] = {"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-    size_t unit = 0;
-    for (; bytes >= 1024 && unit + 1 < RS_COUNT(units); unit++)
-        bytes /= 1024;
-    return rs_arena_format(arena, "%.4g %s", bytes, units[unit]);
 }

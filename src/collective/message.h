@@ -9,5 +9,3 @@ void rs_vsay(const char *format, va_list args) __attribute__((format(printf, 1, 
 
 /* "0-3, 7" for the ranks that are `chosen`, cut short when it is long. */
 const char *rs_chosen_ranks_text(rs_arena *arena, const bool *chosen, int rank_count);
-/* "1.5 GiB". */
-const char *rs_size_text(rs_arena *arena, double bytes);

@@ -1,6 +1,7 @@
 #include "collective/run.h"
 
 #include "base/log.h"
+#include "base/text.h"
 #include "collective/backends/products.h"
 #include "collective/launcher.h"
 #include "collective/message.h"
@@ -102,16 +103,16 @@ static bool check_memory(rs_run *run)
     uint64_t free_bytes, library_bytes;
     if (!backend->ops->measure_memory(backend, &free_bytes, &library_bytes, &run->err))
         return false;
-    double buffer_bytes = (double)backend->send_bytes + (double)backend->recv_bytes;
-    if (buffer_bytes + (double)library_bytes <= (double)free_bytes)
+    uint64_t buffer_bytes = backend->send_bytes + backend->recv_bytes;
+    if (buffer_bytes + library_bytes <= free_bytes)
         return true;
     rs_arena arena = {0};
     int sharers = run->world.machine_ranks;
     rs_error_set(&run->err, RS_ERR_INPUT,
                  "not enough memory: each rank needs %s for its buffers and %s for the library, and has "
                  "%s%s; lower %s",
-                 rs_size_text(&arena, buffer_bytes), rs_size_text(&arena, (double)library_bytes),
-                 rs_size_text(&arena, (double)free_bytes),
+                 rs_size_text(&arena, (int64_t)buffer_bytes), rs_size_text(&arena, (int64_t)library_bytes),
+                 rs_size_text(&arena, (int64_t)free_bytes),
                  backend->device_count ? " on its device"
                  : sharers > 1         ? rs_arena_format(&arena, " as one of %d on its host", sharers)
                                        : "",

@@ -2,16 +2,6 @@
 
 enum { LONGEST_LIST = 60 };
 
-const char *rs_size_text(rs_arena *arena, int64_t bytes)
-{
-    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};
-    double amount = rs_real(bytes);
-    size_t unit = 0;
-    for (; amount >= 1024 && unit + 1 < RS_COUNT(units); unit++)
-        amount /= 1024;
-    return isnan(amount) ? "-" : rs_arena_format(arena, "%.4g %s", amount, units[unit]);
-}
-
 static const char *joined(rs_arena *arena, const char *text, const char *separator, const char *more)
 {
     return more ? rs_arena_format(arena, "%s%s%s", text, *text ? separator : "", more) : text;

@@ -1,9 +1,8 @@
 /* bandwidth_text.h: the sentences about benchmark results, for the terminal and the page alike. */
 #pragma once
+#include "base/text.h"
 #include "view/bandwidth.h"
 
-/* In powers of 1024, as the benchmarks' options count. */
-const char *rs_size_text(rs_arena *arena, int64_t bytes);
 const char *rs_run_title(const rs_question *question, const rs_bench_run *run);
 /* A word or two on how it ended. */
 const char *rs_run_result_text(const rs_question *question, const rs_curve *curve);
