@@ -17,15 +17,16 @@ struct rs_product {
 
     /* Past these, the manual promises nothing. A limit of 0 is none. */
     int most_per_node, most_ranks;
-    bool takes_powers_of_two;   /* of devices on a node */
     uint32_t narrower_programs; /* these have the next two limits, where they are not 0 */
     int narrower_per_node, narrower_ranks;
 
     uint32_t flag_modes;              /* that -a takes */
     uint32_t environment_modes;       /* that HCCL_OP_EXPANSION_MODE can choose */
     rs_accelerator_mode library_mode; /* what HCCL uses when nothing is chosen */
-    bool prefers_ccu_sched;           /* HCCL Test then asks for that one */
     uint32_t zero_copy_programs, window_programs;
+
+    bool takes_powers_of_two;    /* of devices on a node */
+    bool prefers_ccu_sched;      /* HCCL Test asks for it when nothing is chosen */
     bool windows_need_even_hccs; /* as many devices on each node, and HCCS between the nodes */
     bool lacks_nslb;
     rs_product_traits traits;

@@ -141,7 +141,7 @@ static void name_message(char *path, int from, int to, uint64_t number)
 static void describe(const sim_message *message, char *head)
 {
     const sim_label *label = &message->label;
-    snprintf(head, HEAD_SIZE, "%s of %zu bytes, type %c%zu.%d, op %d", label->call, message->bytes,
+    snprintf(head, HEAD_SIZE, "%s of %zu bytes, type %c%d.%d, op %d", label->call, message->bytes,
              label->type.kind, label->type.width, label->type.fraction_bits, label->op);
 }
 

@@ -8,6 +8,7 @@
  * STUB_DEVICES  how many there are (8)           STUB_MEMORY  free bytes on each (64 GiB)
  * STUB_FAIL     "call code [rank]"               STUB_HANG    "call rank"
  * STUB_SLOW     "rank rank": their link is slow  STUB_FLIP    "rank": it receives one wrong bit
+ * STUB_QUEUE    how many tasks a stream takes before the host has to wait (4096)
  * For STUB_FAIL and STUB_HANG, the call "stream" is the work that was queued. */
 #pragma once
 #include <stdbool.h>
@@ -88,7 +89,7 @@ void sim_event_free(sim_event *event);
 
 typedef struct {
     char kind; /* 'i', 'u' or 'f' */
-    size_t width;
+    uint8_t width;
     int fraction_bits;
 } sim_type;
 

@@ -98,7 +98,7 @@ static void *serve(void *argument)
 static void queue(sim_stream *stream, task next)
 {
     REQUIRE(stream);
-    while (stream->queued - stream->done == MOST_TASKS)
+    while (stream->queued - stream->done == (size_t)sim_setting("STUB_QUEUE", MOST_TASKS))
         sim_stream_pause(stream);
     stream->holds += next.kind == HOST_FUNCTION || next.kind == AWAIT;
     stream->tasks[stream->queued % MOST_TASKS] = next;
