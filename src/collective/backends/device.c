@@ -1,5 +1,12 @@
 #include "collective/backends/device.h"
 
+size_t rs_device_marks_ahead(const rs_settings *settings)
+{
+    enum { MOST_AHEAD = 1024 };
+    bool times_each_call = settings->json_path || settings->csv_path;
+    return 2 + (times_each_call ? (size_t)rs_min(settings->iters, MOST_AHEAD) : 0);
+}
+
 bool rs_device_unusable(const char *accelerator, const char *remedy, rs_error *err)
 {
     rs_error cause = *err;

@@ -4,9 +4,11 @@
 
 static inline uint64_t rs_round_up(uint64_t bytes, uint64_t unit)
 {
-    return (bytes + unit - 1) / unit * unit;
+    return rs_divide_up(bytes, unit) * unit;
 }
 
+/* How many events to make before the sweep: one that is made between timed calls delays the next. */
+size_t rs_device_marks_ahead(const rs_settings *settings);
 /* Adds the remedy to the reason why `load` failed, and gives false. */
 bool rs_device_unusable(const char *accelerator, const char *remedy, rs_error *err);
 /* As rs_backend_ignore, for -a. */

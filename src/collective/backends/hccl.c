@@ -58,9 +58,6 @@ static bool admit_product(rs_backend *backend, rs_error *err)
     state->product = rs_product_find(named ? named : backend->hardware);
     if (state->product)
         return rs_product_admit(state->product, backend, err);
-    if (named)
-        return rs_fail(err, RS_ERR_USAGE, "--product takes a SoC's name or one of %s, not '%s'",
-                       rs_product_names(), named);
     rs_world_warn(backend->world, "the SoC '%s' is unknown, so HCCL alone decides what it supports",
                   backend->hardware);
     return true;
@@ -127,7 +124,8 @@ static bool open_device(rs_backend *backend, rs_error *err)
     bool ok = state->has_device &&
               (!rs_product_traits_of(state->product).needs_inf_nan_mode ||
                RS_CANN(aclrtSetDeviceSatMode(ACL_RT_OVERFLOW_MODE_INFNAN), err)) &&
-              have_marks(state, 2, err) && RS_CANN(aclrtCreateStream(&state->stream), err) &&
+              have_marks(state, rs_device_marks_ahead(backend->settings), err) &&
+              RS_CANN(aclrtCreateStream(&state->stream), err) &&
               RS_CANN(aclrtSetStreamFailureMode(state->stream, ACL_STOP_ON_FAILURE), err);
     if (ok && settings->device_time_only)
         ok = RS_CANN(aclrtCreateStream(&state->gate_stream), err) &&

@@ -104,7 +104,8 @@ static bool open_device(rs_backend *backend, rs_error *err)
 {
     nccl_state *state = backend->state;
     sem_init(&gate.opening, 0, 0);
-    return (RS_CUDA(cudaSetDevice(backend->device), err) && have_marks(state, 2, err) &&
+    return (RS_CUDA(cudaSetDevice(backend->device), err) &&
+            have_marks(state, rs_device_marks_ahead(backend->settings), err) &&
             RS_CUDA(cudaStreamCreate(&state->comm.stream), err)) ||
            rs_wrap(err, "device %d", backend->device);
 }
