@@ -2,9 +2,6 @@
 
 #include "collective/option_values.h"
 
-#pragma weak rs_hccl_backend
-#pragma weak rs_nccl_backend
-
 /* In rising preference. */
 static const rs_backend_ops *const backends[] = {&rs_mpi_backend, &rs_nccl_backend, &rs_hccl_backend};
 enum { BACKEND_COUNT = RS_COUNT(backends) };
@@ -14,8 +11,8 @@ static bool own_choice(const char *name, int *index, rs_error *err)
     const char *names[BACKEND_COUNT];
     *index = 0;
     for (int i = 0; i < BACKEND_COUNT; i++) {
-        names[i] = backends[i] ? backends[i]->name : "";
-        if (!name && backends[i] && backends[i]->is_present && backends[i]->is_present())
+        names[i] = backends[i]->name;
+        if (!name && backends[i]->is_present && backends[i]->is_present())
             *index = i;
     }
     rs_error cause;

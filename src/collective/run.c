@@ -9,12 +9,6 @@
 
 #include <stdio.h>
 
-#pragma weak rs_hccl_backend
-#pragma weak rs_nccl_backend
-#pragma weak rs_product_find
-#pragma weak rs_product_names
-#pragma weak rs_product_admit
-
 static bool choose_device(rs_backend *backend, rs_error *err)
 {
     const rs_settings *s = backend->settings;
