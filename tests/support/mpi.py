@@ -24,6 +24,10 @@ HEADER = "data_size(Bytes): | aveg_time(us): | alg_bandwidth(GB/s): | check_resu
 QUICKLY = "-n 1 -w 0"
 
 ENVIRONMENT = {
+    # A real accelerator must not be chosen in place of host memory or of the test libraries.
+    "RINGSIDE_HOST_ROOT": os.devnull,
+    "CUDA_VISIBLE_DEVICES": "",
+    "ASCEND_HOME_PATH": "",
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
     "OMPI_MCA_rmaps_base_oversubscribe": "1",
