@@ -33,7 +33,7 @@ C_FILES := $(sort $(wildcard $(foreach top,src/* src/*/* tests/* tests/*/* bench
 JOBS := $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 SUBMAKE := $(MAKE) --no-print-directory $(JOBS)
 
-.PHONY: all ringside demo test test-full test-programs sanitized thread-sanitized oracles lint format bench accuracy clean FORCE
+.PHONY: all ringside demo test test-full test-programs sanitized thread-sanitized oracles check-headers lint format bench accuracy clean FORCE
 ifeq ($(origin MPI_HOME),command line)
 # HCCL Test's own command line, as it is typed on nodes that are offline and lack the analyser's libraries.
 all: benchmark
@@ -44,13 +44,14 @@ endif
 ringside: $(BINARY)
 
 include src/collective/build.mk
+include tests/collective/stubs/build.mk
 
 $(BINARY): $(OBJECTS)
 	@mkdir -p $(@D)
 	@echo "link $@"
 	@$(COMPILE) $(LDFLAGS) $^ $(LIBRARIES) -o $@
 
-test-programs: $(BINARY) benchmark $(BUILD)/unit-tests $(BUILD)/scan-probe
+test-programs: $(BINARY) benchmark stubs $(BUILD)/unit-tests $(BUILD)/scan-probe
 $(BUILD)/unit-tests: $(filter-out %/scan_probe.o,$(TEST_OBJECTS)) $(TESTED_OBJECTS)
 $(BUILD)/scan-probe: $(filter %/scan_probe.o,$(TEST_OBJECTS)) $(TESTED_OBJECTS)
 $(BUILD)/unit-tests $(BUILD)/scan-probe:
@@ -109,6 +110,11 @@ test: $(if $(CI),oracles)
 
 test-full:
 	@$(MAKE) --no-print-directory test TESTS="--full $(TESTS)"
+
+check-headers:
+	@scripts/install-packages test headers
+	@scripts/install-python $(VENV) tests/requirements.txt
+	@scripts/check-headers $(VENV)/bin/pip
 
 lint:
 	@scripts/install-packages build page test mpi lint
