@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.devices import STUBS, Accelerator
 from tests.support.mpi import FAMILIES, Benchmark
 from tests.support.programs import BUILDS
 
@@ -38,3 +39,15 @@ def faulty(tmp_path_factory):
         return {"LD_PRELOAD": library, **variables, **lists}
 
     return environment
+
+
+@pytest.fixture
+def ascend(benchmark, tmp_path):
+    """Runs a program on a host with made-up NPUs."""
+    return Accelerator(benchmark, tmp_path, {"ASCEND_HOME_PATH": STUBS / "ascend"})
+
+
+@pytest.fixture
+def nvidia(benchmark, tmp_path):
+    """Runs a program on a host with made-up GPUs."""
+    return Accelerator(benchmark, tmp_path, {"CUDA_HOME": STUBS / "cuda"})
