@@ -72,7 +72,8 @@ typedef struct {
 
 #define RS_ACL_PROFILER_CALLS(X) \
     X(int, aclprofInit, (const char *folder, size_t length)) \
-    X(void *, aclprofCreateConfig, (uint32_t *devices, uint32_t count, int metrics, const void *events, uint64_t mask)) \
+    X(void *, aclprofCreateConfig, (uint32_t *devices, uint32_t count, int metrics, const void *events, \
+                                    uint64_t mask)) \
     X(int, aclprofStart, (const void *config)) \
     X(int, aclprofStop, (const void *config)) \
     X(int, aclprofDestroyConfig, (const void *config)) \
