@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Callable
 
-from bench import page, scale
+from bench import collective, page, scale
 from bench.measure import Cost, run_often, run_once, verdict
 from bench.widen_ascend import widen_db, widen_text
 from bench.widen_kineto import widen_trace
@@ -154,10 +154,11 @@ def check_one_huge_file() -> bool:
 
 
 def main(names: list[str]) -> int:
-    known = [case.name for case in CASES] + [HUGE, *scale.CASES, *page.CASES]
+    self_made = [*scale.CASES, *page.CASES, *collective.CASES]
+    known = [case.name for case in CASES] + [HUGE, *self_made]
     if set(names) - set(known):
         raise SystemExit(f"the cases are: {' '.join(known)}")
-    if set(names or known) - {*scale.CASES, *page.CASES} and not DATA.is_dir():
+    if set(names or known) - set(self_made) and not DATA.is_dir():
         raise SystemExit(f"the real profiles are not in {DATA}; set RINGSIDE_DATA (docs/development.md)")
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
     WORK.mkdir(parents=True, exist_ok=True)
@@ -166,6 +167,7 @@ def main(names: list[str]) -> int:
         met.append(check_one_huge_file())
     met += [scale.check(name, RINGSIDE, WORK) for name in scale.CASES if name in (names or known)]
     met += [check(RINGSIDE, WORK / name) for name, check in page.CASES.items() if name in (names or known)]
+    met += [check(ROOT, WORK) for name, check in collective.CASES.items() if name in (names or known)]
     return 0 if all(met) else 1
 
 

@@ -34,7 +34,8 @@ struct rs_backend_ops {
     bool (*is_present)(void);
     /* Finds the libraries and counts the devices. */
     bool (*load)(rs_backend *backend, rs_error *err);
-    /* Refuses what cannot run. Turns off, with a warning, options that would have no effect. */
+    /* Refuses what cannot run. Turns off, with a warning, options that would have no effect. All ranks are
+     * in it together, so it may ask the others. */
     bool (*admit)(rs_backend *backend, rs_error *err);
     /* Takes the device, and starts profiling. */
     bool (*open)(rs_backend *backend, rs_error *err);

@@ -33,6 +33,9 @@ $(PROGRAMS): $(PROGRAM_FOLDER)%: $(BENCHMARK_BUILD)/mains/%.o $(BENCHMARK_OBJECT
 	@mkdir -p $(@D)
 	@$(BENCHMARK_COMPILE) $(LDFLAGS) $^ $(BENCHMARK_LIBRARIES) -o $@
 
+build/bench/check-speed: bench/check_speed.c $(BENCHMARK_OBJECTS)
+	@$(BENCHMARK_COMPILE) $(LDFLAGS) $^ $(BENCHMARK_LIBRARIES) -o $@
+
 $(PROGRAM_NAMES:%=$(BENCHMARK_BUILD)/mains/%.o): $(BENCHMARK_BUILD)/mains/%.o: src/collective/main.c $(BENCHMARK_BUILD)/flags
 	@mkdir -p $(@D)
 	@$(BENCHMARK_COMPILE) -DRS_PROGRAM='"$*"' -MMD -MP -c $< -o $@

@@ -8,22 +8,22 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "an element is the first bytes of a wider word");
 
 const rs_datatype rs_datatypes[RS_DATATYPE_COUNT] = {
-    {RS_INT8, "int8", 1, true, INT8_MAX},
-    {RS_INT16, "int16", 2, true, INT16_MAX},
-    {RS_INT32, "int32", 4, true, INT32_MAX},
-    {RS_INT64, "int64", 8, true, INT64_MAX / 2},
-    {RS_UINT8, "uint8", 1, false, INT8_MAX},
-    {RS_UINT16, "uint16", 2, false, INT16_MAX},
-    {RS_UINT32, "uint32", 4, false, INT32_MAX},
-    {RS_UINT64, "uint64", 8, false, INT64_MAX / 2},
-    {RS_FP32, "fp32", 4, true, INT64_C(1) << 24},
-    {RS_FP64, "fp64", 8, true, INT64_C(1) << 53},
-    {RS_FP16, "fp16", 2, true, 2048},
-    {RS_BFP16, "bfp16", 2, true, 256},
-    {RS_FP8E5M2, "fp8e5m2", 1, true, 8},
-    {RS_FP8E4M3, "fp8e4m3", 1, true, 16},
-    {RS_FP8E8M0, "fp8e8m0", 1, true, 64},
-    {RS_HIF8, "hif8", 1, true, 16},
+    {RS_INT8, true, "int8", 1, INT8_MAX},
+    {RS_INT16, true, "int16", 2, INT16_MAX},
+    {RS_INT32, true, "int32", 4, INT32_MAX},
+    {RS_INT64, true, "int64", 8, INT64_MAX / 2},
+    {RS_UINT8, false, "uint8", 1, INT8_MAX},
+    {RS_UINT16, false, "uint16", 2, INT16_MAX},
+    {RS_UINT32, false, "uint32", 4, INT32_MAX},
+    {RS_UINT64, false, "uint64", 8, INT64_MAX / 2},
+    {RS_FP32, true, "fp32", 4, INT64_C(1) << 24},
+    {RS_FP64, true, "fp64", 8, INT64_C(1) << 53},
+    {RS_FP16, true, "fp16", 2, 2048},
+    {RS_BFP16, true, "bfp16", 2, 256},
+    {RS_FP8E5M2, true, "fp8e5m2", 1, 8},
+    {RS_FP8E4M3, true, "fp8e4m3", 1, 16},
+    {RS_FP8E8M0, true, "fp8e8m0", 1, 64},
+    {RS_HIF8, true, "hif8", 1, 16},
 };
 
 const char *const rs_reduction_names[RS_REDUCTION_COUNT] = {"sum", "prod", "max", "min"};

@@ -30,9 +30,9 @@ typedef enum { RS_SUM, RS_PROD, RS_MAX, RS_MIN, RS_REDUCTION_COUNT } rs_reductio
 
 typedef struct {
     rs_datatype_id id;
+    bool is_signed;
     const char *name;
     size_t width;
-    bool is_signed;
     int64_t exact; /* every whole number up to this one is held exactly, and without the top bit */
 } rs_datatype;
 

@@ -24,6 +24,7 @@ typedef enum { RS_TIME_OF_ROOT, RS_TIME_MEAN, RS_TIME_MAX, RS_TIME_CHOICE_COUNT 
 
 extern const char *const rs_time_choice_names[RS_TIME_CHOICE_COUNT];
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there is one, and it is ordered by subject
 typedef struct {
     const char *program;             /* "all_reduce_test" */
     const rs_collective *collective; /* NULL in link_scan */

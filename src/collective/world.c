@@ -242,6 +242,10 @@ bool rs_world_join(rs_world *world, const char *program, bool needs_threads, rs_
 
 void rs_world_leave(rs_world *world)
 {
+    /* MPICH 4.0 over UCX's TCP hangs when one rank shuts down while another still polls for its last message.
+     */
+    if (world->node_count > 1)
+        rs_sleep(0.5);
     world->mpi->finalize();
     free(world->members);
     world->members = NULL;

@@ -36,6 +36,7 @@ typedef struct {
 
 /* Loads the launcher's MPI and joins the job. `needs_threads` is for the watchdog's roll call. */
 bool rs_world_join(rs_world *world, const char *program, bool needs_threads, rs_error *err);
+/* Right after the ranks have agreed. */
 void rs_world_leave(rs_world *world);
 /* Ends every rank. `world` may be NULL, and then the launcher does it. */
 _Noreturn void rs_world_abort(const rs_world *world, rs_exit_code code);

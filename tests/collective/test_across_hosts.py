@@ -33,7 +33,9 @@ class Network:
     folder: Path
 
     def limit(self, source, target, rate):
-        sh(f"tc -n {self.prefix}{source} class replace dev eth0 parent 1: classid 1:{target} htb rate {rate} burst 64k")
+        sh(
+            f"tc -n {self.prefix}{source} class replace dev eth0 parent 1: classid 1:{target} htb rate {rate} burst 64k"
+        )
 
     def build(self):
         head = f"ip -n {self.prefix}0"
@@ -51,7 +53,9 @@ class Network:
             )
             for peer in set(NODES) - {node}:
                 self.limit(node, peer, USUAL_RATE)
-                sh(f"tc -n {name} filter add dev eth0 parent 1: u32 match ip dst {SUBNET}.{peer} flowid 1:{peer}")
+                sh(
+                    f"tc -n {name} filter add dev eth0 parent 1: u32 match ip dst {SUBNET}.{peer} flowid 1:{peer}"
+                )
 
     def run(self, benchmark, name, options, slots=1, code=0, renames=True):
         shell, hostfile, saved = self.folder / "ssh", self.folder / "hostfile", self.folder / "saved.json"
@@ -62,7 +66,16 @@ class Network:
             launcher = ["-f", hostfile, "-launcher", "ssh", "-launcher-exec", shell, "-iface", "eth0"]
         else:
             line = "{} slots={}\n"
-            launcher = ["-hostfile", hostfile, "--mca", "plm_rsh_agent", shell, "--mca", "plm_rsh_no_tree_spawn", 1]
+            launcher = [
+                "-hostfile",
+                hostfile,
+                "--mca",
+                "plm_rsh_agent",
+                shell,
+                "--mca",
+                "plm_rsh_no_tree_spawn",
+                1,
+            ]
         hostfile.write_text("".join(line.format(f"{SUBNET}.{node}", slots) for node in NODES))
         env = {
             "UCX_TLS": "self,tcp",

@@ -18,7 +18,7 @@ def structure(**fields):
     return type("Struct", (ctypes.Structure,), {"_fields_": list(fields.items())})
 
 
-Datatype = structure(id=c_int, name=c_char_p, width=c_size_t, is_signed=c_bool, exact=c_int64)
+Datatype = structure(id=c_int, is_signed=c_bool, name=c_char_p, width=c_size_t, exact=c_int64)
 Table = structure(seed=c_uint64, line_count=c_size_t, inputs=c_void_p, results=c_void_p)
 Block = structure(key=c_uint64, lines=c_void_p, line_count=c_size_t)
 EXPORTS = """#include "collective/small_float.h"
@@ -90,7 +90,9 @@ def test_reductions_are_exact_in_any_order(c, name, op, ranks):
     check_reduction(c, name, op, ranks)
 
 
-@pytest.mark.parametrize(("name", "op"), [("int8", "sum"), ("bfp16", "sum"), ("int64", "prod"), ("uint8", "max")])
+@pytest.mark.parametrize(
+    ("name", "op"), [("int8", "sum"), ("bfp16", "sum"), ("int64", "prod"), ("uint8", "max")]
+)
 def test_reductions_are_exact_where_the_vendor_skips_the_check(c, name, op):
     check_reduction(c, name, op, 130)
 
@@ -140,7 +142,11 @@ def test_bfp16_rounds_ties_to_even(c):
 @pytest.mark.parametrize(
     ("name", "known", "nans"),
     [
-        ("fp8e5m2", {0x3C: 1, 0x7B: 57344, 0x01: 2**-16, 0x7C: math.inf}, {0x7D, 0x7E, 0x7F, 0xFD, 0xFE, 0xFF}),
+        (
+            "fp8e5m2",
+            {0x3C: 1, 0x7B: 57344, 0x01: 2**-16, 0x7C: math.inf},
+            {0x7D, 0x7E, 0x7F, 0xFD, 0xFE, 0xFF},
+        ),
         ("fp8e4m3", {0x38: 1, 0x7E: 448, 0x01: 2**-9, 0xB8: -1}, {0x7F, 0xFF}),
         ("fp8e8m0", {0x7F: 1, 0xFE: 2**127, 0x00: 2**-127}, {0xFF}),
         ("hif8", {8: 1, 0x10: 2, 0x18: 0.5, 0x14: 3, 0x40: 16, 0x7E: 2**-15, 0x6E: 32768, 1: 2**-22}, {0x80}),
