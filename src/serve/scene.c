@@ -13,6 +13,7 @@ rs_scene *rs_scene_new(const rs_cluster *profile)
     scene->summaries = rs_cache_new(SUMMARY_BUDGET);
     atomic_init(&scene->users, 1);
     pthread_mutex_init(&scene->judging, NULL);
+    pthread_mutex_init(&scene->pairing, NULL);
     return scene;
 }
 
@@ -31,6 +32,10 @@ void rs_scene_release(rs_scene *scene)
         rs_log_free(&scene->verdict->log);
         free(scene->verdict);
     }
+    if (scene->matching)
+        rs_matching_free(scene->matching);
+    free(scene->matching);
+    pthread_mutex_destroy(&scene->pairing);
     pthread_mutex_destroy(&scene->judging);
     rs_cache_free(scene->summaries);
     rs_log_free(&scene->log);
@@ -50,6 +55,17 @@ const rs_kept_verdict *rs_scene_verdict(rs_scene *scene)
     }
     pthread_mutex_unlock(&scene->judging);
     return scene->verdict;
+}
+
+const rs_matching *rs_scene_matching(rs_scene *scene)
+{
+    pthread_mutex_lock(&scene->pairing);
+    if (!scene->matching) {
+        scene->matching = rs_alloc(1, sizeof *scene->matching);
+        rs_match(&scene->cluster, scene->matching);
+    }
+    pthread_mutex_unlock(&scene->pairing);
+    return scene->matching;
 }
 
 static bool make_summary(void *value, const void *context, size_t *bytes, rs_error *err)

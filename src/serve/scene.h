@@ -24,6 +24,8 @@ typedef struct {
     rs_cache *summaries;
     pthread_mutex_t judging;
     rs_kept_verdict *verdict;
+    pthread_mutex_t pairing;
+    rs_matching *matching;
 } rs_scene;
 
 /* It has no strategy yet, and one user. `profile` must outlive it. */
@@ -33,5 +35,7 @@ rs_scene *rs_scene_share(rs_scene *scene);
 void rs_scene_release(rs_scene *scene);
 /* Of all steps. The first call diagnoses, and the others wait for it. */
 const rs_kept_verdict *rs_scene_verdict(rs_scene *scene);
+/* Likewise made once. */
+const rs_matching *rs_scene_matching(rs_scene *scene);
 /* Of all ranks in the selected steps. Pass it to rs_cache_release before releasing the scene. */
 rs_kept_summary *rs_scene_summary(rs_scene *scene, const rs_selection *selection);

@@ -5,6 +5,8 @@ const DEFAULTS = {
   lang: "",
   theme: "",
   page: "",
+  /** What the Timeline is to show: `finding:INDEX`, `op:RANK:START_US` or `name:RANK:DURATION_US:NAME`. */
+  focus: "",
   step: "all",
   scope: "",
   rank: "",
