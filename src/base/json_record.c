@@ -134,7 +134,8 @@ static void read_record(rs_json *json, const rs_record_handler *handler, int dep
     json->at_first = false;
 }
 
-void rs_json_records(rs_json *json, const rs_record_handler *handler, rs_record_counts *counts)
+bool rs_json_records_until(rs_json *json, int64_t offset, const rs_record_handler *handler,
+                           rs_record_counts *counts)
 {
     int depth = json->depth;
     for (;;) {
@@ -144,6 +145,10 @@ void rs_json_records(rs_json *json, const rs_record_handler *handler, rs_record_
             if (rs_json_peek(json) == ']' || json->state != RS_JSON_OK)
                 continue;
             hold_here(json);
+            if (json->held_from >= offset) {
+                json->at_first = true;
+                return true;
+            }
             read_record(json, handler, depth, counts);
         } else if (json->state == RS_JSON_DAMAGED) {
             /* Only the comma before the next record is missing, or the rest of the file is zeros. */
@@ -160,6 +165,12 @@ void rs_json_records(rs_json *json, const rs_record_handler *handler, rs_record_
             break;
     }
     json->held_from = -1;
+    return false;
+}
+
+void rs_json_records(rs_json *json, const rs_record_handler *handler, rs_record_counts *counts)
+{
+    rs_json_records_until(json, INT64_MAX, handler, counts);
 }
 
 static bool is_at_key(const rs_json *json, const char *const *keys)
@@ -192,4 +203,28 @@ bool rs_json_skip_or_seek(rs_json *json, const char *const *keys)
             return false;
     rs_json_damage(json, "no known key follows");
     return false;
+}
+
+rs_str rs_json_raw(rs_json *json)
+{
+    if (!rs_json_peek(json))
+        return RS_STR("");
+    int64_t start = rs_window_offset(&json->in, json->in.at);
+    rs_json_skip(json);
+    if (json->state != RS_JSON_OK)
+        return RS_STR("");
+    const char *first = rs_window_pointer(&json->in, start);
+    return (rs_str){first, (size_t)(json->in.at - first)};
+}
+
+bool rs_json_seek_record(rs_json *json, int64_t offset, int depth)
+{
+    if (!rs_stream_seek(json->in.stream, offset))
+        return false;
+    json->in.buffer_offset = offset;
+    json->depth = depth;
+    seek_next_record(json);
+    bool found = rs_json_item(json) && rs_json_peek(json) == '{';
+    json->at_first = true;
+    return found;
 }

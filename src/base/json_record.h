@@ -20,6 +20,15 @@ typedef struct {
 /* Reads the items of the array just entered, through its ']'. A damaged record is mended if it can be, and
  * else skipped. The scanner is left in a fault only by a cut-off file or a limit. Adds to `counts`. */
 void rs_json_records(rs_json *json, const rs_record_handler *handler, rs_record_counts *counts);
+/* The same, but stops before the first record that starts at `offset` or later, and says whether it did.
+ * Either function can go on from there. */
+bool rs_json_records_until(rs_json *json, int64_t offset, const rs_record_handler *handler,
+                           rs_record_counts *counts);
+/* Moves a scanner that has read nothing to what looks like the first record after `offset`, in an array at
+ * `depth`. It is one only if a scanner that comes from the start stops at the same byte. */
+bool rs_json_seek_record(rs_json *json, int64_t offset, int depth);
+/* Consumes a value inside a record, and gives its JSON text. */
+rs_str rs_json_raw(rs_json *json);
 
 /* Skips the value of a member of the outermost object. When it is damaged, goes on at the next of `keys`
  * (a list that ends in NULL) and gives false. */

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { PACKED_SIZE = 64 * 1024, MARK_SIZE = 4, WIDE_SIZE = 4096 };
@@ -188,6 +189,22 @@ const char *rs_stream_fault(const rs_stream *stream)
 bool rs_stream_is_compressed(const rs_stream *stream)
 {
     return stream->inflater != NULL;
+}
+
+int64_t rs_stream_seekable_size(const rs_stream *stream)
+{
+    struct stat status;
+    bool is_plain =
+        stream->fd >= 0 && !stream->inflater && stream->encoding == UTF8 && stream->mark[0] != '\xef';
+    return is_plain && fstat(stream->fd, &status) == 0 ? status.st_size : 0;
+}
+
+bool rs_stream_seek(rs_stream *stream, int64_t offset)
+{
+    if (offset >= rs_stream_seekable_size(stream) || lseek(stream->fd, offset, SEEK_SET) != offset)
+        return false;
+    stream->unread_mark.len = 0;
+    return true;
 }
 
 void rs_stream_close(rs_stream *stream)

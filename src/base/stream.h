@@ -18,4 +18,7 @@ size_t rs_stream_read_all(rs_stream *stream, char *buffer, size_t room);
 /* Why the stream ended early, or NULL. */
 const char *rs_stream_fault(const rs_stream *stream);
 bool rs_stream_is_compressed(const rs_stream *stream);
+/* The size of a file whose bytes are given as they are, so that it can be read from any place; else 0. */
+int64_t rs_stream_seekable_size(const rs_stream *stream);
+bool rs_stream_seek(rs_stream *stream, int64_t offset);
 void rs_stream_close(rs_stream *stream);

@@ -75,6 +75,7 @@ typedef struct {
     const char *name, *label; /* the communicator's name and the framework's word for its role; may be NULL */
     rs_rank_list members;     /* empty when not recorded */
     uint32_t group;           /* its index in the cluster's groups */
+    rs_rank_list by_position; /* the members as the whole cluster tells them; empty when it cannot */
 } rs_membership;
 
 /* Traffic between two ranks in one step and group. `src` ran the transfer. */

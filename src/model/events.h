@@ -38,7 +38,7 @@ typedef struct {
     const char *name;
     uint64_t group_id;        /* of a group or plane, as in the rank's operations; else RS_NO_GROUP */
     RS_VEC(rs_span) spans;    /* row after row */
-    RS_VEC(rs_span_row) rows; /* a span lies below those that it starts within */
+    RS_VEC(rs_span_row) rows; /* a span lies below those that hold it */
     RS_VEC(rs_counter_sample) samples; /* of a counter, by time */
 } rs_lane;
 

@@ -53,6 +53,13 @@ typedef struct {
     int32_t tp, pp, dp, cp, ep;
 } rs_sizes;
 
+/* A file that the rank's timeline can be read from. */
+typedef struct {
+    const char *path;
+    int64_t first_step; /* of its window */
+    uint32_t reader;    /* its place in the readers' table */
+} rs_event_source;
+
 typedef RS_VEC(rs_step) rs_steps;
 typedef RS_VEC(rs_operator) rs_operators;
 
@@ -83,6 +90,7 @@ typedef struct {
     rs_operators operators; /* by start */
     rs_kernels kernels;
     rs_task_waits waits;
+    RS_VEC(rs_event_source) sources; /* by window, then reader */
 } rs_rank;
 
 /* A rank or step of which nothing is known yet. */

@@ -114,6 +114,17 @@ static rs_format format_of(const rs_capture *capture)
     return RS_FORMAT_ASCEND_DB;
 }
 
+/* Kept so that a timeline needs no second walk over the folders. */
+static void list_event_sources(const rs_capture *capture, rs_rank *rank, rs_arena *arena)
+{
+    int64_t first_step = rank->steps.count ? rank->steps.at[0].id : RS_NO_STEP;
+    for (uint32_t reader = 0; reader < rs_reader_count; reader++)
+        RS_EACH (const rs_file *const, file, capture->files)
+            if ((*file)->reader == rs_readers[reader] && (*file)->reader->provides & RS_PART_OPERATORS)
+                RS_PUSH(rank->sources, (rs_event_source){rs_arena_copy(arena, rs_str_of((*file)->path)),
+                                                         first_step, reader});
+}
+
 void rs_capture_read(const rs_capture *capture, const rs_request *request, rs_parts parts,
                      rs_capture_result *result)
 {
@@ -137,6 +148,7 @@ void rs_capture_read(const rs_capture *capture, const rs_request *request, rs_pa
     RS_EACH (rs_rank, rank, result->ranks) {
         rank->path = path;
         rank->format = format_of(capture);
+        list_event_sources(capture, rank, &result->arena);
     }
     rs_sheet_free(&c.best);
     rs_names_free(&c.names);

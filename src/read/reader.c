@@ -61,10 +61,10 @@ bool rs_report_trace_damage(rs_log *log, const char *path, const rs_json *json,
     return !sound || counts->lost;
 }
 
-void rs_report_untimed_events(rs_reading *reading, size_t count)
+void rs_report_untimed_events(rs_log *log, const char *path, size_t count)
 {
     if (count)
-        rs_warn(reading->log, reading->path,
+        rs_warn(log, path,
                 "%zu event%s with no usable time %s left out, so figures may be too low; export the profile "
                 "again",
                 count, rs_plural(count), count == 1 ? "is" : "are");

@@ -25,6 +25,8 @@ typedef struct {
     bool lists_steps;
 } rs_reading;
 
+typedef struct rs_lane_reading rs_lane_reading;
+
 typedef enum {
     RS_SCOPE_FOLDER, /* one of the files of a rank's folder */
     RS_SCOPE_FILE,   /* a rank all by itself */
@@ -46,6 +48,8 @@ typedef struct {
     bool (*matches)(rs_str head);
     /* On failure the facts are discarded. A reader that can save some warns, and marks them partial. */
     bool (*read)(rs_reading *reading, rs_error *err);
+    /* Drafts a timeline from it, and fails when it has nothing to give. NULL for a file that has no lanes. */
+    bool (*read_lanes)(rs_lane_reading *reading, rs_error *err);
 } rs_reader;
 
 /* Cheapest first. */
@@ -85,7 +89,7 @@ bool rs_reading_json_object(rs_reading *reading, rs_member_fn *visit, void *cont
 bool rs_report_trace_damage(rs_log *log, const char *path, const rs_json *json,
                             const rs_record_counts *counts);
 
-void rs_report_untimed_events(rs_reading *reading, size_t count);
+void rs_report_untimed_events(rs_log *log, const char *path, size_t count);
 
 /* The first byte that is not space, or 0. */
 char rs_head_start(rs_str head);

@@ -103,7 +103,7 @@ static void read_row(kernel_rows *rows, rs_table *table)
     rs_str core = rs_table_text(table, CORE);
     bool on_comm_core = rs_str_like(core, "HCCL") || rs_str_like(core, "COMMUNICATION");
     rs_str name = rs_table_text(table, NAME);
-    rs_work_kind kind = rs_ascend_kernel_kind(rows->reading, name);
+    rs_work_kind kind = rs_ascend_kernel_kind(rows->reading->request, name);
     bool is_op = kind != RS_WORK_UNCOUNTED && (on_comm_core || rs_str_starts_nocase(name, "hcom_"));
     work.kind = (uint8_t)(is_op ? RS_WORK_COMMUNICATION : kind);
 

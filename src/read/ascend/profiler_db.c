@@ -1,6 +1,7 @@
 /* The profiler's own database, from PyTorch, MindSpore or bare msprof. Any of its tables may be missing. */
-#include "base/database.h"
 #include "base/sort.h"
+#include "read/ascend/db_lanes.h"
+#include "read/ascend/dictionary.h"
 #include "read/ascend/spelling.h"
 #include "read/ascend/transfers.h"
 #include "read/kernels.h"
@@ -10,13 +11,6 @@ typedef struct {
     int64_t key, value;
 } pair;
 typedef RS_VEC(pair) pairs;
-
-/* A table of ids and their texts, read one id at a time: most of its strings are never needed. */
-typedef struct {
-    rs_query query;
-    rs_names ids;
-    RS_VEC(rs_str) texts;
-} dictionary;
 
 typedef struct {
     int64_t task_id;
@@ -34,7 +28,7 @@ typedef struct {
     rs_reading *reading;
     rs_db db;
     rs_arena scratch;
-    dictionary strings;
+    rs_dictionary strings;
     rs_activity activity;
     pairs launches;     /* connection id to host time */
     pairs op_by_id;     /* to the index of the operation, and of its work */
@@ -46,32 +40,9 @@ typedef struct {
     size_t untimed;
 } profiler_db;
 
-static dictionary open_dictionary(profiler_db *p, const char *table, const char *column)
-{
-    return (dictionary){rs_db_select(&p->db, table, column, "id = ?"), {.arena = &p->scratch}, {0}};
-}
-
-static void close_dictionary(dictionary *words)
-{
-    rs_query_close(&words->query);
-    rs_names_free(&words->ids);
-    RS_FREE(words->texts);
-}
-
-static rs_str look_up(dictionary *words, rs_query *row, int column)
-{
-    int64_t id = rs_query_number(row, column, 0);
-    uint32_t index = rs_names_add(&words->ids, RS_KEY(id));
-    if (index == words->texts.count) {
-        rs_str text = rs_query_find(&words->query, id) ? rs_query_text(&words->query, 0) : RS_STR("");
-        RS_PUSH(words->texts, (rs_str){rs_arena_copy(words->ids.arena, text), text.len});
-    }
-    return words->texts.at[index];
-}
-
 static const char *keep_string(profiler_db *p, rs_query *row, int column)
 {
-    return rs_reading_keep(p->reading, rs_ascend_unquote(look_up(&p->strings, row, column)));
+    return rs_reading_keep(p->reading, rs_ascend_unquote(rs_look_up(&p->strings, row, column)));
 }
 
 static pair pair_at(rs_query *row)
@@ -131,7 +102,7 @@ static void read_launches(profiler_db *p)
             pair times = pair_at(&row);
             if (!rs_known(times.key))
                 continue;
-            rs_activity_mark(&p->activity, look_up(&p->strings, &row, 2), times.key, times.value);
+            rs_activity_mark(&p->activity, rs_look_up(&p->strings, &row, 2), times.key, times.value);
             rs_activity_saw_host(&p->activity, times.key);
         }
     }
@@ -183,7 +154,7 @@ static rs_work work_at(profiler_db *p, rs_query *row, rs_work_kind kind, int16_t
 static void read_ops(profiler_db *p)
 {
     enum { CONNECTION = 2, NAME, GROUP, ID, DATA_TYPE, COUNT, TYPE, DEVICE };
-    dictionary data_types = open_dictionary(p, "ENUM_HCCL_DATA_TYPE", "name");
+    rs_dictionary data_types = rs_dictionary_open(&p->db, "ENUM_HCCL_DATA_TYPE", "name", &p->scratch);
     rs_query row = rs_db_select(
         &p->db, "COMMUNICATION_OP",
         "startNs, endNs, connectionId, opName, ?groupName, ?opId, ?dataType, ?count, ?opType, ?deviceId",
@@ -191,19 +162,17 @@ static void read_ops(profiler_db *p)
     while (rs_query_next(&row)) {
         if (!is_timed(p, &row))
             continue;
-        rs_comm_op op = rs_ascend_op(look_up(&p->strings, &row, NAME));
-        rs_str group = look_up(&p->strings, &row, GROUP);
+        rs_comm_op op = rs_ascend_op(rs_look_up(&p->strings, &row, NAME));
+        rs_str group = rs_look_up(&p->strings, &row, GROUP);
         if (rs_reading_keep(p->reading, group)) {
-            /* Some versions store the hash in place of the name. */
-            op.group_id = rs_ascend_group_id(group, RS_NO_GROUP);
-            if (op.group_id == RS_NO_GROUP || op.group_id <= UINT32_MAX) {
-                op.group_id = rs_group_id(group);
+            bool is_name;
+            op.group_id = rs_ascend_named_group(group, &is_name);
+            if (is_name)
                 rs_rank_join(rs_reading_rank(p->reading), op.group_id)->name =
                     rs_reading_keep(p->reading, group);
-            }
         }
         op.size_bytes =
-            rs_ascend_bytes(rs_query_number(&row, COUNT, 0), look_up(&data_types, &row, DATA_TYPE));
+            rs_ascend_bytes(rs_query_number(&row, COUNT, 0), rs_look_up(&data_types, &row, DATA_TYPE));
         RS_PUSH(p->op_by_id, (pair){rs_query_number(&row, ID, 0), (int64_t)p->activity.ops.count});
         RS_PUSH(p->op_by_launch,
                 (pair){rs_query_number(&row, CONNECTION, 0), (int64_t)p->activity.ops.count});
@@ -219,7 +188,7 @@ static void read_ops(profiler_db *p)
             work_at(p, &row, RS_WORK_COMMUNICATION, rs_as_device(rs_query_number(&row, DEVICE, 0)));
         rs_activity_add(&p->activity, work, &op, wants_detail ? &detail : NULL);
     }
-    close_dictionary(&data_types);
+    rs_dictionary_close(&data_types);
     RS_SORT_BY_KEY(p->op_by_id);
     RS_SORT_BY_KEY(p->op_by_launch);
 }
@@ -246,13 +215,13 @@ static void read_kernels(profiler_db *p)
                      "?inputDataTypes, ?inputFormats, ?outputShapes, ?outputDataTypes, ?outputFormats",
                      NULL);
     while (rs_query_next(&row)) {
-        rs_str name = look_up(&p->strings, &row, NAME);
-        rs_work_kind kind = rs_ascend_kernel_kind(p->reading, name);
+        rs_str name = rs_look_up(&p->strings, &row, NAME);
+        rs_work_kind kind = rs_ascend_kernel_kind(p->reading->request, name);
         uint32_t signature = 0;
         if (kind == RS_WORK_COMPUTING && p->reading->wanted & RS_PART_KERNELS) {
-            rs_str shapes = rs_ascend_unquote(look_up(&p->strings, &row, IN_SHAPES));
+            rs_str shapes = rs_ascend_unquote(rs_look_up(&p->strings, &row, IN_SHAPES));
             signature = rs_activity_signature(&p->activity, p->reading, name, shapes,
-                                              look_up(&p->strings, &row, IN_TYPES));
+                                              rs_look_up(&p->strings, &row, IN_TYPES));
         }
         RS_PUSH(p->kernels,
                 (kernel){rs_query_number(&row, ID, 0), (uint32_t)p->details.count, signature, kind});
@@ -280,8 +249,8 @@ static void read_kernels(profiler_db *p)
 static void read_comm_tasks(profiler_db *p)
 {
     enum { ID, OP, TYPE, PLANE, SRC, DST, SIZE, LINK, RDMA };
-    dictionary links = open_dictionary(p, "ENUM_HCCL_LINK_TYPE", "name"),
-               rdma_types = open_dictionary(p, "ENUM_HCCL_RDMA_TYPE", "name");
+    rs_dictionary links = rs_dictionary_open(&p->db, "ENUM_HCCL_LINK_TYPE", "name", &p->scratch),
+                  rdma_types = rs_dictionary_open(&p->db, "ENUM_HCCL_RDMA_TYPE", "name", &p->scratch);
     rs_query row = rs_db_select(
         &p->db, "COMMUNICATION_TASK_INFO",
         "globalTaskId, opId, taskType, planeId, srcRank, dstRank, size, linkType, ?rdmaType", NULL);
@@ -290,12 +259,12 @@ static void read_comm_tasks(profiler_db *p)
                              .plane = rs_query_number(&row, PLANE, 0),
                              .src = rs_as_rank(rs_query_number(&row, SRC, 0)),
                              .dst = rs_as_rank(rs_query_number(&row, DST, 0))};
-        rs_comm_task_classify(p->reading, &task, look_up(&p->strings, &row, TYPE),
-                              look_up(&links, &row, LINK), look_up(&rdma_types, &row, RDMA));
+        rs_comm_task_classify(p->reading, &task, rs_look_up(&p->strings, &row, TYPE),
+                              rs_look_up(&links, &row, LINK), rs_look_up(&rdma_types, &row, RDMA));
         RS_PUSH(p->planned, (planned_task){rs_query_number(&row, ID, 0), rs_query_number(&row, OP, 0), task});
     }
-    close_dictionary(&links);
-    close_dictionary(&rdma_types);
+    rs_dictionary_close(&links);
+    rs_dictionary_close(&rdma_types);
     RS_SORT_BY_KEY(p->planned);
 }
 
@@ -342,7 +311,7 @@ static bool answers_without_tasks(profiler_db *p)
         return false;
     bool receives = false;
     for (rs_query row = rs_db_select(&p->db, "COMMUNICATION_OP", "opName", NULL); rs_query_next(&row);)
-        receives |= rs_comm_may_receive(rs_ascend_op(look_up(&p->strings, &row, 0)).kind);
+        receives |= rs_comm_may_receive(rs_ascend_op(rs_look_up(&p->strings, &row, 0)).kind);
     if (!receives)
         rs_reading_provide(p->reading, RS_PART_RECEIVES);
     return !receives;
@@ -371,7 +340,7 @@ static void check_completeness(profiler_db *p)
                 activity->lacks_ops ? "COMMUNICATION_OP"
                 : p->kernels.count  ? "TASK"
                                     : "COMPUTE_TASK_INFO");
-    rs_report_untimed_events(p->reading, p->untimed);
+    rs_report_untimed_events(p->reading->log, p->reading->path, p->untimed);
 }
 
 static void read_activity(profiler_db *p)
@@ -396,10 +365,10 @@ static bool read_database(rs_reading *reading, rs_error *err)
     rs_db_open(&p.db, reading->path, err);
     if (!rs_request_skips(reading->request, read_identity(&p)) &&
         reading->wanted & ~(rs_parts)RS_PART_IDENTITY) {
-        p.strings = open_dictionary(&p, "STRING_IDS", "value");
+        p.strings = rs_dictionary_open(&p.db, "STRING_IDS", "value", &p.scratch);
         if (!answers_without_tasks(&p))
             read_activity(&p);
-        close_dictionary(&p.strings);
+        rs_dictionary_close(&p.strings);
     }
     rs_activity_free(&p.activity);
     RS_FREE(p.launches);
@@ -425,6 +394,7 @@ const rs_reader rs_profiler_db_reader = {
     .file_names = {"ascend_pytorch_profiler*.db", "ascend_mindspore_profiler*.db"},
     .matches = is_profiler_db,
     .read = read_database,
+    .read_lanes = rs_read_db_lanes,
 };
 
 const rs_reader rs_msprof_db_reader = {
@@ -433,4 +403,5 @@ const rs_reader rs_msprof_db_reader = {
     .is_database = true,
     .file_names = {"msprof_[0-9]*.db"},
     .read = read_database,
+    .read_lanes = rs_read_db_lanes,
 };

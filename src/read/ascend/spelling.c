@@ -30,11 +30,11 @@ rs_comm_op rs_ascend_op(rs_str name)
     return op;
 }
 
-rs_work_kind rs_ascend_kernel_kind(const rs_reading *reading, rs_str name)
+rs_work_kind rs_ascend_kernel_kind(const rs_request *request, rs_str name)
 {
     if (rs_str_ends(name, "AicpuKernel") || rs_str_ends(name, "AivKernel"))
         return RS_WORK_UNCOUNTED;
-    return rs_request_names_communication(reading->request, name) ? RS_WORK_COMMUNICATION : RS_WORK_COMPUTING;
+    return rs_request_names_communication(request, name) ? RS_WORK_COMMUNICATION : RS_WORK_COMPUTING;
 }
 
 bool rs_ascend_is_total(rs_str name)
@@ -65,4 +65,20 @@ int64_t rs_ascend_bytes(int64_t count, rs_str data_type)
     for (; i < data_type.len && rs_is_digit(data_type.at[i]) && bits < 1000; i++)
         bits = bits * 10 + (data_type.at[i] - '0');
     return count >= 0 && bits && bits % 8 == 0 ? rs_multiply(count, bits / 8) : RS_UNKNOWN;
+}
+
+bool rs_ascend_runs_kernels(rs_str hardware_type)
+{
+    static const char *const prefixes[] = {"AI_", "MIX_AI", "KERNEL_", "DSA"};
+    for (size_t i = 0; i < RS_COUNT(prefixes); i++)
+        if (rs_str_starts(hardware_type, prefixes[i]))
+            return true;
+    return false;
+}
+
+uint64_t rs_ascend_named_group(rs_str text, bool *is_name)
+{
+    uint64_t id = rs_ascend_group_id(text, RS_NO_GROUP);
+    *is_name = id == RS_NO_GROUP || id <= UINT32_MAX;
+    return *is_name ? rs_group_id(text) : id;
 }

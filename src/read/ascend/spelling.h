@@ -9,7 +9,7 @@ rs_comm_op rs_ascend_op(rs_str name);
 /* The group id in decimal `text`, or `otherwise`. */
 uint64_t rs_ascend_group_id(rs_str text, uint64_t otherwise);
 /* A kernel that only carries out a communication operation is uncounted: the operation covers its time. */
-rs_work_kind rs_ascend_kernel_kind(const rs_reading *reading, rs_str name);
+rs_work_kind rs_ascend_kernel_kind(const rs_request *request, rs_str name);
 /* "Total Op Info" sums other entries. */
 bool rs_ascend_is_total(rs_str name);
 /* Whether a matrix entry has traffic of its own: the top, middle and bottom entries repeat the total's. */
@@ -18,3 +18,7 @@ bool rs_ascend_counts_traffic(rs_str name);
 rs_str rs_ascend_unquote(rs_str text);
 /* The size of `count` elements of a type such as "FP32", or RS_UNKNOWN. */
 int64_t rs_ascend_bytes(int64_t count, rs_str data_type);
+/* Whether a device task of this type is a kernel, as opposed to a copy, a signal or a wait. */
+bool rs_ascend_runs_kernels(rs_str hardware_type);
+/* The id of a database's group. Some versions store the hash in place of the name. */
+uint64_t rs_ascend_named_group(rs_str text, bool *is_name);

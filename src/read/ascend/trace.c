@@ -2,6 +2,7 @@
 #include "base/sort.h"
 #include "read/ascend/spelling.h"
 #include "read/ascend/trace_events.h"
+#include "read/ascend/trace_lanes.h"
 
 /* An operation's place, so that the tasks on its group's planes can find it. */
 typedef struct {
@@ -18,12 +19,10 @@ typedef struct {
 
 static int16_t device_of(ascend_trace *trace, int64_t pid)
 {
-    /* A device's pid is the host's, shifted left by 10, with the lane and the device below it. */
-    enum { DEVICE_BITS = 31 };
     int32_t labelled = rs_trace_process_of(&trace->events, pid)->device;
     if (trace->hardware_processes < 2)
         return RS_NO_RANK;
-    return rs_as_device(labelled != RS_NO_RANK ? labelled : pid & DEVICE_BITS);
+    return rs_as_device(labelled != RS_NO_RANK ? labelled : pid & RS_PID_DEVICE_BITS);
 }
 
 /* Host lanes have events named like operations too. */
@@ -210,6 +209,7 @@ const rs_reader rs_ascend_trace_reader = {
     .file_names = {"trace_view.json"},
     .matches = is_ascend_trace,
     .read = read_trace,
+    .read_lanes = rs_read_ascend_trace_lanes,
 };
 
 const rs_reader rs_msprof_trace_reader = {
@@ -217,4 +217,5 @@ const rs_reader rs_msprof_trace_reader = {
     .multiplicity = RS_NEWEST_SLICES,
     .file_names = {"msprof_[0-9]*.json", "msprof_slice_*.json"},
     .read = read_trace,
+    .read_lanes = rs_read_ascend_trace_lanes,
 };

@@ -95,20 +95,30 @@ rs_trace_process *rs_trace_process_of(rs_trace_events *trace, int64_t pid)
     return &trace->processes.at[RS_COUNT_UP_TO(trace->processes, pid) - 1];
 }
 
-static void take_name(rs_trace_events *trace, const event *e)
+rs_process_role rs_process_role_of(rs_str name)
+{
+    return rs_str_is(name, "Ascend Hardware")                            ? RS_PROCESS_HARDWARE
+           : rs_str_is(name, "Overlap Analysis")                         ? RS_PROCESS_OVERLAP
+           : rs_str_is(name, "HCCL") || rs_str_is(name, "Communication") ? RS_PROCESS_COMMUNICATION
+                                                                         : RS_PROCESS_OTHER;
+}
+
+int32_t rs_labelled_device(rs_str label)
 {
     int64_t device;
+    return rs_str_starts(label, "NPU ") && rs_decimal_parse(rs_str_after(label, strlen("NPU ")), 0, &device)
+               ? rs_as_rank(device)
+               : RS_NO_RANK;
+}
+
+static void take_name(rs_trace_events *trace, const event *e)
+{
     if (rs_str_is(e->name, "process_name")) {
         rs_trace_process *process = rs_trace_process_of(trace, e->lane.pid);
         process->named = true;
-        process->role = rs_str_is(e->label, "Ascend Hardware")    ? RS_PROCESS_HARDWARE
-                        : rs_str_is(e->label, "Overlap Analysis") ? RS_PROCESS_OVERLAP
-                        : rs_str_is(e->label, "HCCL") || rs_str_is(e->label, "Communication")
-                            ? RS_PROCESS_COMMUNICATION
-                            : RS_PROCESS_OTHER;
-    } else if (rs_str_is(e->name, "process_labels") && rs_str_starts(e->label, "NPU ") &&
-               rs_decimal_parse(rs_str_after(e->label, strlen("NPU ")), 0, &device)) {
-        rs_trace_process_of(trace, e->lane.pid)->device = rs_as_rank(device);
+        process->role = rs_process_role_of(e->label);
+    } else if (rs_str_is(e->name, "process_labels") && rs_labelled_device(e->label) != RS_NO_RANK) {
+        rs_trace_process_of(trace, e->lane.pid)->device = rs_labelled_device(e->label);
     } else if (rs_str_is(e->name, "thread_name") && rs_str_ends(e->label, "Communication")) {
         RS_PUSH(trace->group_lanes,
                 (rs_trace_group_lane){e->lane, rs_intern(trace->reading->names, e->label)});
@@ -127,15 +137,6 @@ static void take_flow(rs_trace_events *trace, const event *e)
         RS_PUSH(trace->flow_starts, end);
     else
         RS_PUSH(trace->flow_ends, end);
-}
-
-static bool runs_kernels(rs_str hardware_type)
-{
-    static const char *const prefixes[] = {"AI_", "MIX_AI", "KERNEL_", "DSA"};
-    for (size_t i = 0; i < RS_COUNT(prefixes); i++)
-        if (rs_str_starts(hardware_type, prefixes[i]))
-            return true;
-    return false;
 }
 
 static void take_task(rs_trace_events *trace, const event *e)
@@ -159,9 +160,9 @@ static void take_span(rs_trace_events *trace, const event *e)
     rs_trace_span span = {
         e->start_ns, e->start_ns + e->duration_ns, RS_UNKNOWN, e->lane, NULL, NULL, RS_SPAN_OP, 0};
     if (e->hardware_type.len) {
-        if (!runs_kernels(e->hardware_type))
+        if (!rs_ascend_runs_kernels(e->hardware_type))
             return;
-        span.kind = kernel_kinds[rs_ascend_kernel_kind(reading, e->name)];
+        span.kind = kernel_kinds[rs_ascend_kernel_kind(reading->request, e->name)];
         if (span.kind == RS_SPAN_KERNEL)
             span.signature =
                 rs_activity_signature(&trace->activity, reading, e->name, RS_STR(""), RS_STR(""));
@@ -230,7 +231,7 @@ bool rs_trace_events_read(rs_trace_events *trace, rs_error *err)
     if (counts.whole)
         trace->activity.partial |=
             rs_report_trace_damage(trace->reading->log, trace->reading->path, &json, &counts);
-    rs_report_untimed_events(trace->reading, p.untimed);
+    rs_report_untimed_events(trace->reading->log, trace->reading->path, p.untimed);
     trace->cut_off |= !sound;
     rs_json_close(&json);
     return counts.whole || (sound && rs_fail(err, RS_ERR_INPUT, "it holds no trace events"));

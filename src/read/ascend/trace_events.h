@@ -70,3 +70,10 @@ bool rs_trace_events_read(rs_trace_events *trace, rs_error *err);
 /* Adds the process if it is new. The pointer lasts until the next is added. */
 rs_trace_process *rs_trace_process_of(rs_trace_events *trace, int64_t pid);
 void rs_trace_events_free(rs_trace_events *trace);
+
+/* A device's pid is the host's, shifted left by 10, with the lane and the device below it. */
+enum { RS_PID_DEVICE_BITS = 31 };
+
+rs_process_role rs_process_role_of(rs_str name);
+/* From a process's label "NPU <device>"; else RS_NO_RANK. */
+int32_t rs_labelled_device(rs_str label);

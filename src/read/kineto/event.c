@@ -1,5 +1,6 @@
 #include "read/kineto/event.h"
 
+#include "base/json_record.h"
 #include "base/memory.h"
 #include "model/comm.h"
 
@@ -44,19 +45,6 @@ static rs_event_kind kind_of(category cat, rs_str name, rs_event_needs needs)
     return cat == OPERATOR && needs.operator_times ? RS_EVENT_OPERATOR : RS_EVENT_IGNORED;
 }
 
-/* The text of the next value. Inside a record it stays in the window. */
-static rs_str raw_value(rs_json *json)
-{
-    if (!rs_json_peek(json))
-        return RS_STR("");
-    int64_t start = rs_window_offset(&json->in, json->in.at);
-    rs_json_skip(json);
-    if (json->state != RS_JSON_OK)
-        return RS_STR("");
-    const char *first = rs_window_pointer(&json->in, start);
-    return (rs_str){first, (size_t)(json->in.at - first)};
-}
-
 static int64_t read_product(rs_json *json)
 {
     if (!rs_json_array(json))
@@ -95,7 +83,7 @@ static bool parse_comm_arg(rs_json *json, rs_str key, rs_kineto_event *event)
     else if (number)
         *number = rs_json_decimal(json, 0);
     else if (rs_str_is(key, "Process Group Ranks"))
-        comm->group_ranks = raw_value(json);
+        comm->group_ranks = rs_json_raw(json);
     else
         return false;
     event->has_comm_args = true;
@@ -118,11 +106,11 @@ static void parse_args(rs_json *json, rs_event_needs needs, rs_kineto_event *eve
         } else if (needs.grids && rs_str_is(key, "grid")) {
             event->grid_blocks = read_product(json);
         } else if (rs_str_is(key, "Input Dims")) {
-            event->input_dims = raw_value(json);
+            event->input_dims = rs_json_raw(json);
         } else if (rs_str_is(key, "Input type")) {
-            event->input_types = raw_value(json);
+            event->input_types = rs_json_raw(json);
         } else if (rs_str_is(key, "Concrete Inputs")) {
-            event->input_values = raw_value(json);
+            event->input_values = rs_json_raw(json);
         } else if (!key.len || (key.at[0] >= 'a' && !rs_str_is(key, "dtype")) ||
                    !parse_comm_arg(json, key, event)) {
             rs_json_skip(json);
@@ -235,4 +223,30 @@ rs_str rs_kineto_list_item(rs_str list, size_t index)
         start = i + 1;
     }
     return RS_STR("");
+}
+
+/* Only the start counts: "__amd_rocclr_fillBuffer" holds "ccl" too. */
+bool rs_library_operation(rs_str name, rs_str *operation)
+{
+    static const char *const libraries[] = {"nccl", "rccl", "msccl"}, *const fillers[] = {"Dev", "Sym",
+                                                                                          "Kernel"};
+    name = rs_str_after(name, rs_str_starts(name, "void ") ? strlen("void ") : 0);
+    for (size_t i = 0; i < RS_COUNT(libraries); i++) {
+        if (!rs_str_starts_nocase(name, libraries[i]))
+            continue;
+        *operation = rs_str_after(name, strlen(libraries[i]));
+        for (size_t f = 0; f < RS_COUNT(fillers); f++)
+            *operation =
+                rs_str_after(*operation, rs_str_starts(*operation, fillers[f]) ? strlen(fillers[f]) : 0);
+        return true;
+    }
+    return false;
+}
+
+void rs_kineto_skip_member(rs_json *json)
+{
+    static const char *const known_keys[] = {"traceEvents", "distributedInfo", "baseTimeNanoseconds",
+                                             "host_name",   "traceName",       "displayTimeUnit",
+                                             NULL};
+    rs_json_skip_or_seek(json, known_keys);
 }

@@ -42,6 +42,10 @@ void rs_kineto_parse_event(rs_json *json, rs_event_needs needs, rs_kineto_event 
 rs_str rs_kineto_list_item(rs_str list, size_t index);
 /* "[[2, 3], [], [4]]" becomes "2,3;;4", as Ascend's profiler writes shapes. NULL when nothing is left. */
 const char *rs_kineto_keep_inputs(rs_names *names, rs_str list);
+/* The operation that a kernel's name tells, or false when no communication library is named. */
+bool rs_library_operation(rs_str name, rs_str *operation);
+/* Skips a value of the outermost object, where log lines with bare quotes are common. */
+void rs_kineto_skip_member(rs_json *json);
 
 /* Gloo's and MPI's calls are the communication itself, where NCCL's only launch it. */
 static inline bool rs_is_host_library_call(rs_str name)

@@ -2,6 +2,7 @@
 #include "read/kernels.h"
 #include "read/kineto/groups.h"
 #include "read/kineto/host.h"
+#include "read/kineto/lanes.h"
 #include "read/kineto/shapes.h"
 #include "read/parallel_metadata.h"
 
@@ -20,25 +21,6 @@ typedef struct {
     rs_log damage; /* kept apart, since a trace may be read twice */
 } kineto_trace;
 
-/* The operation that a kernel's name tells, or false when no communication library is named.
- * Only the start counts: "__amd_rocclr_fillBuffer" holds "ccl" too. */
-static bool library_operation(rs_str name, rs_str *operation)
-{
-    static const char *const libraries[] = {"nccl", "rccl", "msccl"}, *const fillers[] = {"Dev", "Sym",
-                                                                                          "Kernel"};
-    name = rs_str_after(name, rs_str_starts(name, "void ") ? strlen("void ") : 0);
-    for (size_t i = 0; i < RS_COUNT(libraries); i++) {
-        if (!rs_str_starts_nocase(name, libraries[i]))
-            continue;
-        *operation = rs_str_after(name, strlen(libraries[i]));
-        for (size_t f = 0; f < RS_COUNT(fillers); f++)
-            *operation =
-                rs_str_after(*operation, rs_str_starts(*operation, fillers[f]) ? strlen(fillers[f]) : 0);
-        return true;
-    }
-    return false;
-}
-
 static void take_kernel(kineto_trace *trace, const rs_kineto_event *event)
 {
     rs_reading *reading = trace->reading;
@@ -50,7 +32,7 @@ static void take_kernel(kineto_trace *trace, const rs_kineto_event *event)
     rs_str operation = RS_STR("");
     bool communicates = rs_request_names_communication(reading->request, event->name);
     communicates |=
-        library_operation(event->name, &operation) || (event->has_comm_args && event->comm.collective.len);
+        rs_library_operation(event->name, &operation) || (event->has_comm_args && event->comm.collective.len);
     rs_work work = {.launch_ns = event->correlation,
                     .awaits_launch = true,
                     .start_ns = event->start_ns,
@@ -136,9 +118,6 @@ static void read_events(kineto_trace *trace, rs_json *json)
 
 static void read_member(kineto_trace *trace, rs_json *json, rs_str key)
 {
-    static const char *const known_keys[] = {"traceEvents", "distributedInfo", "baseTimeNanoseconds",
-                                             "host_name",   "traceName",       "displayTimeUnit",
-                                             NULL};
     rs_reading *reading = trace->reading;
     rs_rank *rank = rs_reading_rank(reading);
     rs_str text;
@@ -156,8 +135,7 @@ static void read_member(kineto_trace *trace, rs_json *json, rs_str key)
             rs_json_leave(json);
         }
     } else if (!rs_read_parallel_metadata(reading, json, key, rank)) {
-        /* Log lines with bare quotes are common here, and nothing in them is needed. */
-        rs_json_skip_or_seek(json, known_keys);
+        rs_kineto_skip_member(json);
     }
 }
 
@@ -238,7 +216,7 @@ static bool digest(kineto_trace *trace, rs_error *err)
                 "the times of %zu kernel%s were lost, so figures may be too low; capture "
                 "fewer steps at once",
                 trace->lost_kernels, rs_plural(trace->lost_kernels));
-    rs_report_untimed_events(reading, trace->untimed);
+    rs_report_untimed_events(reading->log, reading->path, trace->untimed);
     if (trace->has_several_devices)
         rs_warn(reading->log, reading->path,
                 "its kernels ran on several GPUs, whose times are merged; profile one process per GPU to "
@@ -301,4 +279,5 @@ const rs_reader rs_kineto_reader = {
     .file_names = {"*.pt.trace.json"},
     .matches = is_trace,
     .read = read_trace,
+    .read_lanes = rs_read_kineto_lanes,
 };

@@ -215,8 +215,15 @@ void rs_place_in_groups(rs_cluster *cluster, rs_log *log)
         settle_members(cluster, &cluster->groups.at[g], &index.evidence[g]);
         cluster->groups.at[g].cross_host = crosses_hosts(cluster, &cluster->groups.at[g], &index.evidence[g]);
     }
-    RS_EACH (rs_rank, rank, cluster->ranks)
+    RS_EACH (rs_rank, rank, cluster->ranks) {
         make_links_global(&index, rank);
+        RS_EACH (rs_membership, membership, rank->groups) {
+            const rs_group *group = &cluster->groups.at[membership->group];
+            if (group->source != RS_MEMBERS_OBSERVED ||
+                (group->complete && group->members.count == group->least_size))
+                membership->by_position = group->members;
+        }
+    }
 
     for (size_t g = 0; g < cluster->groups.count; g++) {
         RS_FREE(index.evidence[g].users);
