@@ -3,7 +3,16 @@
 #include "read/load.h"
 #include "view/strategy_choice.h"
 
+#include <unistd.h>
+
 enum { OPERATOR_BUDGET = 512 << 20 };
+
+/* A quarter of the machine's memory, and at most 4 GiB. */
+static size_t event_budget(void)
+{
+    int64_t bytes = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 4;
+    return (size_t)rs_max(OPERATOR_BUDGET, rs_min(bytes, INT64_C(4) << 30));
+}
 
 bool rs_profile_open(rs_profile *profile, const rs_request *request, const rs_bench_request *benchmarks,
                      const char *sizes, const char *order, rs_error *err)
@@ -11,7 +20,8 @@ bool rs_profile_open(rs_profile *profile, const rs_request *request, const rs_be
     *profile = (rs_profile){.request = *request,
                             .benchmark_request = *benchmarks,
                             .uses_saved = !sizes && !order,
-                            .operators = rs_cache_new(OPERATOR_BUDGET)};
+                            .operators = rs_cache_new(OPERATOR_BUDGET),
+                            .events = rs_cache_new(event_budget())};
     profile->benchmark_request.stays_within_paths = true;
     profile->request.parts = RS_ANALYZE_PARTS;
     profile->request.progress = &profile->progress;
@@ -97,6 +107,7 @@ void rs_profile_close(rs_profile *profile)
 {
     rs_scene_release(profile->scene);
     rs_cache_free(profile->operators);
+    rs_cache_free(profile->events);
     rs_cluster_free(&profile->cluster);
     rs_benchmarks_free(&profile->benchmarks);
     rs_log_free(&profile->log);

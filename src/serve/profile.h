@@ -14,7 +14,7 @@ typedef struct {
     bool uses_saved;   /* at the start */
     rs_progress progress;
     _Atomic rs_profile_state state;
-    rs_cache *operators;
+    rs_cache *operators, *events;
     rs_arena arena;
 
     /* These are fixed once the state is no longer RS_READING. */

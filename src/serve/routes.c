@@ -2,6 +2,7 @@
 
 #include "base/version.h"
 #include "serve/operators.h"
+#include "serve/timeline.h"
 #include "view/bandwidth.h"
 #include "view/figures.h"
 #include "view/info.h"
@@ -211,6 +212,16 @@ const rs_route rs_routes[] = {
     {"GET", "strategy", check_strategy, RS_OF_PROFILE, false},
     {"PUT", "strategy", choose_strategy, RS_OF_PROFILE, false},
     {"DELETE", "strategy", reset_strategy, RS_OF_PROFILE, false},
+    {"GET", "timeline/groups", rs_answer_timeline, RS_OF_PROFILE, false},
+    {"GET", "timeline/lanes", rs_answer_timeline, RS_OF_PROFILE, false},
+    {"GET", "timeline/spans", rs_answer_timeline, RS_OF_PROFILE, false},
+    {"GET", "timeline/event", rs_answer_timeline, RS_OF_PROFILE, false},
+    {"GET", "timeline/range", rs_answer_timeline, RS_OF_PROFILE, false},
+    {"GET", "timeline/search", rs_answer_timeline, RS_OF_PROFILE, false},
+    {"GET", "timeline/operator", rs_answer_timeline, RS_OF_PROFILE, false},
+    {"GET", "timeline/operation", rs_answer_timeline, RS_OF_PROFILE, false},
+    {"GET", "timeline/finding", rs_answer_timeline, RS_OF_PROFILE, false},
+    {"GET", "timeline/path", rs_answer_timeline, RS_OF_PROFILE, false},
     {"GET", "benchmark", benchmark, RS_OF_BENCHMARKS, false},
     {"GET", "scan", scan, RS_OF_BENCHMARKS, false},
     {0},
@@ -226,6 +237,7 @@ bool rs_answer_route(const rs_route *route, rs_exchange *exchange, rs_error *err
     if (!exchange->profile->has_cluster)
         return rs_fail(err, RS_ERR_INPUT, "only benchmark results are served, and no profile");
     rs_log log = {0};
+    exchange->route = route;
     exchange->scene = rs_profile_scene(exchange->profile);
     exchange->question =
         (rs_question){.cluster = &exchange->scene->cluster, .arena = &log.arena, .log = &log};
@@ -257,6 +269,8 @@ void rs_status_json(rs_profile *profile, FILE *file)
     rs_put_array(out, "views");
     if (state == RS_READY && profile->has_cluster)
         rs_put_string(out, NULL, "summary");
+    if (state == RS_READY && profile->has_cluster)
+        rs_put_string(out, NULL, "timeline");
     if (state == RS_READY && rs_has_benchmarks(&profile->benchmarks))
         rs_put_string(out, NULL, "benchmark");
     rs_put_array_end(out);

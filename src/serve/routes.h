@@ -10,6 +10,7 @@ typedef struct {
     rs_profile *profile;
     const rs_parameters *parameters;
     FILE *body;
+    const struct rs_route *route;
     rs_scene *scene;
     rs_question question;
     char download_name[96]; /* set by a route that gives CSV */
@@ -17,7 +18,7 @@ typedef struct {
 
 typedef enum { RS_OF_PROFILE, RS_OF_BENCHMARKS } rs_route_subject;
 
-typedef struct {
+typedef struct rs_route {
     const char *method, *name;
     bool (*answer)(rs_exchange *exchange, rs_error *err);
     rs_route_subject subject;

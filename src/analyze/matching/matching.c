@@ -2,20 +2,9 @@
 
 #include "base/sort.h"
 
-static double since_origin(const rs_matching *matching, int64_t epoch_ns)
-{
-    int64_t ns = rs_subtract(epoch_ns, matching->origin_ns);
-    return rs_known(ns) ? (double)ns : (double)epoch_ns - (double)matching->origin_ns;
-}
-
-static double align(const rs_clock *clock, double own_ns)
-{
-    return own_ns - clock->offset_ns - clock->drift * (own_ns - clock->since_ns);
-}
-
 double rs_aligned(const rs_matching *matching, uint32_t rank, int64_t epoch_ns)
 {
-    return align(&matching->clocks[rank], since_origin(matching, epoch_ns));
+    return rs_clock_align(&matching->clocks[rank], rs_since(matching->origin_ns, epoch_ns));
 }
 
 uint32_t rs_step_index(const rs_cluster *cluster, int64_t id)
@@ -45,8 +34,8 @@ static void add_calls(rs_matching *matching, uint32_t index)
         if (!matching->calls.count)
             matching->origin_ns = op->start_ns;
         const rs_membership *membership = rs_rank_group(rank, op->group_id);
-        RS_PUSH(matching->calls, (rs_call){since_origin(matching, op->start_ns),
-                                           since_origin(matching, op->end_ns),
+        RS_PUSH(matching->calls, (rs_call){rs_since(matching->origin_ns, op->start_ns),
+                                           rs_since(matching->origin_ns, op->end_ns),
                                            NAN,
                                            (uint32_t)(op - rank->comm_ops.at),
                                            index,
@@ -108,7 +97,7 @@ void rs_match(const rs_cluster *cluster, rs_matching *matching)
     rs_align_clocks(matching, &lanes);
     RS_EACH (rs_call, call, matching->calls) {
         double length_ns = rs_call_length(call);
-        call->end_ns = align(&matching->clocks[call->rank], call->end_ns);
+        call->end_ns = rs_clock_align(&matching->clocks[call->rank], call->end_ns);
         call->start_ns = call->end_ns - length_ns;
     }
     RS_EACH (const rs_bundle, bundle, lanes.bundles)

@@ -81,6 +81,17 @@ uint32_t rs_step_index(const rs_cluster *cluster, int64_t id);
 /* The index of the rank with this id, or RS_NONE when it was not captured. */
 uint32_t rs_rank_index(const rs_cluster *cluster, int32_t id);
 
+static inline double rs_since(int64_t origin_ns, int64_t epoch_ns)
+{
+    int64_t ns = rs_subtract(epoch_ns, origin_ns);
+    return rs_known(ns) ? (double)ns : (double)epoch_ns - (double)origin_ns;
+}
+
+static inline double rs_clock_align(const rs_clock *clock, double own_ns)
+{
+    return own_ns - clock->offset_ns - clock->drift * (own_ns - clock->since_ns);
+}
+
 static inline double rs_call_length(const rs_call *call)
 {
     return call->end_ns - call->start_ns;
