@@ -7,6 +7,17 @@ const DEFAULTS = {
   page: "",
   /** What the Timeline is to show: `finding:INDEX`, `op:RANK:START_US` or `name:RANK:DURATION_US:NAME`. */
   focus: "",
+  ranks: "",
+  culprits: "",
+  pins: "",
+  flip: "",
+  period: "",
+  align: "",
+  path: "",
+  event: "",
+  area: "",
+  find: "",
+  match: "",
   step: "all",
   scope: "",
   rank: "",
@@ -31,7 +42,8 @@ const DEFAULTS = {
 };
 
 export type Place = Readonly<typeof DEFAULTS>;
-export type Go = (change: Partial<Place>) => void;
+/** "replace" rewrites the current entry of the history instead of adding one. */
+export type Go = (change: Partial<Place>, how?: "replace") => void;
 
 function currentPlace(): Place {
   const given = new URLSearchParams(location.hash.slice(1));
@@ -52,11 +64,11 @@ export function usePlace(): readonly [Place, Go] {
     addEventListener("popstate", follow);
     return () => removeEventListener("popstate", follow);
   }, []);
-  const go: Go = (change) => {
+  const go: Go = (change, how) => {
     const before = currentPlace();
     const next = { ...before, ...change };
     if (fragmentOf(next) === fragmentOf(before)) return;
-    history.pushState(null, "", `#${fragmentOf(next)}`);
+    history[how ? "replaceState" : "pushState"](null, "", `#${fragmentOf(next)}`);
     setPlace(next);
   };
   return [place, go];

@@ -49,6 +49,14 @@ export function forgetAnswers(): void {
   for (const listener of listeners) listener();
 }
 
+/** For those who keep answers of their own. The first `forget` given stays in use. */
+export function useForgetting(forget: () => void): void {
+  useEffect(() => {
+    listeners.add(forget);
+    return () => void listeners.delete(forget);
+  }, []);
+}
+
 /** A null key asks nothing. */
 export function useAnswer<T>(key: string | null): Answer<T> {
   const [, redraw] = useState({});
