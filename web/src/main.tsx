@@ -5,6 +5,7 @@ import { usePlace } from "./data/place";
 import { isReport, savedViews } from "./data/source";
 import { Reading, useProgress } from "./Reading";
 import { SummaryView } from "./SummaryView";
+import { TimelineView } from "./timeline/TimelineView";
 import { languageOf, Translation, translator } from "./ui/language";
 import { CurrentTheme, useTheme } from "./ui/theme";
 import "./styles/tokens.css";
@@ -12,9 +13,10 @@ import "./styles/base.css";
 import "./styles/findings.css";
 import "./styles/grid.css";
 import "./styles/tables.css";
+import "./styles/timeline.css";
 import "./styles/benchmark.css";
 
-const VIEW_NAMES = { summary: "Summary", benchmark: "Benchmark" } as const;
+const VIEW_NAMES = { summary: "Summary", timeline: "Timeline", benchmark: "Benchmark" } as const;
 
 function App() {
   const [place, go] = usePlace();
@@ -62,6 +64,7 @@ function App() {
         </header>
         <main>
           {view === "summary" && <SummaryView language={language} place={place} go={go} />}
+          {view === "timeline" && <TimelineView place={place} go={go} />}
           {view === "benchmark" && <BenchmarkView language={language} place={place} go={go} />}
           {!view && <Reading {...progress} />}
         </main>

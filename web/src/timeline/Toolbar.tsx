@@ -1,0 +1,165 @@
+import type { RefObject } from "preact";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { Select } from "../ui/controls";
+import { rankList } from "../ui/format";
+import { useTranslate } from "../ui/language";
+import { lanesOfGroup, parseRanks, parseSpot, rankOfLane, spotText } from "./choices";
+import { lengthOf, panned, periodText, zoomed } from "./period";
+import { Search } from "./Search";
+import type { Scene } from "./scene";
+import { ALL_RANKS } from "./tracks";
+import type { Tool } from "./useGestures";
+import { groupTitle } from "./words";
+
+const MOST_GROUPS_LISTED = 500;
+
+function RankField({ scene: { capture, place, go } }: { readonly scene: Scene }) {
+  const t = useTranslate();
+  const input = useRef<HTMLInputElement>(null);
+  const [isRefused, setRefused] = useState(false);
+  const captured = useMemo(() => rankList(capture.ranks, 24), [capture]);
+  useLayoutEffect(() => {
+    if (input.current) input.current.value = place.ranks;
+    setRefused(false);
+  }, [place.ranks]);
+  const commit = (text: string) => {
+    const ranks = parseRanks(text, capture.ranks);
+    setRefused(!ranks?.length);
+    if (ranks?.length) go({ ranks: text.trim() && rankList(ranks, undefined, ",") });
+  };
+  return (
+    <label class="field">
+      <span>{t("Ranks")}</span>
+      <input
+        ref={input}
+        class="ranks"
+        aria-label={t("Ranks")}
+        aria-invalid={isRefused}
+        placeholder={t("All, or 0-3,8")}
+        onChange={(event) => commit(event.currentTarget.value)}
+      />
+      {isRefused && (
+        <span class="problem" role="alert">
+          {t("Give a list of captured ranks: {0}", captured)}
+        </span>
+      )}
+    </label>
+  );
+}
+
+function GroupSelect({ scene: { groups, groupsOfRank, ranks, pins, go } }: { readonly scene: Scene }) {
+  const t = useTranslate();
+  const options = useMemo(
+    () =>
+      [...new Set(ranks.flatMap((rank) => groupsOfRank.get(rank) ?? []))]
+        .slice(0, MOST_GROUPS_LISTED)
+        .map((group) => ({
+          value: group.id,
+          label: group.cross_host ? `${groupTitle(group)} · ${t("cross-host")}` : groupTitle(group),
+        })),
+    [ranks, groupsOfRank, t],
+  );
+  const pin = (id: string) => {
+    const group = groups.get(id);
+    if (group) go({ pins: [...new Set([...pins, ...lanesOfGroup(group)])].join() });
+  };
+  return (
+    <Select
+      label={t("Pin")}
+      value=""
+      options={[{ value: "", label: t("A group…") }, ...options]}
+      disabled={!options.length}
+      onChange={pin}
+    />
+  );
+}
+
+/** The selected event moves with its rank's clock, and the view follows it. */
+function switchClocks({ place, readings, align, period, go }: Scene): void {
+  const spot = parseSpot(place.event);
+  const offset = (spot && readings.get(rankOfLane(spot.lane))?.data?.offset_us) ?? 0;
+  const shift = align ? -offset : offset;
+  go({
+    align: align ? "" : "0",
+    area: "",
+    event: spot ? spotText({ ...spot, at: spot.at + shift }) : "",
+    period: place.period && periodText(panned(period, shift / lengthOf(period))),
+  });
+}
+
+interface ToolbarProps {
+  readonly scene: Scene;
+  readonly tool: Tool;
+  readonly onTool: (tool: Tool) => void;
+  readonly searchInput: RefObject<HTMLInputElement | null>;
+}
+
+export function Toolbar({ scene, tool, onTool, searchInput }: ToolbarProps) {
+  const { place, go, move, flipped, pins } = scene;
+  const t = useTranslate();
+  const areFolded = flipped.has(ALL_RANKS);
+  return (
+    <>
+      <div class="row">
+        <RankField scene={scene} />
+        <button type="button" onClick={() => go({ flip: areFolded ? "" : ALL_RANKS }, "replace")}>
+          {t(areFolded ? "Expand All" : "Collapse All")}
+        </button>
+        <span class="row close">
+          <GroupSelect scene={scene} />
+          <button type="button" disabled={!pins.length} onClick={() => go({ pins: "" })}>
+            {t("Unpin All")}
+          </button>
+        </span>
+        <Search scene={scene} input={searchInput} />
+      </div>
+      <div class="row">
+        <span class="field">
+          <span>{t("Drag to")}</span>
+          <span class="tools">
+            <button type="button" aria-pressed={tool === "pan"} onClick={() => onTool("pan")}>
+              {t("Pan")}
+            </button>
+            <button type="button" aria-pressed={tool === "select"} onClick={() => onTool("select")}>
+              {t("Select a Range")}
+            </button>
+          </span>
+        </span>
+        <span class="tools">
+          <button
+            type="button"
+            aria-keyshortcuts="W"
+            onClick={() => move((period) => zoomed(period, 0.5, 0.5))}
+          >
+            {t("Zoom In")}
+          </button>
+          <button
+            type="button"
+            aria-keyshortcuts="S"
+            onClick={() => move((period) => zoomed(period, 2, 0.5))}
+          >
+            {t("Zoom Out")}
+          </button>
+          <button type="button" aria-keyshortcuts="0" onClick={() => go({ period: "" })}>
+            {t("Whole capture")}
+          </button>
+        </span>
+        <label class="check">
+          <input type="checkbox" checked={!scene.align} onChange={() => switchClocks(scene)} />
+          {t("Align Clocks")}
+        </label>
+        <label class="check">
+          <input
+            type="checkbox"
+            checked={place.path === "1"}
+            onChange={() => go({ path: place.path === "1" ? "" : "1" })}
+          />
+          {t("Critical Path")}
+        </label>
+        <small class="last">
+          {t("Ctrl+wheel or W/S zooms · A/D pans · Shift+drag or a drag on the ruler selects")}
+        </small>
+      </div>
+    </>
+  );
+}
