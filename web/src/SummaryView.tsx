@@ -146,7 +146,7 @@ export function SummaryView(props: SummaryViewProps) {
       <div class={findings.flatMap(({ evidence }) => evidence).length > 3 ? "lead long" : "lead"}>
         <Panel title={t("Findings")}>
           <Await answer={verdict} waiting={t("Looking for the culprit…")}>
-            {(data) => <Findings verdict={data} scope={place.scope} onSelect={select} />}
+            {(data) => <Findings verdict={data} scope={place.scope} onSelect={select} go={go} />}
           </Await>
         </Panel>
         <Panel title={t("Base Info")}>

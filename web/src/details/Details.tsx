@@ -151,7 +151,7 @@ export function Details({ figures, rank, sumsSteps, place, go }: DetailsProps) {
             rank,
           )}
         >
-          <OperatorTable key={open} rank={rank} step={place.step} kind={open} />
+          <OperatorTable key={open} rank={rank} step={place.step} kind={open} go={go} />
         </Panel>
       )}
     </>

@@ -1,8 +1,10 @@
 /** A rank's operators. The server sorts and searches, and sends only the pages in view. */
 import { useEffect, useState } from "preact/hooks";
 import type { Operator, OperatorKind, Operators } from "../data/answers";
+import type { Go } from "../data/place";
 import { downloadUrl, isReport, keyOf, type Query } from "../data/source";
 import { useAnswer } from "../data/useAnswer";
+import { ShowInTimeline } from "../timeline/ShowInTimeline";
 import { Await } from "../ui/controls";
 import { whole } from "../ui/format";
 import { LongTable } from "../ui/LongTable";
@@ -33,6 +35,7 @@ interface RowsProps {
   readonly count: number;
   readonly order: Order;
   readonly onOrder: (order: Order) => void;
+  readonly go: Go;
 }
 
 function Heading({
@@ -59,7 +62,13 @@ function Heading({
   );
 }
 
-function VisibleRows({ kind, query, count, indexes }: RowsProps & { readonly indexes: readonly number[] }) {
+function VisibleRows({
+  kind,
+  query,
+  count,
+  indexes,
+  go,
+}: RowsProps & { readonly indexes: readonly number[] }) {
   const page = Math.floor((indexes[0] ?? 0) / PAGE);
   const pages = [
     usePage(kind, query, page),
@@ -81,6 +90,14 @@ function VisibleRows({ kind, query, count, indexes }: RowsProps & { readonly ind
             </td>
           );
         })}
+        <td class="onward">
+          {operator && (
+            <ShowInTimeline
+              focus={`name:${query.rank}:${operator.duration_us ?? ""}:${operator.name}`}
+              go={go}
+            />
+          )}
+        </td>
       </tr>
     );
   });
@@ -89,9 +106,14 @@ function VisibleRows({ kind, query, count, indexes }: RowsProps & { readonly ind
 function Rows(props: RowsProps) {
   const { kind, count, order, onOrder } = props;
   const t = useTranslate();
-  const headings = COLUMNS[kind].map((column) => (
-    <Heading key={column.key} column={column} order={order} onOrder={onOrder} />
-  ));
+  const headings = (
+    <>
+      {COLUMNS[kind].map((column) => (
+        <Heading key={column.key} column={column} order={order} onOrder={onOrder} />
+      ))}
+      <td class="onward" />
+    </>
+  );
   return (
     <LongTable label={t("Operators")} kind="operators" count={count} headings={headings}>
       {(indexes) => <VisibleRows {...props} indexes={indexes} />}
@@ -103,9 +125,10 @@ interface OperatorTableProps {
   readonly rank: number;
   readonly step: string;
   readonly kind: OperatorKind;
+  readonly go: Go;
 }
 
-export function OperatorTable({ rank, step, kind }: OperatorTableProps) {
+export function OperatorTable({ rank, step, kind, go }: OperatorTableProps) {
   const t = useTranslate();
   const [order, setOrder] = useState<Order | null>(null);
   const [typed, setTyped] = useState("");
@@ -161,6 +184,7 @@ export function OperatorTable({ rank, step, kind }: OperatorTableProps) {
               count={count}
               order={order ?? { key: "duration_us", descending: true }}
               onOrder={setOrder}
+              go={go}
             />
           ) : (
             <p class="state">

@@ -1,4 +1,6 @@
 import type { Evidence, Finding, Verdict } from "../data/answers";
+import type { Go } from "../data/place";
+import { ShowInTimeline } from "../timeline/ShowInTimeline";
 import { duration, percent, UNKNOWN } from "../ui/format";
 import { useTranslate } from "../ui/language";
 
@@ -50,9 +52,10 @@ interface FindingCardProps {
   readonly number: number;
   readonly selected: boolean;
   readonly onSelect: () => void;
+  readonly go: Go;
 }
 
-function FindingCard({ finding, number, selected, onSelect }: FindingCardProps) {
+function FindingCard({ finding, number, selected, onSelect, go }: FindingCardProps) {
   const t = useTranslate();
   const isQualified = finding.gain_us === null || finding.gain_is_rough || finding.steps !== null;
   return (
@@ -82,6 +85,7 @@ function FindingCard({ finding, number, selected, onSelect }: FindingCardProps) 
       <p class="advice">
         <strong>{t("What to do")}</strong>
         <span>{finding.advice}</span>
+        <ShowInTimeline focus={`finding:${number - 1}`} go={go} />
       </p>
     </li>
   );
@@ -91,9 +95,10 @@ interface FindingsProps {
   readonly verdict: Verdict;
   readonly scope: string;
   readonly onSelect: (scope: string) => void;
+  readonly go: Go;
 }
 
-export function Findings({ verdict, scope, onSelect }: FindingsProps) {
+export function Findings({ verdict, scope, onSelect, go }: FindingsProps) {
   const t = useTranslate();
   const joint = verdict.replay?.joint_gain_us;
   return (
@@ -105,6 +110,7 @@ export function Findings({ verdict, scope, onSelect }: FindingsProps) {
             key={finding.title}
             finding={finding}
             number={index + 1}
+            go={go}
             selected={scope === `finding:${index}`}
             onSelect={() => onSelect(scope === `finding:${index}` ? "" : `finding:${index}`)}
           />
