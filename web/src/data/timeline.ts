@@ -2,7 +2,7 @@
 import type { Figure, Logged } from "./answers";
 
 export interface Group {
-  readonly id: string;
+  readonly id: number;
   readonly kind: string | null;
   readonly name: string | null;
   readonly ranks: readonly number[];
@@ -21,7 +21,7 @@ export interface Lane {
   readonly lane: string;
   readonly kind: LaneKind;
   readonly name: string;
-  readonly group: string | null;
+  readonly group: Figure;
   readonly rows?: number;
   readonly count: number;
   readonly min?: number;
@@ -69,10 +69,11 @@ export interface Member {
 
 export interface Collective {
   readonly kind: string;
-  readonly group: string | null;
+  readonly group: Figure;
   readonly transfer_us: Figure;
-  /** Whether the last to arrive was not captured. */
-  readonly absent: boolean;
+  /** How many members were not captured. */
+  readonly absent: number;
+  /** One of those, if it came last. */
   readonly awaited: Figure;
   readonly members: readonly Member[];
 }

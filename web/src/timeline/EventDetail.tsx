@@ -9,8 +9,6 @@ import { CrossHost, PinButton } from "./TrackLabel";
 import { laneNamed } from "./tracks";
 import { counterText, fineDuration, groupTitle, instant, laneTitle } from "./words";
 
-const MOST_LINKS_LISTED = 50;
-
 function titleOfLane({ readings, groups }: Scene, name: string): string {
   const lane = laneNamed(readings, name);
   return lane ? laneTitle(lane, groups.get(lane.group)) : name;
@@ -51,7 +49,7 @@ function Links({ scene, links }: { readonly scene: Scene; readonly links: readon
     <section class="links" aria-label={t("From Launch to Kernel")}>
       <h3>{t("From Launch to Kernel")}</h3>
       <ol>
-        {links.slice(0, MOST_LINKS_LISTED).map((link) => (
+        {links.map((link) => (
           <li key={`${link.lane} ${link.row} ${link.start_us}`}>
             <button type="button" class="link" title={link.name} onClick={() => scene.reveal(link)}>
               {link.name}
@@ -62,7 +60,6 @@ function Links({ scene, links }: { readonly scene: Scene; readonly links: readon
           </li>
         ))}
       </ol>
-      {links.length > MOST_LINKS_LISTED && <small>{t("{0} more", links.length - MOST_LINKS_LISTED)}</small>}
     </section>
   );
 }
@@ -112,20 +109,24 @@ function Members({ scene, collective }: { readonly scene: Scene; readonly collec
           {kind} {group && `· ${groupTitle(group)}`} <CrossHost group={group} />
         </h3>
         <span>{t("Transfer {0}", fineDuration(transfer_us))}</span>
-        {absent && (
-          <span class="problem">
-            {awaited === null
-              ? t("Waiting for a rank that was not captured")
-              : t("Waiting for rank {0}, which was not captured", awaited)}
-          </span>
+        {awaited !== null && (
+          <span class="problem">{t("Waiting for rank {0}, which was not captured", awaited)}</span>
         )}
+        {absent > 0 && <small>{t("{0} of {1} captured", members.length, members.length + absent)}</small>}
         <PinButton scene={scene} lanes={members.map(({ lane }) => lane)} label={t("Pin on all members")} />
       </div>
       <LongTable label={t("Collective")} kind="operators" count={members.length} headings={headings}>
         {(indexes) =>
           indexes
             .flatMap((index) => members[index] ?? [])
-            .map((member) => <MemberRow key={member.rank} scene={scene} member={member} longest={longest} />)
+            .map((member) => (
+              <MemberRow
+                key={`${member.rank} ${member.start_us}`}
+                scene={scene}
+                member={member}
+                longest={longest}
+              />
+            ))
         }
       </LongTable>
     </section>

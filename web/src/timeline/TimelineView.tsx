@@ -105,9 +105,7 @@ function Focusing({ place: { focus }, go }: ViewProps) {
 
 export function TimelineView({ place, go }: ViewProps) {
   const t = useTranslate();
-  const capture = useAnswer<Capture>(
-    isReport ? null : keyOf("timeline/groups", { align: place.align === "0" ? 0 : undefined }),
-  );
+  const capture = useAnswer<Capture>(isReport ? null : "timeline/groups");
   if (isReport)
     return (
       <p class="state">

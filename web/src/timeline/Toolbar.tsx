@@ -1,10 +1,12 @@
 import type { RefObject } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { numberOf } from "../data/place";
 import { Select } from "../ui/controls";
 import { rankList } from "../ui/format";
 import { useTranslate } from "../ui/language";
-import { lanesOfGroup, parseRanks, parseSpot, rankOfLane, spotText } from "./choices";
-import { lengthOf, panned, periodText, zoomed } from "./period";
+import { lanesOfGroup, parseRanks } from "./choices";
+import { switchClocks } from "./clocks";
+import { zoomed } from "./period";
 import { Search } from "./Search";
 import type { Scene } from "./scene";
 import { ALL_RANKS } from "./tracks";
@@ -54,13 +56,13 @@ function GroupSelect({ scene: { groups, groupsOfRank, ranks, pins, go } }: { rea
       [...new Set(ranks.flatMap((rank) => groupsOfRank.get(rank) ?? []))]
         .slice(0, MOST_GROUPS_LISTED)
         .map((group) => ({
-          value: group.id,
+          value: `${group.id}`,
           label: group.cross_host ? `${groupTitle(group)} · ${t("cross-host")}` : groupTitle(group),
         })),
     [ranks, groupsOfRank, t],
   );
   const pin = (id: string) => {
-    const group = groups.get(id);
+    const group = groups.get(numberOf(id));
     if (group) go({ pins: [...new Set([...pins, ...lanesOfGroup(group)])].join() });
   };
   return (
@@ -72,19 +74,6 @@ function GroupSelect({ scene: { groups, groupsOfRank, ranks, pins, go } }: { rea
       onChange={pin}
     />
   );
-}
-
-/** The selected event moves with its rank's clock, and the view follows it. */
-function switchClocks({ place, readings, align, period, go }: Scene): void {
-  const spot = parseSpot(place.event);
-  const offset = (spot && readings.get(rankOfLane(spot.lane))?.data?.offset_us) ?? 0;
-  const shift = align ? -offset : offset;
-  go({
-    align: align ? "" : "0",
-    area: "",
-    event: spot ? spotText({ ...spot, at: spot.at + shift }) : "",
-    period: place.period && periodText(panned(period, shift / lengthOf(period))),
-  });
 }
 
 interface ToolbarProps {

@@ -1,5 +1,5 @@
 /** The words and buttons of one track. The canvas draws the rest. */
-import { listOf, toggled } from "../data/place";
+import { listOf, numberOf, toggled } from "../data/place";
 import type { Group } from "../data/timeline";
 import { Problem } from "../ui/controls";
 import { whole } from "../ui/format";
@@ -147,7 +147,7 @@ function LaneLabel({ scene, track, isPinned }: Props<LaneTrack>) {
 function Gap({ scene, track: { rank, pin } }: Props<Extract<Track, { kind: "gap" }>>) {
   const t = useTranslate();
   const reading = scene.readings.get(rank);
-  const group = pin ? scene.groups.get(pin.slice(pin.indexOf(".g") + 2)) : undefined;
+  const group = pin ? scene.groups.get(numberOf(pin.split(".g")[1] ?? "")) : undefined;
   return (
     <>
       <div class="label">

@@ -80,8 +80,7 @@ export function drawnAt(
   const pixel = Math.floor(xOf(picture.scale, at));
   let found: (Drawn & { spot: Spot }) | null = null;
   eachTriple(picture.values ?? [], (sampled, min, max) => {
-    const sample = { ...spot, at: timeAt(picture.scale, sampled + 0.5), within: sampled < 0 ? 1e12 : within };
-    if (sampled <= pixel) found = { kind: "value", min, max, spot: sample };
+    if (sampled <= pixel) found = { kind: "value", min, max, spot };
   });
   const event = nearest(eventsOf(picture, row), at);
   let distance = event ? (distanceTo(event, at) / within) * REACH : Number.POSITIVE_INFINITY;

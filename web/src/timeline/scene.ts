@@ -1,3 +1,4 @@
+import type { Figure } from "../data/answers";
 import type { Go, Place } from "../data/place";
 import type { Capture, Group, TimelineEvent } from "../data/timeline";
 import type { Period } from "./period";
@@ -8,7 +9,7 @@ import type { Readings } from "./useRanks";
 /** What all parts of the Timeline look at, and how they change it. */
 export interface Scene {
   readonly capture: Capture;
-  readonly groups: ReadonlyMap<string | null, Group>;
+  readonly groups: ReadonlyMap<Figure, Group>;
   readonly groupsOfRank: ReadonlyMap<number, readonly Group[]>;
   readonly readings: Readings;
   readonly ranks: readonly number[];
