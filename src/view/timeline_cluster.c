@@ -18,6 +18,7 @@ static void put_group(rs_json_writer *out, const rs_question *question, const rs
     rs_put_string(out, "kind", group->kind);
     rs_put_string(out, "name", rs_group_title(group, question->arena));
     put_captured(out, "ranks", question->cluster, &group->members);
+    rs_put_ranks(out, "members", &group->members);
     if (group->cross_host == RS_UNCERTAIN)
         rs_put_null(out, "cross_host");
     else
