@@ -11,7 +11,7 @@ const DEFAULTS = {
   culprits: "",
   pins: "",
   flip: "",
-  period: "",
+  window: "",
   align: "",
   path: "",
   event: "",

@@ -5,6 +5,8 @@ export interface Group {
   readonly id: number;
   readonly kind: string | null;
   readonly name: string | null;
+  readonly members: readonly number[];
+  /** Those of them that were captured. */
   readonly ranks: readonly number[];
   readonly cross_host: boolean | null;
 }

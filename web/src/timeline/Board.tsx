@@ -1,4 +1,5 @@
 /** The ruler, the pinned lanes and the ranks. Only what is in sight is read, asked for and drawn. */
+import type { RefObject } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import type { CriticalPath, EventDetails } from "../data/timeline";
 import { Problem } from "../ui/controls";
@@ -21,7 +22,7 @@ import { bringIntoSight, type Pane, usePane } from "./usePane";
 import { usePath, usePictures } from "./usePictures";
 
 /** The style sheet takes it from here. */
-const LABEL_WIDTH = 290;
+const LABEL_WIDTH = 330;
 /** Lanes this near are asked for too, so that they are ready when they scroll in. */
 const LOOK_AHEAD = 80;
 const ARROWS: Readonly<Record<string, readonly [number, number]>> = {
@@ -62,6 +63,7 @@ function useScrollToSelection(event: string, panes: readonly Pane[]): void {
 
 function PaneList({ scene, pane, isPinned }: { scene: Scene; pane: Pane; isPinned: boolean }) {
   const t = useTranslate();
+  const topmost = pane.inSight.find(({ top, height }) => pane.origin + top + height >= pane.top + ROW_HEIGHT);
   return (
     <div ref={pane.element} class={isPinned ? "pane pinned" : "pane"} onScroll={pane.measure}>
       <ul
@@ -69,7 +71,7 @@ function PaneList({ scene, pane, isPinned }: { scene: Scene; pane: Pane; isPinne
         style={{ height: `${heightOf(pane.tracks)}px` }}
       >
         {nearSight(pane).map((track) => (
-          <TrackLabel key={track.key} scene={scene} track={track} isPinned={isPinned} />
+          <TrackLabel key={track.key} scene={scene} track={track} namesRank={isPinned || track === topmost} />
         ))}
       </ul>
     </div>
@@ -91,6 +93,7 @@ function PathShares({ path }: { readonly path: CriticalPath }) {
 
 interface BoardProps {
   readonly scene: Scene;
+  readonly lanesElement: RefObject<HTMLDivElement | null>;
   readonly tool: Tool;
   readonly selected: EventDetails | undefined;
   readonly area: Area | null;
@@ -98,7 +101,7 @@ interface BoardProps {
   readonly onRanksInSight: (ranks: readonly number[]) => void;
 }
 
-export function Board({ scene, tool, selected, area, commands, onRanksInSight }: BoardProps) {
+export function Board({ scene, lanesElement, tool, selected, area, commands, onRanksInSight }: BoardProps) {
   const { readings, ranks, pins, flipped, align, place, go, move } = scene;
   const t = useTranslate();
   const canvas = useRef<HTMLCanvasElement>(null);
@@ -185,6 +188,7 @@ export function Board({ scene, tool, selected, area, commands, onRanksInSight }:
       >
         <Ruler scene={scene} scale={scale} area={draft ?? area} />
         <div
+          ref={lanesElement}
           class={`panes ${cursor}`}
           role="application"
           aria-label={t("Timeline. W and S zoom, A and D pan, and the arrow keys select events.")}

@@ -9,6 +9,9 @@ import { CrossHost, PinButton } from "./TrackLabel";
 import { laneNamed } from "./tracks";
 import { counterText, fineDuration, groupTitle, instant, laneTitle } from "./words";
 
+/** The heading may cut a longer name. */
+const LONGEST_TITLE = 80;
+
 function titleOfLane({ readings, groups }: Scene, name: string): string {
   const lane = laneNamed(readings, name);
   return lane ? laneTitle(lane, groups.get(lane.group)) : name;
@@ -30,6 +33,7 @@ function Facts({
     event.value === undefined
       ? { key: t("Time"), value: fineDuration(event.duration_us) }
       : { key: t("Value"), value: counterText(event.value) },
+    ...(event.name.length > LONGEST_TITLE ? [{ key: t("Name"), value: event.name }] : []),
   ];
   return (
     <dl class="pairs">
@@ -95,11 +99,11 @@ function Members({ scene, collective }: { readonly scene: Scene; readonly collec
   const longest = members.reduce((most, { duration_us }) => Math.max(most, duration_us), 0) || 1;
   const headings = (
     <>
-      <th>{t("Member")}</th>
+      <th class="member">{t("Member")}</th>
       <th class="numeric">{t("Start")}</th>
       <th class="numeric">{t("Waited")}</th>
       <th class="numeric">{t("Time")}</th>
-      <td />
+      <th />
     </>
   );
   return (

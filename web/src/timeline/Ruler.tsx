@@ -52,7 +52,7 @@ function Steps({ scene, scale }: Omit<RulerProps, "area">) {
             type="button"
             style={placed(scale, from, to)}
             title={`${t("Step {0}", step)} · ${fineDuration(to - from)}`}
-            onClick={() => scene.go({ period: periodText(padded({ from, to }, 0.02)) })}
+            onClick={() => scene.go({ window: periodText(padded({ from, to }, 0.02)) })}
           >
             {t("Step {0}", step)}
           </button>

@@ -26,6 +26,7 @@ function Workbench({ capture, place, go: goNow }: ViewProps & { readonly capture
   const { go, align } = scene;
   const [tool, setTool] = useState<Tool>("pan");
   const searchInput = useRef<HTMLInputElement>(null);
+  const lanesElement = useRef<HTMLDivElement>(null);
   const area = useMemo(() => parseArea(place.area), [place.area]);
   const spot = parseSpot(place.event);
   const selected = useAnswer<EventDetails>(
@@ -40,21 +41,28 @@ function Workbench({ capture, place, go: goNow }: ViewProps & { readonly capture
   );
   const fit = () => {
     const target = area ?? (selected.data && periodOfDetails(selected.data));
-    if (target) go({ period: periodText(padded(target, 0.1)) });
+    if (target) go({ window: periodText(padded(target, 0.1)) });
   };
   const deselect = () => go({ event: "", area: "" });
   const commands = {
     f: fit,
     escape: deselect,
-    "0": () => go({ period: "" }),
+    "0": () => go({ window: "" }),
     "/": () => searchInput.current?.select(),
   };
   return (
     <section class="panel timeline" aria-label={t("Timeline")}>
-      <Toolbar scene={scene} tool={tool} onTool={setTool} searchInput={searchInput} />
+      <Toolbar
+        scene={scene}
+        tool={tool}
+        onTool={setTool}
+        searchInput={searchInput}
+        onPinned={() => lanesElement.current?.focus()}
+      />
       <Board
         scene={scene}
         tool={tool}
+        lanesElement={lanesElement}
         selected={selected.data}
         area={area}
         commands={commands}

@@ -15,6 +15,15 @@ import { groupTitle } from "./words";
 
 const MOST_GROUPS_LISTED = 500;
 
+interface ToolbarProps {
+  readonly scene: Scene;
+  readonly tool: Tool;
+  readonly onTool: (tool: Tool) => void;
+  readonly searchInput: RefObject<HTMLInputElement | null>;
+  /** Takes the focus from the list of groups, where the next D would choose one. */
+  readonly onPinned: () => void;
+}
+
 function RankField({ scene: { capture, place, go } }: { readonly scene: Scene }) {
   const t = useTranslate();
   const input = useRef<HTMLInputElement>(null);
@@ -49,7 +58,8 @@ function RankField({ scene: { capture, place, go } }: { readonly scene: Scene })
   );
 }
 
-function GroupSelect({ scene: { groups, groupsOfRank, ranks, pins, go } }: { readonly scene: Scene }) {
+function GroupSelect({ scene, onPinned }: Pick<ToolbarProps, "scene" | "onPinned">) {
+  const { groups, groupsOfRank, ranks, pins, go } = scene;
   const t = useTranslate();
   const options = useMemo(
     () =>
@@ -64,6 +74,7 @@ function GroupSelect({ scene: { groups, groupsOfRank, ranks, pins, go } }: { rea
   const pin = (id: string) => {
     const group = groups.get(numberOf(id));
     if (group) go({ pins: [...new Set([...pins, ...lanesOfGroup(group)])].join() });
+    onPinned();
   };
   return (
     <Select
@@ -76,14 +87,7 @@ function GroupSelect({ scene: { groups, groupsOfRank, ranks, pins, go } }: { rea
   );
 }
 
-interface ToolbarProps {
-  readonly scene: Scene;
-  readonly tool: Tool;
-  readonly onTool: (tool: Tool) => void;
-  readonly searchInput: RefObject<HTMLInputElement | null>;
-}
-
-export function Toolbar({ scene, tool, onTool, searchInput }: ToolbarProps) {
+export function Toolbar({ scene, tool, onTool, searchInput, onPinned }: ToolbarProps) {
   const { place, go, move, flipped, pins } = scene;
   const t = useTranslate();
   const areFolded = flipped.has(ALL_RANKS);
@@ -95,7 +99,7 @@ export function Toolbar({ scene, tool, onTool, searchInput }: ToolbarProps) {
           {t(areFolded ? "Expand All" : "Collapse All")}
         </button>
         <span class="row close">
-          <GroupSelect scene={scene} />
+          <GroupSelect scene={scene} onPinned={onPinned} />
           <button type="button" disabled={!pins.length} onClick={() => go({ pins: "" })}>
             {t("Unpin All")}
           </button>
@@ -129,7 +133,7 @@ export function Toolbar({ scene, tool, onTool, searchInput }: ToolbarProps) {
           >
             {t("Zoom Out")}
           </button>
-          <button type="button" aria-keyshortcuts="0" onClick={() => go({ period: "" })}>
+          <button type="button" aria-keyshortcuts="0" onClick={() => go({ window: "" })}>
             {t("Whole capture")}
           </button>
         </span>

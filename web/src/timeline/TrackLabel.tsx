@@ -18,7 +18,8 @@ const ICONS = {
 interface Props<T = Track> {
   readonly scene: Scene;
   readonly track: T;
-  readonly isPinned: boolean;
+  /** For a lane whose heading is out of sight. */
+  readonly namesRank: boolean;
 }
 
 function Icon({ name }: { readonly name: keyof typeof ICONS }) {
@@ -56,7 +57,7 @@ function Fold({
   track,
   isOpen,
   title,
-}: Omit<Props, "isPinned"> & { isOpen: boolean | null; title: string }) {
+}: Omit<Props, "namesRank"> & { isOpen: boolean | null; title: string }) {
   if (isOpen === null) return <span class="name leaf">{title}</span>;
   const flip = () => scene.go({ flip: toggled(scene.place.flip, track.key) }, "replace");
   return (
@@ -91,7 +92,10 @@ function Heading({ scene, track }: Props<Extract<Track, { kind: "heading" }>>) {
   const t = useTranslate();
   const { rank, isOpen } = track;
   const data = scene.readings.get(rank)?.data;
-  const crossing = scene.groupsOfRank.get(rank)?.filter(({ cross_host }) => cross_host) ?? [];
+  // A group that the rank never used has no lane.
+  const crossing = (scene.groupsOfRank.get(rank) ?? []).filter(
+    ({ id, cross_host }) => cross_host && (!data || data.lanes.some(({ group }) => group === id)),
+  );
   const facts = data && [
     data.host,
     t("Events: {0}", whole(data.event_count)),
@@ -120,7 +124,7 @@ function Heading({ scene, track }: Props<Extract<Track, { kind: "heading" }>>) {
   );
 }
 
-function LaneLabel({ scene, track, isPinned }: Props<LaneTrack>) {
+function LaneLabel({ scene, track, namesRank }: Props<LaneTrack>) {
   const t = useTranslate();
   const { lane } = track;
   const group = scene.groups.get(lane.group);
@@ -133,8 +137,9 @@ function LaneLabel({ scene, track, isPinned }: Props<LaneTrack>) {
   ];
   return (
     <div class={`label of-${lane.kind}`} title={about.filter(Boolean).join("\n")}>
-      {isPinned && <RankTag scene={scene} rank={track.rank} />}
+      {namesRank && <RankTag scene={scene} rank={track.rank} />}
       <Fold scene={scene} track={track} isOpen={track.isOpen} title={laneTitle(lane, group)} />
+      {(lane.rows ?? 0) > track.rows && <small>{t("{0} rows", lane.rows ?? 0)}</small>}
       {isGroup && <CrossHost group={group} />}
       {isGroup && group.ranks.length > 1 && (
         <PinButton scene={scene} lanes={lanesOfGroup(group)} label={t("Pin on all members")} icon="members" />
@@ -173,15 +178,15 @@ function Gap({ scene, track: { rank, pin } }: Props<Extract<Track, { kind: "gap"
   );
 }
 
-function Content({ scene, track, isPinned }: Props) {
+function Content({ scene, track, namesRank }: Props) {
   const t = useTranslate();
   switch (track.kind) {
     case "heading":
-      return <Heading scene={scene} track={track} isPinned={isPinned} />;
+      return <Heading scene={scene} track={track} namesRank={namesRank} />;
     case "lane":
-      return <LaneLabel scene={scene} track={track} isPinned={isPinned} />;
+      return <LaneLabel scene={scene} track={track} namesRank={namesRank} />;
     case "gap":
-      return <Gap scene={scene} track={track} isPinned={isPinned} />;
+      return <Gap scene={scene} track={track} namesRank={namesRank} />;
     case "path":
       return <strong class="label">{t("Critical Path")}</strong>;
     case "message": {

@@ -1,5 +1,5 @@
 /** One name has one colour on every rank, and the kinds of time have those of the other views. */
-import type { LaneKind } from "../data/timeline";
+import type { Lane, LaneKind } from "../data/timeline";
 import { styleValue, type Theme } from "../ui/theme";
 
 const VARIABLES = [
@@ -58,7 +58,8 @@ export function spanColour(palette: Palette, kind: LaneKind, name: string): stri
   return palette.byName[hashOf(name) % palette.byName.length] ?? palette.free;
 }
 
-export function densityColour(palette: Palette, kind: LaneKind): string {
+export function densityColour(palette: Palette, { kind, name }: Lane): string {
+  if (kind === "overlap") return spanColour(palette, kind, name);
   if (kind === "group" || kind === "plane") return palette.communication;
   return kind === "stream" ? palette.computing : palette.stage;
 }

@@ -13,7 +13,7 @@ export const AFRESH = {
   culprits: "",
   pins: "",
   flip: "",
-  period: "",
+  window: "",
   align: "",
   event: "",
   area: "",
@@ -33,7 +33,7 @@ async function ofFinding(index: string): Promise<Partial<Place>> {
     ranks: rankList(scene.ranks, undefined, ","),
     culprits: scene.culprits.join(),
     pins: scene.lanes.join(),
-    period: period ? periodText(padded(period, 0.1)) : "",
+    window: period ? periodText(padded(period, 0.1)) : "",
   };
 }
 
@@ -44,7 +44,7 @@ function ofEvent(rank: string, found: EventDetails, margin: number): Partial<Pla
     ranks: rank,
     pins: found.collective?.members.map(({ lane }) => lane).join() ?? "",
     event: spotText(spotOf(found.event)),
-    period: periodText(padded(period, margin)),
+    window: periodText(padded(period, margin)),
   };
 }
 

@@ -21,6 +21,7 @@ export function eachTriple(list: readonly number[], visit: (a: number, b: number
 function paintRows(sheet: Sheet, track: LaneTrack, top: number, picture: Picture, sought: string): void {
   const { scale, palette } = sheet;
   const { kind } = track.lane;
+  const dense = densityColour(palette, track.lane);
   const colours: string[] = [];
   picture.rows?.slice(0, track.rows).forEach(({ spans, density }, row) => {
     const y = rowTop(top, row);
@@ -41,7 +42,7 @@ function paintRows(sheet: Sheet, track: LaneTrack, top: number, picture: Picture
       const [left, width] = extentOf(scale, timeAt(picture.scale, pixel), timeAt(picture.scale, pixel + 1));
       const alpha = FAINTEST_DENSITY + ((1 - FAINTEST_DENSITY) * Math.min(percent, 100)) / 100;
       const box: Box = [Math.round(left), y, Math.max(Math.round(width), 1), SPAN_HEIGHT];
-      fill(sheet, densityColour(palette, kind), box, sought ? alpha * 2 * FADED : alpha);
+      fill(sheet, dense, box, sought ? alpha * 2 * FADED : alpha);
     });
   });
 }
@@ -68,7 +69,12 @@ function paintCounter(
     fill(sheet, palette.stage, [left, yOf(max) - 1, Math.max(width, 1), 1.5]);
     fill(sheet, palette.stage, [left, yOf(max), 1, yOf(min) - yOf(max)]);
   }
-  label(sheet, `≤ ${counterText(high)}`, palette["text-soft"], [0, top + 2, 200, 12]);
+  label(sheet, `${lane.min === high ? "=" : "≤"} ${counterText(high)}`, palette["text-soft"], [
+    0,
+    top + 5,
+    200,
+    12,
+  ]);
 }
 
 function fillOutside(

@@ -36,8 +36,8 @@ function paintSegment(sheet: Sheet, segment: Segment, track: Track, top: number,
     fill(sheet, styles[segment.kind], box);
     label(sheet, name, inks[segment.kind], box);
   } else if (track.rank === segment.rank && segment.kind !== "absent") {
-    fill(sheet, palette.path, [left, top, width, track.height], 0.1);
-    if (track.kind !== "message") fill(sheet, palette.path, [left, top + track.height - 3, width, 2]);
+    fill(sheet, palette.path, [left, top, width, track.height], 0.07);
+    if (track.kind === "heading") fill(sheet, palette.path, [left, top + track.height - 3, width, 3]);
   }
 }
 
@@ -97,7 +97,6 @@ function paintArrow(
   pen.bezierCurveTo(x0 + bend, y0, x1 - bend, y1, x1 - 6, y1);
   pen.stroke();
   pen.beginPath();
-  pen.arc(x0, y0, 2.5, 0, 2 * Math.PI);
   pen.moveTo(x1, y1);
   pen.lineTo(x1 - 8, y1 - 4);
   pen.lineTo(x1 - 8, y1 + 4);

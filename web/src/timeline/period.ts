@@ -75,7 +75,7 @@ export function revealing(view: Period, target: Period): Period {
 
 /** Fractions of a nanosecond count once a nanosecond is many pixels wide. */
 export function periodText(period: Period): string {
-  const decimals = lengthOf(period) < 10 ? 6 : 3;
+  const decimals = lengthOf(period) < 100 ? 6 : 3;
   return [period.from, period.to].map((us) => Number(us.toFixed(decimals))).join();
 }
 

@@ -13,7 +13,7 @@ const COUNTER_HEIGHT = 36;
 const UNREAD_HEIGHT = 240;
 const MOST_MESSAGES = 4;
 /** Deeper lanes, such as Python's stacks, begin folded. */
-const MOST_OPEN_ROWS = 8;
+const MOST_OPEN_ROWS = 12;
 /** Among the flipped, this stands for every rank. */
 export const ALL_RANKS = "all";
 
@@ -60,7 +60,8 @@ function laneTrack(rank: number, lane: Lane, flipped: Flipped, hasPlanes: boolea
   const allRows = Math.max(lane.rows ?? 1, 1);
   const isOpen = allRows > 1 || hasPlanes ? isLaneOpen(flipped, lane) : null;
   const rows = isOpen ? allRows : 1;
-  const height = lane.kind === "counter" ? COUNTER_HEIGHT : rows * ROW_HEIGHT + 2 * LANE_PADDING;
+  const height =
+    lane.kind === "counter" && lane.min !== lane.max ? COUNTER_HEIGHT : rows * ROW_HEIGHT + 2 * LANE_PADDING;
   return { kind: "lane", key: lane.lane, height, rank, lane, rows, isOpen };
 }
 

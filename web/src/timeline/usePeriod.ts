@@ -24,7 +24,7 @@ export function usePeriod(inUrl: string, whole: Period, go: Go): readonly [Perio
   const save = () => {
     if (!moved.current) return;
     resting.current.period = moved.current;
-    go({ period: periodText(moved.current) }, "replace");
+    go({ window: periodText(moved.current) }, "replace");
     drop();
   };
   useEffect(() => {
@@ -35,7 +35,9 @@ export function usePeriod(inUrl: string, whole: Period, go: Go): readonly [Perio
     };
   }, []);
   const move: Move = (change) => {
-    moved.current = confined(change(moved.current ?? resting.current.period), resting.current.whole);
+    const next = confined(change(moved.current ?? resting.current.period), resting.current.whole);
+    // Rounded as the URL will round it, or saving would ask the server once more.
+    moved.current = parsePeriod(periodText(next));
     clearTimeout(timer.current);
     timer.current = setTimeout(save, REST_MS);
     redraw({});

@@ -30,7 +30,7 @@ export function useScene(capture: Capture, place: Place, goNow: Go) {
   const align = place.align === "0" ? "0" : "";
   const [readings, readRanks] = useRanks(align);
   const whole = useMemo(() => wholeOf(capture, readings, align), [capture, readings, align]);
-  const [period, move, go] = usePeriod(place.period, whole, goNow);
+  const [period, move, go] = usePeriod(place.window, whole, goNow);
   const groups = useMemo(() => new Map(capture.groups.map((group) => [group.id, group])), [capture]);
   const groupsOfRank = useMemo(() => groupsByRank(capture.groups), [capture]);
   const flipped = useMemo(() => new Set(listOf(place.flip)), [place.flip]);
@@ -58,7 +58,7 @@ export function useScene(capture: Capture, place: Place, goNow: Go) {
     const isListed = ranks.includes(rank) || pins.includes(event.lane);
     const change = {
       ranks: isListed ? place.ranks : rankList([...ranks, rank], undefined, ","),
-      period: periodText(revealing(period, periodOf(event))),
+      window: periodText(revealing(period, periodOf(event))),
       event: spotText(spotOf(event)),
       area: "",
     };

@@ -43,10 +43,10 @@ export function counterText(value: number): string {
 }
 
 /** Such as "dp [0, 8, 16, 24]". */
-export function groupTitle({ kind, name, ranks }: Group): string {
-  const members = ranks.length <= MOST_SPELLED_OUT ? ranks.join(", ") : rankList(ranks, 20);
+export function groupTitle({ kind, name, members }: Group): string {
+  const ranks = members.length <= MOST_SPELLED_OUT ? members.join(", ") : rankList(members, 20);
   const role = kind ?? (name && name.length > 12 ? `…${name.slice(-8)}` : name);
-  return `${role ?? ""} [${members}]`.trim();
+  return `${role ?? ""} [${ranks}]`.trim();
 }
 
 export function laneTitle(lane: Lane, group: Group | undefined): string {
