@@ -11,7 +11,7 @@ static void put_captured(rs_json_writer *out, const char *key, const rs_cluster 
     rs_put_array_end(out);
 }
 
-static void put_group(rs_json_writer *out, const rs_question *question, const rs_group *group)
+static void put_group(rs_json_writer *out, const rs_question *question, const rs_group *group, bool is_used)
 {
     rs_put_object(out, NULL);
     rs_put_int(out, "id", group - question->cluster->groups.at);
@@ -19,6 +19,7 @@ static void put_group(rs_json_writer *out, const rs_question *question, const rs
     rs_put_string(out, "name", rs_group_title(group, question->arena));
     put_captured(out, "ranks", question->cluster, &group->members);
     rs_put_ranks(out, "members", &group->members);
+    rs_put_bool(out, "used", is_used);
     if (group->cross_host == RS_UNCERTAIN)
         rs_put_null(out, "cross_host");
     else
@@ -33,10 +34,15 @@ void rs_timeline_groups_json(const rs_timeline *timeline, const rs_outline *outl
     rs_json_writer document, *out = &document;
     rs_document_begin(out, file);
     rs_put_ranks(out, "ranks", &ids);
+    bool *is_used = rs_alloc(question->cluster->groups.count, sizeof *is_used);
+    RS_EACH (const rs_call, call, timeline->matching->calls)
+        if (call->group != RS_NONE)
+            is_used[call->group] = true;
     rs_put_array(out, "groups");
     RS_EACH (const rs_group, group, question->cluster->groups)
-        put_group(out, question, group);
+        put_group(out, question, group, is_used[group - question->cluster->groups.at]);
     rs_put_array_end(out);
+    free(is_used);
     rs_put_array(out, "steps");
     RS_EACH (const rs_step_span, step, outline->steps) {
         rs_put_object(out, NULL);
