@@ -8,6 +8,7 @@ export interface Group {
   readonly members: readonly number[];
   /** Those of them that were captured. */
   readonly ranks: readonly number[];
+  readonly used: boolean;
   readonly cross_host: boolean | null;
 }
 

@@ -64,15 +64,21 @@ function useScrollToSelection(event: string, panes: readonly Pane[]): void {
 function PaneList({ scene, pane, isPinned }: { scene: Scene; pane: Pane; isPinned: boolean }) {
   const t = useTranslate();
   const topmost = pane.inSight.find(({ top, height }) => pane.origin + top + height >= pane.top + ROW_HEIGHT);
+  // No label shows the period, so panning and hovering leave them alone.
+  const labels = useMemo(
+    () =>
+      nearSight(pane).map((track) => (
+        <TrackLabel key={track.key} scene={scene} track={track} namesRank={isPinned || track === topmost} />
+      )),
+    [pane.tracks, pane.origin, pane.top, pane.bottom, scene.place, scene.capture],
+  );
   return (
     <div ref={pane.element} class={isPinned ? "pane pinned" : "pane"} onScroll={pane.measure}>
       <ul
         aria-label={t(isPinned ? "Pinned lanes" : "Lanes")}
         style={{ height: `${heightOf(pane.tracks)}px` }}
       >
-        {nearSight(pane).map((track) => (
-          <TrackLabel key={track.key} scene={scene} track={track} namesRank={isPinned || track === topmost} />
-        ))}
+        {labels}
       </ul>
     </div>
   );

@@ -16,6 +16,10 @@ interface PaintingProps extends Lanes, Marks {
 export function Painting({ canvas, scale, ...content }: PaintingProps) {
   const theme = useContext(CurrentTheme);
   const palette = useMemo(() => paletteOf(theme), [theme]);
+  const hatch = useMemo(() => {
+    const pen = document.createElement("canvas").getContext("2d");
+    return pen ? hatching(pen) : "transparent";
+  }, [theme]);
   const { panes, ...rest } = content;
   const height = panes.at(-1)?.bottom ?? 0;
   const layout = panes.flatMap(({ tracks, origin, bottom }) => [tracks, origin, bottom]);
@@ -32,7 +36,7 @@ export function Painting({ canvas, scale, ...content }: PaintingProps) {
     pen.clearRect(0, 0, scale.width, height);
     pen.font = `11px ${palette.font}`;
     pen.textBaseline = "middle";
-    const sheet = { pen, scale, palette, hatch: hatching(pen) };
+    const sheet = { pen, scale, palette, hatch };
     paintLanes(sheet, content);
     paintMarks(sheet, content);
   }, [scale.from, scale.to, scale.width, palette, ...layout, ...Object.values(rest)]);

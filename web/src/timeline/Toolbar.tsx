@@ -61,30 +61,31 @@ function RankField({ scene: { capture, place, go } }: { readonly scene: Scene })
 function GroupSelect({ scene, onPinned }: Pick<ToolbarProps, "scene" | "onPinned">) {
   const { groups, groupsOfRank, ranks, pins, go } = scene;
   const t = useTranslate();
-  const options = useMemo(
-    () =>
-      [...new Set(ranks.flatMap((rank) => groupsOfRank.get(rank) ?? []))]
-        .slice(0, MOST_GROUPS_LISTED)
-        .map((group) => ({
-          value: `${group.id}`,
-          label: group.cross_host ? `${groupTitle(group)} · ${t("cross-host")}` : groupTitle(group),
-        })),
-    [ranks, groupsOfRank, t],
-  );
-  const pin = (id: string) => {
-    const group = groups.get(numberOf(id));
-    if (group) go({ pins: [...new Set([...pins, ...lanesOfGroup(group)])].join() });
-    onPinned();
-  };
-  return (
-    <Select
-      label={t("Pin")}
-      value=""
-      options={[{ value: "", label: t("A group…") }, ...options]}
-      disabled={!options.length}
-      onChange={pin}
-    />
-  );
+  // Each pick draws it anew, which empties it.
+  const [picks, setPicks] = useState(0);
+  // It may have hundreds of options, which panning must not go through.
+  return useMemo(() => {
+    const listed = [...new Set(ranks.flatMap((rank) => groupsOfRank.get(rank) ?? []))];
+    const options = listed.slice(0, MOST_GROUPS_LISTED).map((group) => ({
+      value: `${group.id}`,
+      label: group.cross_host ? `${groupTitle(group)} · ${t("cross-host")}` : groupTitle(group),
+    }));
+    const pin = (id: string) => {
+      const group = groups.get(numberOf(id));
+      setPicks((count) => count + 1);
+      if (group) go({ pins: [...new Set([...pins, ...lanesOfGroup(group)])].join() });
+      onPinned();
+    };
+    return (
+      <Select
+        label={t("Pin")}
+        value=""
+        options={[{ value: "", label: t("A group…") }, ...options]}
+        disabled={!options.length}
+        onChange={pin}
+      />
+    );
+  }, [ranks, groupsOfRank, pins, picks, t]);
 }
 
 export function Toolbar({ scene, tool, onTool, searchInput, onPinned }: ToolbarProps) {

@@ -92,10 +92,7 @@ function Heading({ scene, track }: Props<Extract<Track, { kind: "heading" }>>) {
   const t = useTranslate();
   const { rank, isOpen } = track;
   const data = scene.readings.get(rank)?.data;
-  // A group that the rank never used has no lane.
-  const crossing = (scene.groupsOfRank.get(rank) ?? []).filter(
-    ({ id, cross_host }) => cross_host && (!data || data.lanes.some(({ group }) => group === id)),
-  );
+  const crossing = scene.groupsOfRank.get(rank)?.filter(({ cross_host }) => cross_host) ?? [];
   const facts = data && [
     data.host,
     t("Events: {0}", whole(data.event_count)),

@@ -25,6 +25,7 @@ function outline({ pen }: Sheet, colour: string, [left, top, width, height]: Box
 }
 
 function paintSegment(sheet: Sheet, segment: Segment, track: Track, top: number, t: Translate): void {
+  if (track.kind !== "path" && (track.rank !== segment.rank || segment.kind === "absent")) return;
   const { palette } = sheet;
   const [left, exactWidth] = extentOf(sheet.scale, segment.start_us, segment.end_us);
   const width = Math.max(exactWidth, 1);
@@ -35,7 +36,7 @@ function paintSegment(sheet: Sheet, segment: Segment, track: Track, top: number,
     const name = segment.kind === "absent" ? t("Not captured") : t("Rank {0}", segment.rank ?? "?");
     fill(sheet, styles[segment.kind], box);
     label(sheet, name, inks[segment.kind], box);
-  } else if (track.rank === segment.rank && segment.kind !== "absent") {
+  } else {
     fill(sheet, palette.path, [left, top, width, track.height], 0.07);
     if (track.kind === "heading") fill(sheet, palette.path, [left, top + track.height - 3, width, 3]);
   }

@@ -10,6 +10,7 @@ import type { Readings } from "./useRanks";
 export interface Scene {
   readonly capture: Capture;
   readonly groups: ReadonlyMap<Figure, Group>;
+  /** Only those that have operations. */
   readonly groupsOfRank: ReadonlyMap<number, readonly Group[]>;
   readonly readings: Readings;
   readonly ranks: readonly number[];

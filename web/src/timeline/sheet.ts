@@ -33,10 +33,10 @@ export function eachInSight(
 }
 
 export function fill({ pen }: Sheet, style: CanvasPattern | string, box: Box, alpha = 1): void {
-  pen.globalAlpha = alpha;
+  if (alpha < 1) pen.globalAlpha = alpha;
   pen.fillStyle = style;
   pen.fillRect(...box);
-  pen.globalAlpha = 1;
+  if (alpha < 1) pen.globalAlpha = 1;
 }
 
 export type Box = readonly [left: number, top: number, width: number, height: number];

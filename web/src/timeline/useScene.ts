@@ -32,7 +32,7 @@ export function useScene(capture: Capture, place: Place, goNow: Go) {
   const whole = useMemo(() => wholeOf(capture, readings, align), [capture, readings, align]);
   const [period, move, go] = usePeriod(place.window, whole, goNow);
   const groups = useMemo(() => new Map(capture.groups.map((group) => [group.id, group])), [capture]);
-  const groupsOfRank = useMemo(() => groupsByRank(capture.groups), [capture]);
+  const groupsOfRank = useMemo(() => groupsByRank(capture.groups.filter(({ used }) => used)), [capture]);
   const flipped = useMemo(() => new Set(listOf(place.flip)), [place.flip]);
   const ranks = useMemo(() => {
     const chosen = parseRanks(place.ranks, capture.ranks);

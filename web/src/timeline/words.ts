@@ -5,6 +5,7 @@ import { duration, rankList } from "../ui/format";
 import type { Words } from "../ui/language";
 
 const MOST_SPELLED_OUT = 4;
+const SIX_DECIMALS = new Intl.NumberFormat("en", { minimumFractionDigits: 6 });
 
 export const LANE_KINDS: Readonly<Record<LaneKind, Words>> = {
   host: "Host thread",
@@ -28,7 +29,7 @@ export function fineDuration(us: Figure | undefined): string {
 
 /** To the nanosecond. */
 export function instant(us: number): string {
-  return `${(us / 1000).toLocaleString("en", { minimumFractionDigits: 6 })} ms`;
+  return `${SIX_DECIMALS.format(us / 1000)} ms`;
 }
 
 /** A multiple of `step`, in the largest unit that needs at most one decimal for it. */
@@ -39,7 +40,7 @@ export function tickText(us: number, step: number): string {
 }
 
 export function counterText(value: number): string {
-  return value.toLocaleString("en", { maximumFractionDigits: 3 });
+  return value.toLocaleString("en");
 }
 
 /** Such as "dp [0, 8, 16, 24]". */
