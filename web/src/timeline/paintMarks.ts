@@ -54,7 +54,8 @@ function paintMember(sheet: Sheet, member: Member, top: number, t: Translate): v
   if (!member.last || left < 0 || left > scale.width) return;
   const text = t("arrives last");
   const room = sheet.pen.measureText(text).width + 12;
-  const flag: Box = [left > room ? left - room : left + width, top - 1, room, ROW_HEIGHT + 1];
+  // After it, where it neither meets the arrow nor looks like an earlier start.
+  const flag: Box = [Math.min(left + width + 4, scale.width - room), top - 1, room, ROW_HEIGHT + 1];
   fill(sheet, palette.alarm, flag);
   sheet.pen.fillStyle = palette.surface;
   sheet.pen.fillText(text, flag[0] + 6, top + ROW_HEIGHT / 2);
