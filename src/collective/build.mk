@@ -45,10 +45,10 @@ $(BENCHMARK_BUILD)/src/%.o: src/%.c $(BENCHMARK_BUILD)/flags
 	@$(BENCHMARK_COMPILE) $(BENCHMARK_DEFINES) -MMD -MP -c $< -o $@
 
 # The headers of a site's own MPI may not pass our warnings.
-$(PLUGINS): $(PROGRAM_FOLDER)ringside-%.so: src/mpi/plugin.c src/mpi/plugin.h $(BENCHMARK_BUILD)/flags
+$(PLUGINS): $(PROGRAM_FOLDER)ringside-%.so: $(wildcard src/mpi/*) $(BENCHMARK_BUILD)/flags
 	@mkdir -p $(@D)
 	@echo "link $@, for the programs in $(@D)"
-	@$(MPICC_$*) -std=c11 -Isrc $(if $(MPI_HOME),,$(WARNINGS)) $(CFLAGS) $(LDFLAGS) -shared -fPIC $< -o $@
+	@$(MPICC_$*) -std=c11 -Isrc $(if $(MPI_HOME),,$(WARNINGS)) $(CFLAGS) $(LDFLAGS) -shared -fPIC $(filter %.c,$^) -o $@
 
 BENCHMARK_FLAGS := $(BENCHMARK_COMPILE) $(LDFLAGS) $(ASCEND_DIR) $(CURDIR) $(MPICC_mpich) $(MPICC_openmpi)
 $(BENCHMARK_BUILD)/flags: FORCE

@@ -40,6 +40,24 @@ bool rs_check_fill(rs_checker *checker, const rs_block *block, bool inverted, ch
     return true;
 }
 
+/* Unlike memcmp, it asks for the next page while it reads this one. */
+static bool are_equal(const char *expected, const char *actual, size_t bytes)
+{
+    if (bytes < RS_PAGE_BYTES)
+        return memcmp(expected, actual, bytes) == 0;
+    rs_word_pair difference = {0}, a, b;
+    for (size_t line = 0; line < RS_PAGE_BYTES; line += RS_LINE_BYTES) {
+        rs_fetch_next_page(actual + line);
+#pragma GCC unroll 4
+        for (size_t at = line; at < line + RS_LINE_BYTES; at += sizeof a) {
+            memcpy(&a, expected + at, sizeof a);
+            memcpy(&b, actual + at, sizeof b);
+            difference |= a ^ b;
+        }
+    }
+    return !(difference[0] | difference[1]);
+}
+
 /* `offset` is from the start of the block. */
 static void compare_chunk(const placed_block *placed, uint64_t offset, const char *actual, size_t bytes,
                           size_t width, rs_verdict *verdict)
@@ -48,7 +66,7 @@ static void compare_chunk(const placed_block *placed, uint64_t offset, const cha
     for (size_t page = 0; page < bytes; page += RS_PAGE_BYTES) {
         size_t size = bytes - page < RS_PAGE_BYTES ? bytes - page : RS_PAGE_BYTES;
         rs_block_write(&placed->block, offset + page, size, false, expected);
-        if (memcmp(expected, actual + page, size) == 0)
+        if (are_equal(expected, actual + page, size))
             continue;
         for (size_t at = 0; at < size; at += width) {
             if (memcmp(expected + at, actual + page + at, width) == 0 || verdict->wrong_count++)

@@ -28,6 +28,17 @@ const rs_datatype rs_datatypes[RS_DATATYPE_COUNT] = {
 
 const char *const rs_reduction_names[RS_REDUCTION_COUNT] = {"sum", "prod", "max", "min"};
 
+/* Finding a code is a search, and a table asks for the same few thousands of times. */
+static uint8_t float8_bits(rs_datatype_id type, int64_t value)
+{
+    enum { LARGEST = 16 };
+    static uint8_t codes[RS_DATATYPE_COUNT][2 * LARGEST + 1];
+    uint8_t *code = &codes[type][value + LARGEST];
+    if (!*code && value)
+        *code = rs_float8_code(type, (float)value);
+    return *code;
+}
+
 static uint64_t bits_of(rs_datatype_id type, int64_t value)
 {
     uint64_t bits;
@@ -44,7 +55,7 @@ static uint64_t bits_of(rs_datatype_id type, int64_t value)
     case RS_FP8E8M0:
         return (uint64_t)(value + 127);
     default:
-        return type < RS_FP32 ? (uint64_t)value : rs_float8_code(type, (float)value);
+        return type < RS_FP32 ? (uint64_t)value : float8_bits(type, value);
     }
 }
 

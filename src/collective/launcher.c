@@ -38,6 +38,20 @@ int rs_launcher_rank(void)
                            0);
 }
 
+static int launched_count(int otherwise)
+{
+    return launcher_number(
+        (const char *const[]){"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS", NULL}, otherwise);
+}
+
+rs_mpi_mail rs_launcher_mail(void)
+{
+    enum { MOST_RANKS = 128 }; /* every two have a box */
+    int local =
+        launcher_number((const char *const[]){"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS", NULL}, 0);
+    return local == launched_count(-1) && local <= MOST_RANKS ? RS_MAIL_BY_MEMORY : RS_MAIL_BY_MESSAGE;
+}
+
 /* Beside the program, or where it was built, so that a program that was copied alone still runs. */
 static bool find_plugin(const mpi_family *family, char path[PATH_MAX])
 {
@@ -108,8 +122,7 @@ const rs_mpi *rs_launcher_load_mpi(rs_error *err)
 
 bool rs_launcher_check(const rs_mpi_facts *facts, rs_error *err)
 {
-    int started = launcher_number(
-        (const char *const[]){"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS", NULL}, facts->size);
+    int started = launched_count(facts->size);
     return (started == facts->size && rs_launcher_rank() < facts->size) ||
            rs_fail(
                err, RS_ERR_USAGE,

@@ -3,9 +3,7 @@
 #include "base/memory.h"
 #include "base/stable_hash.h"
 
-enum { LINE_BYTES = 64, PAGE_LINES = RS_PAGE_BYTES / LINE_BYTES, PAGE_WORDS = RS_PAGE_BYTES / 8 };
-
-typedef uint64_t word_pair __attribute__((vector_size(16)));
+enum { PAGE_LINES = RS_PAGE_BYTES / RS_LINE_BYTES, PAGE_WORDS = RS_PAGE_BYTES / 8 };
 
 static uint64_t hash(uint64_t key, uint64_t value)
 {
@@ -17,11 +15,12 @@ rs_block rs_moved_block(uint64_t seed, int from, int to)
     return (rs_block){.key = hash(hash(seed, (uint64_t)from), (uint64_t)to)};
 }
 
-static inline void mask_line(const char *from, word_pair mask, char *to)
+static inline void mask_line(const char *from, rs_word_pair mask, char *to)
 {
+    rs_fetch_next_page(to);
 #pragma GCC unroll 4
-    for (size_t at = 0; at < LINE_BYTES; at += sizeof mask) {
-        word_pair words;
+    for (size_t at = 0; at < RS_LINE_BYTES; at += sizeof mask) {
+        rs_word_pair words;
         memcpy(&words, from + at, sizeof words);
         words ^= mask;
         memcpy(to + at, &words, sizeof words);
@@ -42,9 +41,9 @@ static void write_page(const rs_block *block, uint64_t page, uint64_t flip, char
 {
     if (!block->lines) {
         uint64_t word = hash(block->key, page);
-        word_pair mask = {word ^ flip, rs_scramble(word) ^ flip};
+        rs_word_pair mask = {word ^ flip, rs_scramble(word) ^ flip};
         const char *plain = plain_page();
-        for (size_t at = 0; at < RS_PAGE_BYTES; at += LINE_BYTES)
+        for (size_t at = 0; at < RS_PAGE_BYTES; at += RS_LINE_BYTES)
             mask_line(plain + at, mask, to + at);
         return;
     }
@@ -52,7 +51,7 @@ static void write_page(const rs_block *block, uint64_t page, uint64_t flip, char
     uint64_t first = page * PAGE_LINES, order = hash(block->key, first / block->line_count);
     for (uint64_t i = 0; i < PAGE_LINES; i++) {
         uint64_t line = (((first + i) * (order | 1) + (order >> 21)) ^ order >> 42) & (block->line_count - 1);
-        mask_line(block->lines + line * LINE_BYTES, (word_pair){flip, flip}, to + i * LINE_BYTES);
+        mask_line(block->lines + line * RS_LINE_BYTES, (rs_word_pair){flip, flip}, to + i * RS_LINE_BYTES);
     }
 }
 
@@ -136,16 +135,16 @@ rs_reduction_table rs_reduction_table_make(const rs_datatype *type, rs_reduction
     enum { LEAST_LINES = 256, MOST_GIVERS = 64, VALUES_PER_GIVER = 2 };
     rs_reduction_table table = {.seed = seed, .line_count = LEAST_LINES};
     uint64_t ranks = (uint64_t)rank_count;
-    while (table.line_count * LINE_BYTES / type->width < ranks)
+    while (table.line_count * RS_LINE_BYTES / type->width < ranks)
         table.line_count *= 2;
-    table.inputs = rs_alloc(table.line_count, LINE_BYTES);
-    table.results = rs_alloc(table.line_count, LINE_BYTES);
+    table.inputs = rs_alloc(table.line_count, RS_LINE_BYTES);
+    table.results = rs_alloc(table.line_count, RS_LINE_BYTES);
     draw d = {.limit = type->exact,
               .is_signed = type->is_signed,
               .givers = (uint64_t)rs_min(rank_count, rs_min(MOST_GIVERS, type->exact / VALUES_PER_GIVER))};
     /* Sums step on by their givers, so that few elements cover many ranks. */
     uint64_t stride = op == RS_SUM && d.givers < ranks && type->id != RS_FP8E8M0 ? d.givers : 1;
-    for (size_t i = 0; i < table.line_count * LINE_BYTES / type->width; i++) {
+    for (size_t i = 0; i < table.line_count * RS_LINE_BYTES / type->width; i++) {
         d.key = hash(seed, i);
         d.place = ((uint64_t)rank + i * stride) % ranks;
         outcome drawn = type->id == RS_FP8E8M0 ? draw_power(&d, op)

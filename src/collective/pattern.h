@@ -6,7 +6,15 @@
 #pragma once
 #include "collective/datatype.h"
 
-enum { RS_PAGE_BYTES = 4096 };
+enum { RS_PAGE_BYTES = 4096, RS_LINE_BYTES = 64 };
+
+typedef uint64_t rs_word_pair __attribute__((vector_size(16)));
+
+/* The processor's own fetching ahead stops at the end of each page. The address need not be valid. */
+static inline void rs_fetch_next_page(const char *line)
+{
+    __builtin_prefetch(line + RS_PAGE_BYTES, 0, 2);
+}
 
 /* One stretch of data: a whole buffer, or one peer's share of it. */
 typedef struct {

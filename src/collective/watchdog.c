@@ -17,6 +17,7 @@ typedef struct {
     bool is_roll_call;
     rs_standing standing;
 } letter;
+_Static_assert(sizeof(letter) <= RS_MPI_LETTER_BYTES, "a letter fits the mail");
 
 static struct {
     /* The main thread's. */
@@ -168,7 +169,7 @@ static void *watch(void *unused)
         look(tick_s);
         pthread_mutex_lock(&dog.world_lock);
         const rs_world *world = dog.world;
-        bool has_mail = world && world->facts.has_threads;
+        bool has_mail = world && world->facts.has_mail;
         if (has_mail && read_mail(world, NULL))
             excuse(2 * roll_call_s(world));
         double due_s =

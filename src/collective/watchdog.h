@@ -1,6 +1,6 @@
 /* watchdog.h: ends a job that makes no progress, and says which rank holds it up, in which phase and size.
  *
- * The rank at fault may be unable to speak, so a rank that times out calls the roll, over MPI from a second
+ * The rank at fault may be unable to speak, so a rank that times out calls the roll, from a second
  * thread. There is one watchdog in a process, and only the main thread calls these. */
 #pragma once
 #include "collective/world.h"

@@ -48,54 +48,72 @@ static void insist(const rs_world *world, int error)
     rs_world_abort(world, RS_EXIT_BACKEND);
 }
 
-/* False when it is not done within `most_s`. */
-static bool converse(const rs_world *world, rs_mpi_call call, double most_s)
+/* For what was begun on the control channel. False when it is not done by `end_s`. */
+static bool await(const rs_world *world, double end_s)
 {
     const double short_wait_s = 0.002, nap_s = 0.0002;
-    double start_s = rs_seconds_now();
-    insist(world, world->mpi->begin(RS_MPI_CONTROL, &call));
-    for (;;) {
+    for (double start_s = rs_seconds_now();;) {
         bool is_done;
         insist(world, world->mpi->test(RS_MPI_CONTROL, &is_done));
-        double waited_s = rs_seconds_now() - start_s;
-        if (is_done || waited_s > most_s)
+        double now_s = rs_seconds_now();
+        if (is_done || now_s > end_s)
             return is_done;
-        if (world->is_crowded && waited_s > short_wait_s)
+        if (world->is_crowded && now_s > start_s + short_wait_s)
             rs_sleep(nap_s);
         else if (world->is_crowded)
             sched_yield();
     }
 }
 
+/* After one non-blocking collective, Open MPI polls for them in every later call, which shows in the times.
+ */
+static void converse(const rs_world *world, rs_mpi_call call)
+{
+    insist(world, (world->is_crowded ? world->mpi->begin : world->mpi->run)(RS_MPI_CONTROL, &call));
+    await(world, INFINITY);
+}
+
+/* A barrier from plain messages, so that one rank can give up on it. Each round passes on what was heard,
+ * twice as far. */
+static bool spread(const rs_world *world, bool *is_raised, double end_s)
+{
+    /* After giving up, MPI may still use them. */
+    static bool told, heard;
+    for (int64_t distance = 1, size = world->size; distance < size; distance *= 2) {
+        told = *is_raised;
+        insist(world, world->mpi->begin_transfer(RS_MPI_CONTROL, &heard, sizeof heard,
+                                                 (int)((world->rank + size - distance) % size), false));
+        insist(world, world->mpi->begin_transfer(RS_MPI_CONTROL, &told, sizeof told,
+                                                 (int)((world->rank + distance) % size), true));
+        if (!await(world, end_s))
+            return false;
+        *is_raised |= heard;
+    }
+    return true;
+}
+
 void rs_world_broadcast(const rs_world *world, void *bytes, size_t size, int root)
 {
     converse(
         world,
-        (rs_mpi_call){.kind = RS_MPI_BROADCAST, .width = 1, .recv = bytes, .count = (int)size, .root = root},
-        INFINITY);
+        (rs_mpi_call){.kind = RS_MPI_BROADCAST, .width = 1, .recv = bytes, .count = (int)size, .root = root});
 }
 
 void rs_world_all_gather(const rs_world *world, const void *item, size_t item_size, void *all)
 {
     converse(world,
              (rs_mpi_call){
-                 .kind = RS_MPI_ALL_GATHER, .width = 1, .send = item, .recv = all, .count = (int)item_size},
-             INFINITY);
-}
-
-static rs_mpi_call maximum_of(double *values, size_t count)
-{
-    return (rs_mpi_call){.kind = RS_MPI_ALL_REDUCE,
-                         .number = RS_MPI_REAL,
-                         .width = sizeof *values,
-                         .op = RS_MPI_MAX,
-                         .recv = values,
-                         .count = (int)count};
+                 .kind = RS_MPI_ALL_GATHER, .width = 1, .send = item, .recv = all, .count = (int)item_size});
 }
 
 void rs_world_maximum(const rs_world *world, double *values, size_t count)
 {
-    converse(world, maximum_of(values, count), INFINITY);
+    converse(world, (rs_mpi_call){.kind = RS_MPI_ALL_REDUCE,
+                                  .number = RS_MPI_REAL,
+                                  .width = sizeof *values,
+                                  .op = RS_MPI_MAX,
+                                  .recv = values,
+                                  .count = (int)count});
 }
 
 static void share_failure(const rs_world *world, bool ok, rs_error *err)
@@ -123,15 +141,16 @@ static void share_failure(const rs_world *world, bool ok, rs_error *err)
 bool rs_world_agree(const rs_world *world, bool ok, rs_error *err)
 {
     /* The others may be in a collective that they can never leave. The first failed rank gives up first. */
-    double patience_s = ok ? INFINITY : 3 + rs_turn_s(world->rank), any_failed = !ok;
+    double end_s = ok ? INFINITY : rs_seconds_now() + 3 + rs_turn_s(world->rank);
+    bool any_failed = !ok;
     rs_watch_waiting();
-    if (!converse(world, maximum_of(&any_failed, 1), patience_s)) {
+    if (!spread(world, &any_failed, end_s)) {
         rs_say("Error: rank %d on %s: %s", world->rank, world->members[world->rank].host, err->message);
         rs_world_abort(world, rs_exit_code_of(err));
     }
-    if (any_failed > 0)
+    if (any_failed)
         share_failure(world, ok, err);
-    return any_failed == 0;
+    return !any_failed;
 }
 
 void rs_world_say(const rs_world *world, const char *format, ...)
@@ -215,19 +234,18 @@ static void greet(rs_world *world)
         own.member.machine = (uint64_t)own.node_leader;
     sched_getaffinity(0, sizeof own.cores, &own.cores);
     greeting *greetings = rs_arena_alloc(&arena, (size_t)world->size, sizeof own);
-    world->is_crowded = true; /* until it is known */
     rs_world_all_gather(world, &own, sizeof own, greetings);
     place_members(world, greetings);
     count_neighbours(world, greetings);
     rs_arena_free(&arena);
 }
 
-bool rs_world_join(rs_world *world, const char *program, bool needs_threads, rs_error *err)
+bool rs_world_join(rs_world *world, const char *program, bool needs_mail, rs_error *err)
 {
     *world = (rs_world){.program = program, .mpi = rs_launcher_load_mpi(err)};
     if (!world->mpi)
         return false;
-    int error = world->mpi->init(needs_threads, &world->facts);
+    int error = world->mpi->init(needs_mail ? rs_launcher_mail() : RS_NO_MAIL, &world->facts);
     if (error)
         return rs_fail(err, RS_ERR_INPUT, "MPI could not start, retcode: %d", error);
     if (!rs_launcher_check(&world->facts, err)) {

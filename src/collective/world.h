@@ -34,8 +34,8 @@ typedef struct {
     bool is_crowded;   /* somewhere ranks outnumber cores, so all must yield while they wait */
 } rs_world;
 
-/* Loads the launcher's MPI and joins the job. `needs_threads` is for the watchdog's roll call. */
-bool rs_world_join(rs_world *world, const char *program, bool needs_threads, rs_error *err);
+/* Loads the launcher's MPI and joins the job. `needs_mail` is for the watchdog's roll call. */
+bool rs_world_join(rs_world *world, const char *program, bool needs_mail, rs_error *err);
 /* Right after the ranks have agreed. */
 void rs_world_leave(rs_world *world);
 /* Ends every rank. `world` may be NULL, and then the launcher does it. */

@@ -1,4 +1,4 @@
-#include "mpi/plugin.h"
+#include "mpi/mail.h"
 
 #include <mpi.h>
 #include <stdio.h>
@@ -11,7 +11,6 @@ static struct channel {
     int count, capacity;
 } channels[RS_MPI_CHANNEL_COUNT];
 
-static MPI_Comm mail;
 static MPI_Op own_op;
 static rs_mpi_combine_fn *own_combine;
 static const void *own_context;
@@ -47,18 +46,19 @@ static int describe(rs_mpi_facts *facts)
     return error;
 }
 
-static int init(bool needs_threads, rs_mpi_facts *facts)
+static int init(rs_mpi_mail mail, rs_mpi_facts *facts)
 {
     int level;
-    int error = MPI_Init_thread(NULL, NULL, needs_threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &level);
+    int error = MPI_Init_thread(NULL, NULL,
+                                mail == RS_MAIL_BY_MESSAGE ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &level);
     if (error)
         return error;
-    facts->has_threads = level == MPI_THREAD_MULTIPLE;
     channels[RS_MPI_DATA].comm = MPI_COMM_WORLD;
     if ((error = MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN)) ||
         (error = MPI_Comm_dup(MPI_COMM_WORLD, &channels[RS_MPI_CONTROL].comm)) ||
-        (error = MPI_Comm_dup(MPI_COMM_WORLD, &mail)) || (error = MPI_Op_create(run_own_op, 1, &own_op)))
+        (error = MPI_Op_create(run_own_op, 1, &own_op)))
         return error;
+    facts->has_mail = (mail != RS_MAIL_BY_MESSAGE || level == MPI_THREAD_MULTIPLE) && rs_mail_open(mail);
     return describe(facts);
 }
 
@@ -67,7 +67,7 @@ static void finalize(void)
     for (int i = 0; i < RS_MPI_CHANNEL_COUNT; i++)
         free(channels[i].requests);
     MPI_Op_free(&own_op);
-    MPI_Comm_free(&mail);
+    rs_mail_close();
     MPI_Comm_free(&channels[RS_MPI_CONTROL].comm);
     MPI_Finalize();
 }
@@ -188,28 +188,6 @@ static int test(rs_mpi_channel index, bool *is_done)
     return error;
 }
 
-static int post(const void *letter, int bytes, int peer)
-{
-    MPI_Request request;
-    int error = MPI_Isend(letter, bytes, MPI_BYTE, peer, 0, mail, &request);
-    // NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): the peer may never take it
-    return error ? error : MPI_Request_free(&request);
-}
-
-static bool collect(void *letter, int bytes, int *peer)
-{
-    int has_come = 0;
-    MPI_Status status;
-    /* A probe may only bring in what the next one finds. */
-    for (int tries = 0; tries < 3 && !has_come; tries++)
-        if (MPI_Iprobe(MPI_ANY_SOURCE, 0, mail, &has_come, &status) != MPI_SUCCESS)
-            return false;
-    if (!has_come)
-        return false;
-    *peer = status.MPI_SOURCE;
-    return MPI_Recv(letter, bytes, MPI_BYTE, *peer, 0, mail, MPI_STATUS_IGNORE) == MPI_SUCCESS;
-}
-
 extern const rs_mpi rs_mpi_1;
-const rs_mpi rs_mpi_1 = {init,  finalize,       abort_job, explain, set_own_op, run,
-                         begin, begin_transfer, test,      post,    collect};
+const rs_mpi rs_mpi_1 = {init,  finalize,       abort_job, explain,      set_own_op,     run,
+                         begin, begin_transfer, test,      rs_mail_post, rs_mail_collect};

@@ -7,10 +7,16 @@
 /* The version is in the name, so that a plug-in from another build is not found. */
 #define RS_MPI_ENTRY "rs_mpi_1"
 
+/* How second threads reach each other. Messages need MPI_THREAD_MULTIPLE, whose locks slow every call; memory
+ * needs all ranks on one node. */
+typedef enum { RS_NO_MAIL, RS_MAIL_BY_MEMORY, RS_MAIL_BY_MESSAGE } rs_mpi_mail;
+
+enum { RS_MPI_LETTER_BYTES = 64 };
+
 typedef struct {
     int rank, size;
     int node_leader; /* the first rank of this rank's node */
-    bool has_threads;
+    bool has_mail;
     char host[256];
     char library[128];
 } rs_mpi_facts;
@@ -48,7 +54,7 @@ typedef enum { RS_MPI_DATA, RS_MPI_CONTROL, RS_MPI_CHANNEL_COUNT } rs_mpi_channe
 
 /* Those that return int give MPI's error code, 0 for success. */
 typedef struct {
-    int (*init)(bool needs_threads, rs_mpi_facts *facts);
+    int (*init)(rs_mpi_mail mail, rs_mpi_facts *facts);
     void (*finalize)(void);
     void (*abort)(int exit_code);
     void (*explain)(int error, char *text, size_t size);
@@ -61,7 +67,7 @@ typedef struct {
     int (*begin_transfer)(rs_mpi_channel channel, void *buffer, int bytes, int peer, bool sends);
     int (*test)(rs_mpi_channel channel, bool *is_done);
 
-    /* Short letters between second threads, where `has_threads`. The bytes that are posted must last. */
-    int (*post)(const void *letter, int bytes, int peer);
+    /* Letters of up to RS_MPI_LETTER_BYTES, where `has_mail`. The bytes that are posted must last. */
+    void (*post)(const void *letter, int bytes, int peer);
     bool (*collect)(void *letter, int bytes, int *peer);
 } rs_mpi;

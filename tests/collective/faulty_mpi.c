@@ -188,7 +188,8 @@ int MPI_Irecv(void *buf, int count, MPI_Datatype datatype, int source, int tag, 
               MPI_Request *request)
 {
     int error = PMPI_Irecv(buf, count, datatype, source, tag, comm, request);
-    if (!error && lists("WRONG_PAIRS", ",%d>%d,", source, own_rank()) && !(error = complete(request)))
+    if (!error && comm == MPI_COMM_WORLD && lists("WRONG_PAIRS", ",%d>%d,", source, own_rank()) &&
+        !(error = complete(request)))
         ((char *)buf)[count / 2] ^= 4;
     return error;
 }

@@ -101,9 +101,11 @@ def test_a_stalled_rank_is_named(each_mpi, faulty):
     assert_ended(processes)
 
 
-def start_soaking(benchmark, options):
+def start_soaking(benchmark, options, wrapper=()):
     """Returns the job and its ranks' processes, once it is in its sweep."""
-    job = benchmark.start("all_reduce", f"-b 64K -i 0 --timestamps --list-ranks -n 200 {options}", 3)
+    job = benchmark.start(
+        "all_reduce", f"-b 64K -i 0 --timestamps --list-ranks -n 200 {options}", 3, wrapper=wrapper
+    )
     said = ""
     while " size 65536: " not in said:
         more = os.read(job.stderr.fileno(), 4096).decode()
@@ -112,9 +114,13 @@ def start_soaking(benchmark, options):
     return job, processes_in(said)
 
 
-@pytest.mark.parametrize("rank", [0, 2])
-def test_a_stopped_rank_is_named_by_the_others(each_mpi, rank):
-    job, processes = start_soaking(each_mpi, "--timeout 2")
+# What is said of a job's place decides whether its ranks ask each other by memory or by message.
+AS_ON_SEVERAL_NODES = ("env", "-u", "MPI_LOCALNRANKS", "-u", "OMPI_COMM_WORLD_LOCAL_SIZE")
+
+
+@pytest.mark.parametrize(("rank", "wrapper"), [(0, AS_ON_SEVERAL_NODES), (2, ())])
+def test_a_stopped_rank_is_named_by_the_others(each_mpi, rank, wrapper):
+    job, processes = start_soaking(each_mpi, "--timeout 2", wrapper)
     os.kill(processes[rank], signal.SIGSTOP)
     done = finish(job, code=3)
     assert re.search(

@@ -130,10 +130,10 @@ class Benchmark:
     def program(self, name):
         return self.folder / (f"{name}_test" if name in COLLECTIVES else name)
 
-    def start(self, name, options="", ranks=2, env=None, launcher=(), **more):
+    def start(self, name, options="", ranks=2, env=None, wrapper=(), **more):
         """`name` is a collective or link_scan. With `ranks=None` there is no launcher."""
         mpirun = self.tool("mpirun")
-        before = [mpirun, *launcher, "-n", ranks] if ranks else []
+        before = [mpirun, "-n", ranks, *wrapper] if ranks else []
         return start([*before, self.program(name), *options.split()], env, **more)
 
     def run(self, name, options="", ranks=2, env=None, code=0, timeout=120, **more):
