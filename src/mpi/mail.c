@@ -18,6 +18,18 @@ static bool is_open;
 static box *boxes; /* by receiver, then sender; NULL when letters are messages */
 static int rank, size;
 
+/* MPI may cut a host into nodes, whatever its launcher says. */
+static bool is_one_node(void)
+{
+    MPI_Comm node;
+    int node_size = 0;
+    if (MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node) != MPI_SUCCESS)
+        return false;
+    MPI_Comm_size(node, &node_size);
+    MPI_Comm_free(&node);
+    return node_size == size;
+}
+
 static bool share_boxes(void)
 {
     MPI_Aint bytes = (MPI_Aint)sizeof(box) * size * size;
@@ -35,7 +47,7 @@ bool rs_mail_open(rs_mpi_mail kind)
     is_open = kind != RS_NO_MAIL && MPI_Comm_dup(MPI_COMM_WORLD, &comm) == MPI_SUCCESS;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
-    return is_open && (kind == RS_MAIL_BY_MESSAGE || share_boxes());
+    return is_open && (kind == RS_MAIL_BY_MESSAGE || (is_one_node() && share_boxes()));
 }
 
 void rs_mail_close(void)
