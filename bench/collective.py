@@ -40,8 +40,8 @@ def compare(root: Path, bare: Path, family: str, collective: str, size: int) -> 
     noise = median(theirs[::2]) / median(theirs[1::2]) - 1
     met = abs(difference) <= most_difference
     print(
-        f"  {family:7} {collective} {size >> 10:5} KiB: {median(ours):8.2f} us against {median(theirs):8.2f}, "
-        f"{difference:+.1%} ({verdict(met)}); the bare loop against itself {noise:+.1%}",
+        f"  {family:7} {collective} {size >> 10:5} KiB: {median(ours):8.2f} us against {median(theirs):8.2f}"
+        f", {difference:+.1%} ({verdict(met)}); the bare loop against itself {noise:+.1%}",
         flush=True,
     )
     return met

@@ -25,7 +25,7 @@ benchmark: $(PLUGINS) $(PROGRAMS)
 else
 benchmark:
 	@echo "No MPI was found$(if $(MPI_HOME), in $(MPI_HOME)), so the benchmark is not built." \
-		"Install MPICH or Open MPI with its headers, or set MPI_HOME to where it is." >&2
+		"Install MPICH or Open MPI with its headers, or set MPI_HOME to the folder that holds bin/mpicc." >&2
 	@$(if $(or $(MPI_HOME),$(filter benchmark,$(MAKECMDGOALS))),false)
 endif
 

@@ -1,5 +1,6 @@
 /* The eleven programs: a sweep over sizes, and HCCL Test's table. */
 #include "base/log.h"
+#include "collective/interrupt.h"
 #include "collective/message.h"
 #include "collective/results.h"
 #include "collective/sweep.h"
@@ -118,12 +119,16 @@ static bool sweep_sizes(rs_run *run, rs_results *results, tally *seen)
     rs_sweep sweep = rs_sweep_of(s, run->world.size);
     uint64_t largest = rs_sweep_largest(&sweep);
     rs_meter meter = rs_meter_make(run);
-    bool ok = true, is_over = false;
+    bool ok = true, is_over = false, soaks = !sweep.step_bytes && sweep.factor == 0;
+    if (soaks)
+        rs_catch_interrupts();
     for (uint64_t size = sweep.first_bytes; ok && size && !is_over; size = rs_sweep_next(&sweep, size)) {
         rs_row row;
         if (!(ok = rs_meter_measure(&meter, size, &row)))
             break;
-        is_over = s->duration_s > 0 && row.ranks[0].run_s >= s->duration_s;
+        is_over = row.is_last;
+        if (is_over && size < largest)
+            rs_world_warn(&run->world, "--duration has ended the sweep before its larger sizes");
         /* The last size that --duration leaves is judged too, so that the floor cannot go unchecked. */
         bool is_slow = (size == largest || is_over) && row.alg_gb_per_s < s->floor_gb_per_s;
         if (is_printer(run))
@@ -131,6 +136,8 @@ static bool sweep_sizes(rs_run *run, rs_results *results, tally *seen)
         *seen = (tally){seen->rows + 1, seen->wrong_rows + (row.wrong_count > 0), seen->slow_rows + is_slow};
         ok = rs_run_agree(run, rs_results_add(results, &row, &run->err));
     }
+    if (soaks)
+        rs_stop_catching_interrupts();
     rs_meter_free(&meter);
     return ok;
 }

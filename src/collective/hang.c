@@ -85,9 +85,13 @@ void rs_hang_explain(const rs_world *world, const rs_standing *standings, double
                *verb = count == 1 ? "is" : "are";
     const char *format =
         !standings[last].has_answered ? "%s %s silent (stopped, or cut off), while the others wait in %s"
-        : count < world->size         ? "%s %s stuck in %s, and the others wait"
+        : count < world->size ? "%s %s stuck in %s, and the others wait; suspect that place, or a link to it"
         : count > 1 ? "%s %s all stuck in %s, none behind the others, so suspect a link or the library"
                     : "%s %s stuck in %s";
-    say_timeout(timeout_s, rs_arena_format(&arena, format, who, verb, place));
+    const char *cause = rs_arena_format(&arena, format, who, verb, place);
+    if (!standings[last].has_answered && 2 * count >= world->size)
+        cause = rs_arena_format(&arena, "%s; rank %d on %s asked, and may itself be the one cut off", cause,
+                                world->rank, world->members[world->rank].host);
+    say_timeout(timeout_s, cause);
     rs_arena_free(&arena);
 }

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <ifaddrs.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -37,21 +38,49 @@ static bool read_figure(const char *path, const char *label, uint64_t *figure)
     return found;
 }
 
+typedef struct {
+    const char *label, *root, *limit, *used; /* the label is what precedes its path in /proc/self/cgroup */
+} group_layout;
+
+/* The least room in a control group and those above it. The file cache can be given up, so it is not counted.
+ */
+static uint64_t room_in(const group_layout *layout, rs_str group, uint64_t left)
+{
+    for (;; group.len--) {
+        if (group.len && group.at[group.len] != '/' && group.at[group.len] != '\n')
+            continue;
+        char limit_path[PATH_MAX], use_path[PATH_MAX];
+        uint64_t limit, used;
+        snprintf(limit_path, PATH_MAX, "%s%.*s/%s", layout->root, (int)group.len, group.at, layout->limit);
+        snprintf(use_path, PATH_MAX, "%s%.*s/memory.stat", layout->root, (int)group.len, group.at);
+        if (read_figure(limit_path, "", &limit) && read_figure(use_path, layout->used, &used) &&
+            limit >= used && limit - used < left)
+            left = limit - used;
+        if (!group.len)
+            return left;
+    }
+}
+
 uint64_t rs_host_free_memory(void)
 {
-    /* Versions 2 and 1, as a container sees its own. The file cache can be given up, so it is not counted. */
-    static const struct {
-        const char *limit, *statistics, *used;
-    } groups[] = {
-        {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory.stat", "anon "},
-        {"/sys/fs/cgroup/memory/memory.limit_in_bytes", "/sys/fs/cgroup/memory/memory.stat", "total_rss "},
+    static const group_layout layouts[] = {
+        {"0::", "/sys/fs/cgroup", "memory.max", "anon "},
+        {":memory:", "/sys/fs/cgroup/memory", "memory.limit_in_bytes", "total_rss "},
     };
-    uint64_t kib, limit, used;
-    uint64_t left = read_figure("/proc/meminfo", "MemAvailable:", &kib) ? kib * 1024 : UINT64_MAX;
-    for (size_t i = 0; i < sizeof groups / sizeof *groups; i++)
-        if (read_figure(groups[i].limit, "", &limit) &&
-            read_figure(groups[i].statistics, groups[i].used, &used) && limit >= used && limit - used < left)
-            left = limit - used;
+    char line[1024];
+    uint64_t kib, left = read_figure("/proc/meminfo", "MemAvailable:", &kib) ? kib * 1024 : UINT64_MAX;
+    FILE *groups = fopen("/proc/self/cgroup", "r");
+    while (groups && fgets(line, sizeof line, groups)) {
+        for (const group_layout *layout = layouts; layout < layouts + sizeof layouts / sizeof *layouts;
+             layout++) {
+            const char *label = strstr(line, layout->label),
+                       *group = label ? label + strlen(layout->label) : NULL;
+            if (group)
+                left = room_in(layout, (rs_str){group, strcspn(group, "\n")}, left);
+        }
+    }
+    if (groups)
+        fclose(groups);
     return left;
 }
 

@@ -1,6 +1,7 @@
 #include "collective/measure.h"
 
 #include "base/sort.h"
+#include "collective/interrupt.h"
 
 #include <string.h>
 
@@ -140,6 +141,7 @@ static void sum_up(const rs_meter *meter, rs_row *row)
     for (int rank = 0; rank < ranks; rank++) {
         const rs_rank_result *result = &meter->ranks[rank];
         times_us[rank] = result->time_us;
+        row->is_last |= result->wants_end;
         if (result->time_us > meter->ranks[row->slowest_rank].time_us)
             row->slowest_rank = rank;
         row->wrong_count += result->verdict.wrong_count;
@@ -170,7 +172,8 @@ bool rs_meter_measure(rs_meter *meter, uint64_t size_bytes, rs_row *row)
         (run->settings.check && !check_size(meter, size_bytes, &own.verdict)))
         return false;
     rs_watch_phase(RS_PHASE_REPORTING, size_bytes);
-    own.run_s = rs_seconds_now() - meter->start_s;
+    own.wants_end = rs_is_interrupted() || (run->settings.duration_s > 0 &&
+                                            rs_seconds_now() - meter->start_s >= run->settings.duration_s);
     rs_world_all_gather(&run->world, &own, sizeof own, meter->ranks);
     row->at = rs_date_now();
     sum_up(meter, row);

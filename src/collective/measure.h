@@ -10,7 +10,7 @@ typedef struct {
 typedef struct {
     double time_us;
     rs_verdict verdict;
-    double run_s; /* since the sweep began */
+    bool wants_end; /* by --duration or a signal */
 } rs_rank_result;
 
 typedef struct {
@@ -20,6 +20,7 @@ typedef struct {
     bool device_time_only;
     rs_spread rank_us, iteration_us; /* the second only where results are saved */
     int slowest_rank;
+    bool is_last;      /* some rank wants the sweep to end */
     const char *check; /* "success", "failed", or NULL */
     int wrong_rank_count, first_wrong_rank;
     uint64_t wrong_count;

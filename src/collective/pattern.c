@@ -146,7 +146,7 @@ rs_reduction_table rs_reduction_table_make(const rs_datatype *type, rs_reduction
     uint64_t stride = op == RS_SUM && d.givers < ranks && type->id != RS_FP8E8M0 ? d.givers : 1;
     for (size_t i = 0; i < table.line_count * RS_LINE_BYTES / type->width; i++) {
         d.key = hash(seed, i);
-        d.place = ((uint64_t)rank + i * stride) % ranks;
+        d.place = ((uint64_t)rank + (i + seed) * stride) % ranks;
         outcome drawn = type->id == RS_FP8E8M0 ? draw_power(&d, op)
                         : op == RS_SUM         ? draw_sum(&d)
                         : op == RS_PROD        ? draw_product(&d)

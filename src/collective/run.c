@@ -7,7 +7,10 @@
 #include "collective/message.h"
 #include "collective/options.h"
 
+#include <errno.h>
 #include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 static bool choose_device(rs_backend *backend, rs_error *err)
 {
@@ -26,6 +29,50 @@ static bool choose_device(rs_backend *backend, rs_error *err)
     backend->device = s->devices.count ? s->devices.at[(size_t)rank % s->devices.count]
                                        : rank % (s->devices_per_node ? s->devices_per_node : count);
     return true;
+}
+
+static bool check_shared_settings(rs_run *run)
+{
+    const rs_settings *s = &run->settings;
+    const rs_shared_setting shared[] = {
+        {"the program", s->collective ? (int)s->collective->id : -1},
+        {"-b", (double)s->min_bytes},
+        {"-e", (double)s->max_bytes},
+        {"-i", s->has_step ? (double)s->step_bytes : -1},
+        {"-f", s->step_factor},
+        {"-o", s->op},
+        {"-d", s->type->id},
+        {"-r", s->root},
+        {"-n", s->iters},
+        {"-w", s->warmup_iters},
+        {"-c", s->check > 0},
+        {"-z", s->zero_copy},
+        {"-m", s->symmetric_memory},
+        {"-s", s->nslb},
+        {"-a", s->mode},
+        {"-t", s->device_time_only},
+        {"HCCL_BUFFSIZE", s->device_time_only ? (double)s->library_buffer_mb : 0},
+        {"--json or --csv", s->json_path || s->csv_path},
+        {"--time-of", s->time_choice},
+        {"--min-bandwidth", s->floor_gb_per_s},
+        {"--uneven", s->uneven},
+        {"--duration", s->duration_s},
+        {"--repeats", s->repeats},
+        {"--rounds", s->most_rounds},
+        {"--all-pairs", s->all_pairs},
+        {"--pairs-at-once", s->pairs_at_once},
+    };
+    return rs_world_check_shared(&run->world, shared, RS_COUNT(shared), &run->err);
+}
+
+/* A run that fails early must not leave an earlier one's "passed" under its name. */
+static void empty_old_results(const rs_run *run)
+{
+    const char *paths[] = {run->settings.json_path, run->settings.csv_path};
+    struct stat status;
+    for (size_t i = 0; run->world.rank == run->settings.root && i < RS_COUNT(paths); i++)
+        if (paths[i] && stat(paths[i], &status) == 0 && S_ISREG(status.st_mode) && truncate(paths[i], 0) != 0)
+            rs_say("Warning: %s still holds an earlier result: %s", paths[i], strerror(errno));
 }
 
 static bool admit(rs_run *run)
@@ -137,6 +184,7 @@ static bool set_up(const rs_program *program, rs_run *run)
 static rs_exit_code use_backend(const rs_program *program, rs_run *run)
 {
     rs_exit_code code = RS_EXIT_PASSED;
+    empty_old_results(run);
     bool is_sound = set_up(program, run) && program->measure(run, &code);
     if (!is_sound)
         code = rs_exit_code_of(&run->err);
@@ -173,10 +221,11 @@ int rs_run_main(const rs_program *program, const char *name, const rs_collective
     rs_watch_start(run.settings.timeout_s);
     rs_exit_code code;
     rs_error join_err;
-    if (rs_world_join(&run.world, name, run.settings.timeout_s > 0, &join_err)) {
+    if (rs_world_join(&run.world, name, run.settings.timeout_s != 0, &join_err)) {
         rs_watch_attach(&run.world);
         rs_watch_phase(RS_PHASE_SET_UP, 0);
-        code = rs_run_agree(&run, understood) && rs_run_agree(&run, rs_backend_choose(&run.backend, &run.err))
+        code = rs_run_agree(&run, understood) && rs_run_agree(&run, check_shared_settings(&run)) &&
+                       rs_run_agree(&run, rs_backend_choose(&run.backend, &run.err))
                    ? use_backend(program, &run)
                    : rs_exit_code_of(&run.err);
         rs_watch_phase(RS_PHASE_LEAVING, 0);

@@ -40,6 +40,7 @@ static struct {
     rs_standing own;
     int64_t main_time_ns;
     double sleeping_s, excused_s;
+    bool has_given_way;
     letter roll_call, answer;
 } dog = {.peer = -1, .stop_lock = PTHREAD_MUTEX_INITIALIZER, .world_lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -104,6 +105,7 @@ static void look(double passed_s)
         now.stalled_s = dog.own.stalled_s + passed_s;
     else
         dog.excused_s = 0;
+    dog.has_given_way &= now.stalled_s > 0;
     dog.own = now;
 }
 
@@ -119,7 +121,8 @@ static bool read_mail(const rs_world *world, rs_standing *standings)
     bool defers = false;
     letter got;
     for (int peer; world->mpi->collect(&got, sizeof got, &peer);) {
-        if (standings)
+        /* Only an answer shows that letters pass both ways. */
+        if (standings && !got.is_roll_call)
             standings[peer] = got.standing;
         if (!got.is_roll_call)
             continue;
@@ -154,6 +157,14 @@ static void call_roll(const rs_world *world)
             all_answered &= standings[rank].has_answered;
             stands_down |= standings[rank].has_answered && standings[rank].stalled_s < dog.timeout_s / 2;
         }
+    }
+    int answers = 0;
+    for (int rank = 0; rank < world->size; rank++)
+        answers += standings[rank].has_answered;
+    /* This may be the rank that is cut off, and then the others tell it better. */
+    if (!stands_down && 2 * answers < world->size && !dog.has_given_way) {
+        dog.has_given_way = stands_down = true;
+        excuse(2 * roll_call_s(world) + rs_turn_s(world->size));
     }
     if (!stands_down) {
         rs_hang_explain(world, standings, dog.timeout_s);

@@ -25,6 +25,8 @@ void rs_world_abort(const rs_world *world, rs_exit_code code)
 {
     /* The launcher needs a moment to pass on what was printed. */
     rs_sleep(0.2);
+    /* Across a dead link, MPI can hang in this too. */
+    alarm(10);
     if (world && world->members)
         world->mpi->abort((int)code);
     _exit((int)code);
@@ -114,6 +116,26 @@ void rs_world_maximum(const rs_world *world, double *values, size_t count)
                                   .op = RS_MPI_MAX,
                                   .recv = values,
                                   .count = (int)count});
+}
+
+bool rs_world_check_shared(const rs_world *world, const rs_shared_setting *settings, size_t count,
+                           rs_error *err)
+{
+    double *extremes = rs_alloc(2 * count, sizeof *extremes);
+    for (size_t i = 0; i < count; i++) {
+        extremes[i] = settings[i].value;
+        extremes[count + i] = -settings[i].value;
+    }
+    rs_world_maximum(world, extremes, 2 * count);
+    size_t same = 0;
+    while (same < count && extremes[same] == -extremes[count + same])
+        same++;
+    free(extremes);
+    return same == count ||
+           rs_fail(
+               err, RS_ERR_USAGE,
+               "%s differs between the ranks; give all the same (Open MPI passes a variable on only with -x)",
+               settings[same].name);
 }
 
 static void share_failure(const rs_world *world, bool ok, rs_error *err)

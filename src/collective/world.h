@@ -60,6 +60,15 @@ void rs_world_all_gather(const rs_world *world, const void *item, size_t item_si
 /* Makes each value the largest that any rank has in its place. */
 void rs_world_maximum(const rs_world *world, double *values, size_t count);
 
+typedef struct {
+    const char *name;
+    double value;
+} rs_shared_setting;
+
+/* Fails, on all ranks, when one of them has another value. They would else wait for each other for ever. */
+bool rs_world_check_shared(const rs_world *world, const rs_shared_setting *settings, size_t count,
+                           rs_error *err);
+
 static inline rs_exit_code rs_exit_code_of(const rs_error *err)
 {
     return err->kind == RS_ERR_USAGE ? RS_EXIT_USAGE : RS_EXIT_BACKEND;

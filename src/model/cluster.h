@@ -68,6 +68,11 @@ const rs_group *rs_cluster_group(const rs_cluster *cluster, const rs_rank *rank,
 rs_rank_list rs_cluster_rank_ids(const rs_cluster *cluster, rs_arena *arena);
 void rs_cluster_free(rs_cluster *cluster);
 
+static inline bool rs_is_benchmark_profile(const rs_cluster *cluster)
+{
+    return cluster->ranks.at[0].of_benchmark;
+}
+
 static inline const char *rs_group_recorded_kind(const rs_group *group)
 {
     return group->kind_is_inferred ? NULL : group->kind;

@@ -65,8 +65,9 @@ typedef struct {
     int64_t data_bytes; /* of its files on disk */
     rs_format format;
     bool simulated;
-    rs_parts parts;   /* those that it has */
-    rs_parts damaged; /* of those, the ones whose source lost some records */
+    bool of_benchmark; /* its steps are sizes of a collective, and not of training */
+    rs_parts parts;    /* those that it has */
+    rs_parts damaged;  /* of those, the ones whose source lost some records */
 
     const char *host_id, *host_name; /* names such as "ubuntu" repeat, so the id counts */
     int64_t boot_ns;                 /* when its host started, which tells hosts apart where no id does */

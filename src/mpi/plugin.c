@@ -82,7 +82,9 @@ static void explain(int error, char *text, size_t size)
     char reason[MPI_MAX_ERROR_STRING] = "";
     int length;
     MPI_Error_string(error, reason, &length);
-    snprintf(text, size, "%.*s", (int)strcspn(reason, "\n"), reason);
+    for (char *end = reason; (end = strchr(end, '\n'));)
+        *end = ' ';
+    snprintf(text, size, "%s", reason);
 }
 
 /* Types of a fixed width only: Open MPI 4.1 compares MPI_UNSIGNED_LONG as signed. */

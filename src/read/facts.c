@@ -38,6 +38,7 @@ void rs_rank_fill_identity(rs_rank *into, const rs_rank *from)
     FILL(into, from, captured_ns, RS_UNKNOWN);
     FILL(into, from, capture_length_ns, RS_UNKNOWN);
     into->simulated |= from->simulated;
+    into->of_benchmark |= from->of_benchmark;
     if (!into->sizes.tp)
         into->sizes = from->sizes;
     RS_EACH (const rs_membership, theirs, from->groups) {

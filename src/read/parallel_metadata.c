@@ -131,6 +131,7 @@ static void read_group(rs_reading *reading, rs_json *json, rs_membership *group)
 bool rs_read_parallel_metadata(rs_reading *reading, rs_json *json, rs_str key, rs_rank *rank)
 {
     rank->simulated |= rs_str_is(key, RS_SIMULATED_KEY);
+    rank->of_benchmark |= rs_str_is(key, "ringside_benchmark");
     if (rs_str_is(key, "distributed_args")) {
         read_distributed_args(json, rank);
         return true;

@@ -283,6 +283,9 @@ const char *rs_finding_advice(const rs_question *q, const rs_finding *finding)
 const char *rs_all_clear_text(const rs_question *q, const rs_verdict *verdict)
 {
     const rs_diagnosis *diagnosis = &verdict->diagnosis;
+    if (rs_is_benchmark_profile(q->cluster))
+        return RS_WORDS(q, "No verdict: this is a benchmark's profile. `ringside comm` shows who waited, and "
+                           "link_scan finds slow links.");
     if (!diagnosis->compared_ranks && !diagnosis->compares_stages && !diagnosis->compares_links)
         return RS_WORDS(q, "Cannot tell: the profile has no two like ranks, stages or links to compare.");
     if (verdict->report.whole_share < 0.5)

@@ -236,6 +236,9 @@ static const char *const chinese[][2] = {
      "请补充采集%s，以查明迟到原因；同时检查其设备、主机负载和链路。"},
     {"Add the kernels or the step table of %s, to see whether it computes longer or idles.",
      "请补充%s 的算子数据或迭代耗时表，以区分计算偏长还是空闲。"},
+    {"No verdict: this is a benchmark's profile. `ringside comm` shows who waited, and link_scan finds slow "
+     "links.",
+     "不作结论：这是基准测试的性能数据。`ringside comm` 可查看等待情况，link_scan 可查找慢链路。"},
     {"Cannot tell: the profile has no two like ranks, stages or links to compare.",
      "无法判断：数据中没有可相互比较的卡、Stage 或链路。"},
     {"Cannot tell: nothing stands out in what was captured, but %.0f%% of the communication involves other "

@@ -111,10 +111,15 @@ bool rs_view_verdict(const rs_question *question, const rs_thresholds *threshold
     verdict->gains_are_rough = verdict->report.whole_share < 1 && matching.lacks_ranks;
     rs_diagnose(&chain, &question->selection, thresholds, question->arena, &verdict->diagnosis);
     bool ok = !changes->count || predict(question, &chain, changes, verdict, err);
-    note_findings_not_made(question, &verdict->diagnosis);
-    note_replay(question, &chain, &verdict->diagnosis.replay);
-    rs_note_matching(question, &verdict->report);
-    rs_note_what_to_collect(question, &chain, verdict);
+    if (rs_is_benchmark_profile(question->cluster)) {
+        rs_note(question->log, "benchmark_profile", NULL,
+                "a benchmark's profile is not diagnosed; each step is one size");
+    } else {
+        note_findings_not_made(question, &verdict->diagnosis);
+        note_replay(question, &chain, &verdict->diagnosis.replay);
+        rs_note_matching(question, &verdict->report);
+        rs_note_what_to_collect(question, &chain, verdict);
+    }
     rs_chain_free(&chain);
     rs_matching_free(&matching);
     return ok;

@@ -8,6 +8,7 @@
  * SLOW_SENDS, only each rank's first so many WRONG_PAIRS  likewise: these arrive changed
  *
  * Time is added to the clock, and not spent, so that no test depends on the machine's speed. */
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): each library has names of its own
 #include <dlfcn.h>
 #include <math.h>
 #include <mpi.h>
@@ -22,7 +23,6 @@
 
 static _Thread_local long added_s;
 
-// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the C library's names are reserved
 int clock_gettime(clockid_t clock, struct timespec *now)
 {
     static _Thread_local int (*real)(clockid_t, struct timespec *);
@@ -161,7 +161,6 @@ static int run_to_end(collective kind, const void *send, void *recv, int count, 
 #define BLOCKS \
     (const void *send, int count, MPI_Datatype type, void *recv, int same_count, MPI_Datatype same_type)
 
-#pragma GCC diagnostic ignored "-Wunused-parameter"
 INTERCEPT(MPI_Allreduce, MPI_Iallreduce,
           (const void *send, void *recv, int count, MPI_Datatype type, MPI_Op op), ALL_REDUCE, send, recv,
           count, type, op, 0)
@@ -193,3 +192,4 @@ int MPI_Irecv(void *buf, int count, MPI_Datatype datatype, int source, int tag, 
         ((char *)buf)[count / 2] ^= 4;
     return error;
 }
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import threading
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,9 +34,8 @@ class Network:
     folder: Path
 
     def limit(self, source, target, rate):
-        sh(
-            f"tc -n {self.prefix}{source} class replace dev eth0 parent 1: classid 1:{target} htb rate {rate} burst 64k"
-        )
+        tc = f"tc -n {self.prefix}{source}"
+        sh(f"{tc} class replace dev eth0 parent 1: classid 1:{target} htb rate {rate} burst 64k")
 
     def build(self):
         head = f"ip -n {self.prefix}0"
@@ -53,9 +53,8 @@ class Network:
             )
             for peer in set(NODES) - {node}:
                 self.limit(node, peer, USUAL_RATE)
-                sh(
-                    f"tc -n {name} filter add dev eth0 parent 1: u32 match ip dst {SUBNET}.{peer} flowid 1:{peer}"
-                )
+                match = f"u32 match ip dst {SUBNET}.{peer}"
+                sh(f"tc -n {name} filter add dev eth0 parent 1: {match} flowid 1:{peer}")
 
     def run(self, benchmark, name, options, slots=1, code=0, renames=True):
         shell, hostfile, saved = self.folder / "ssh", self.folder / "hostfile", self.folder / "saved.json"
@@ -113,6 +112,18 @@ def test_a_collective_crosses_the_hosts(each_mpi, network):
     assert done.checks == {"success"}
     assert [rank["host"] for rank in saved["ranks"]] == [f"node{node}" for node in NODES for _ in range(2)]
     assert done.rows[0].gb_per_s < 0.1, "it went round the links' rate limit"
+
+
+@pytest.mark.full
+def test_a_node_that_is_cut_off_does_not_blame_the_others(each_mpi, network):
+    for peer in 2, 3:
+        sh(f"tc -n {network.prefix}1 qdisc add dev eth0 parent 1:{peer} pfifo")
+    cut = [f"tc -n {network.prefix}1 qdisc change dev eth0 parent 1:{peer} pfifo limit 0" for peer in (2, 3)]
+    timer = threading.Timer(4, sh, cut)
+    timer.start()
+    done, _ = network.run(each_mpi, "all_reduce", "-b 3K -e 3K -i 0 -n 500 --timeout 2", code=3)
+    timer.join()
+    assert done.errors[0].split(": ")[2].startswith("rank 0 on node1 ")
 
 
 SCAN = "-b 512K -n 3"

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.mpi import QUICKLY, finish
+from tests.support.mpi import QUICKLY, finish, start
 
 PAGE = f"-b 4K -e 4K {QUICKLY}"
 
@@ -101,10 +101,10 @@ def test_a_stalled_rank_is_named(each_mpi, faulty):
     assert_ended(processes)
 
 
-def start_soaking(benchmark, options, wrapper=()):
+def start_soaking(benchmark, options, wrapper=(), env=None):
     """Returns the job and its ranks' processes, once it is in its sweep."""
     job = benchmark.start(
-        "all_reduce", f"-b 64K -i 0 --timestamps --list-ranks -n 200 {options}", 3, wrapper=wrapper
+        "all_reduce", f"-b 64K -i 0 --timestamps --list-ranks -n 200 {options}", 3, env, wrapper
     )
     said = ""
     while " size 65536: " not in said:
@@ -137,6 +137,30 @@ def test_a_killed_rank_ends_the_job_and_the_results_stay_whole(each_mpi, tmp_pat
     assert re.search("[Ss]ignal 9", done.stdout + done.stderr)
     assert_ended(processes)
     assert json.loads((tmp_path / "soak.json").read_text())["outcome"] == "unfinished"
+
+
+@pytest.mark.parametrize(("fault", "code", "outcome"), [("none", 0, "passed"), ("bit", 1, "wrong_data")])
+def test_an_interrupted_soak_run_gives_its_verdict(benchmark, faulty, tmp_path, fault, code, outcome):
+    env = faulty(benchmark, FAULT=fault, FAULT_RANKS=[1])
+    job, _ = start_soaking(benchmark, f"--json {tmp_path}/soak.json", env=env)
+    job.send_signal(signal.SIGINT)
+    finish(job, code)
+    assert json.loads((tmp_path / "soak.json").read_text())["outcome"] == outcome
+
+
+@pytest.mark.parametrize(
+    ("variable", "option", "refused"),
+    [
+        ("HCCL_TEST_PROFILING=1", "-c1", None),
+        ("RINGSIDE_MPI_CHUNK=1K", "-c1", "RINGSIDE_MPI_CHUNK"),
+        ("A=1", "-c0", "-c"),
+    ],
+)
+def test_ranks_with_other_settings_do_not_hang(benchmark, tmp_path, variable, option, refused):
+    usual = [benchmark.program("all_reduce"), *PAGE.split()]
+    command = [benchmark.tool("mpirun"), "-n", 1, *usual, ":", "-n", 1, "env", variable, *usual, option]
+    done = finish(start(command, {"HCCL_TEST_PROFILING_PATH": tmp_path}), 255 if refused else 0)
+    assert [error.split(" differs between")[0] for error in done.errors] == [refused] * bool(refused)
 
 
 def test_no_rank_outlives_its_launcher(each_mpi):

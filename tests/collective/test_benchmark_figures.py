@@ -1,4 +1,4 @@
-"""Times, bandwidths, result files and the profile. The clock is a planted one wherever a figure is asserted."""
+"""Times, bandwidths, result files and the profile. Where a time is asserted, the clock is a planted one."""
 
 import csv
 import json
@@ -8,6 +8,7 @@ from datetime import datetime
 import pytest
 
 from tests.support.mpi import QUICKLY
+from tests.support.programs import notes_of
 
 SECOND_US = 1e6
 
@@ -80,8 +81,8 @@ def test_the_floor_judges_the_largest_size(clocked):
 
 
 def test_a_soak_run_repeats_its_size_with_timestamps(clocked, tmp_path):
-    """The rounds end after 3,000, 10,000 and 21,000 seconds."""
-    done, saved = clocked(f"-b 1K -e 1M -i 0 {QUICKLY} --duration 3h --timestamps --csv {tmp_path}/r.csv")
+    """On the last rank's clock, the rounds end after 9,000, 30,000 and 63,000 seconds."""
+    done, saved = clocked(f"-b 1K -e 1M -i 0 {QUICKLY} --duration 10h --timestamps --csv {tmp_path}/r.csv")
     assert done.sizes == [1024] * 3
     dates = re.findall(r"^(\S+Z) size 1024: ", done.stderr, re.M)
     assert dates == [row["at"] for row in saved["rows"]]
@@ -119,8 +120,15 @@ def test_the_profile_opens_in_ringside(benchmark, ringside, tmp_path):
     analysis = ringside.json("analyze", tmp_path, "--strict")
     assert (analysis["info"]["rank_count"], analysis["info"]["step_count"]) == (3, 3)
     assert all(row["comm_not_overlapped_us"] > 0 for row in analysis["breakdown"])
+    assert (analysis["findings"], "benchmark_profile" in notes_of(analysis)) == ([], True)
     (group,) = ringside.json("comm", tmp_path, "--group", "world", "--step", 3)["groups"]
     assert group["ranks"] == [0, 1, 2]
+
+
+def test_a_run_that_fails_early_leaves_no_earlier_pass(benchmark, tmp_path):
+    benchmark.json(tmp_path / "r.json", "all_reduce", "-b 8 -e 8", ranks=None)
+    benchmark.run("all_reduce", f"-b 4096G -e 4096G --json {tmp_path}/r.json", None, code=2)
+    assert not (tmp_path / "r.json").read_text()
 
 
 def test_a_profile_folder_that_cannot_be_made_is_an_error(benchmark, tmp_path):

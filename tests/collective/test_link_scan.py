@@ -69,6 +69,22 @@ def test_a_sound_job_is_covered_in_few_rounds(scan, ranks, node_size, options, r
             "2 faults",
         ),
         (5, 1, both_ways([0, 1], range(5)), [("slow_node", [0]), ("slow_node", [1])], "2 faults"),
+        (4, 1, both_ways([1, 2], range(4)), [("slow_node", [1]), ("slow_node", [2])], "2 faults"),
+        (
+            4,
+            1,
+            both_ways([0, 1], [2, 3]),
+            [("slow_link", [a, b]) for a in (0, 1) for b in (2, 3)],
+            "4 faults",
+        ),
+        (3, 2, both_ways([1], [2]), [("slow_link", [1, 2])], "1 fault"),
+        (
+            6,
+            2,
+            both_ways([1], [3, 5]) + both_ways([2], [0, 4]),
+            [("slow_card", [1]), ("slow_card", [2])],
+            "2 faults",
+        ),
     ],
 )
 def test_the_fewest_causes_are_named(scan, ranks, node_size, slow, findings, words):
@@ -79,6 +95,16 @@ def test_the_fewest_causes_are_named(scan, ranks, node_size, slow, findings, wor
     assert {(pair["src"], pair["dst"]) for pair in marked} <= set(slow)
     assert {pair["measurements"] for pair in marked} == {4}
     assert done.stdout.count("* ") + done.stdout.count("*\n") == len(marked) + 1
+
+
+def test_few_rounds_still_give_each_node_its_partners(scan):
+    _, saved = scan(5, 1, both_ways([0], range(5)), options="--rounds 2")
+    assert named(saved) == [("slow_node", [0])]
+
+
+def test_a_slow_majority_within_one_node_gets_a_note(scan):
+    done, _ = scan(4, 4, both_ways([0, 1], range(4)), code=0)
+    assert "Some links are far faster than most" in done.stdout
 
 
 def test_a_pair_that_is_slow_once_is_not_blamed(scan):

@@ -161,6 +161,7 @@ def test_a_log_of_return_codes_has_no_figures(read):
     ("text", "outcome", "warning"),
     [
         (hccl_log(ROWS, max_bytes=2**25), "unfinished", "line 1: the run stops before its end"),
+        (hccl_log(ROWS[:1], max_bytes=2**25), "unfinished", "the run stops before its end"),
         (hccl_log(ROWS, max_bytes=2**25 - 1), "passed", ""),
         (LOGS["hccl"][:-25].replace("\n", "\r\n"), "unfinished", "line 7: a row is cut off"),
         (hccl_log(ROWS, unit=5e8), "passed", "line 6: 161.49 GB/s does not follow"),
@@ -172,7 +173,7 @@ def test_a_log_of_return_codes_has_no_figures(read):
         (nccl_log(["node-a: Test NCCL failure common.cu:1102\n"], footer=None), "backend_error", "cu:1102"),
         (nccl_log(NCCL_ROWS, hosts=["node-a"] * 2), "passed", "not that of all_reduce on 2 ranks"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_how_a_run_ended_is_never_hidden(read, text, outcome, warning):
     answer = read(text)

@@ -142,7 +142,7 @@ void rs_diagnose(const rs_chain *chain, const rs_selection *selection, const rs_
                           .abnormal = rs_alloc(legs, sizeof(bool))};
     double *measured_ns = rs_measured_steps(chain);
     select_steps(&inquiry, selection, measured_ns);
-    if (diagnosis->step_count) {
+    if (diagnosis->step_count && !rs_is_benchmark_profile(inquiry.cluster)) {
         rs_plan plan = rs_plan_new(chain);
         rs_replay replay = {0};
         diagnosis->replay = check_replay(&inquiry, measured_ns, &plan, &replay);

@@ -33,10 +33,13 @@ static bool load(rs_backend *backend, rs_error *err)
              library, version + strspn(version, " \t"));
     const char *limit = getenv("RINGSIDE_MPI_CHUNK");
     state->most_bytes = MOST_BYTES;
-    return !limit ||
-           (rs_parse_size(limit, WIDEST_ELEMENT, &state->most_bytes, err) &&
-            state->most_bytes <= MOST_BYTES) ||
-           rs_fail(err, RS_ERR_USAGE, "RINGSIDE_MPI_CHUNK takes a size from 8 to 1G, not \"%.100s\"", limit);
+    bool is_valid = !limit || (rs_parse_size(limit, WIDEST_ELEMENT, &state->most_bytes, err) &&
+                               state->most_bytes <= MOST_BYTES);
+    bool is_shared = rs_world_check_shared(
+        backend->world, &(rs_shared_setting){"RINGSIDE_MPI_CHUNK", (double)state->most_bytes}, 1, err);
+    return is_valid ? is_shared
+                    : rs_fail(err, RS_ERR_USAGE,
+                              "RINGSIDE_MPI_CHUNK takes a size from 8 to 1G, not \"%.100s\"", limit);
 }
 
 static bool admit(rs_backend *backend, rs_error *err)
@@ -70,7 +73,7 @@ static bool open_backend(rs_backend *backend, rs_error *err)
                                  .width = s->type->width,
                                  .op = own ? RS_MPI_OWN_OP : (rs_mpi_op)s->op};
     state->counts = rs_alloc(4 * (size_t)backend->world->size, sizeof *state->counts);
-    return !s->profiling || rs_mpi_profile_open(&state->profile, backend, err);
+    return rs_mpi_profile_open(&state->profile, backend, err);
 }
 
 static bool measure_memory(rs_backend *backend, uint64_t *free_bytes, uint64_t *library_bytes, rs_error *err)

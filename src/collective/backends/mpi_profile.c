@@ -11,6 +11,7 @@ static void put_head(rs_json_writer *out, const rs_world *world)
 {
     rs_put_object(out, NULL);
     rs_put_int(out, "schemaVersion", 1);
+    rs_put_string(out, "ringside_benchmark", world->program);
     rs_put_object(out, "distributedInfo");
     rs_put_string(out, "backend", "mpi");
     rs_put_int(out, "rank", world->rank);
@@ -41,6 +42,8 @@ bool rs_mpi_profile_open(rs_mpi_profile *profile, const rs_backend *backend, rs_
     for (char *colon = run; (colon = strchr(colon, ':'));)
         *colon = '-';
     rs_world_broadcast(world, run, sizeof run, 0);
+    if (!backend->settings->profiling)
+        return true;
     const char *folder = backend->settings->profiling_path;
     snprintf(profile->path, PATH_MAX, "%s/%s/rank%d.pt.trace.json", folder, run, world->rank);
     if (!rs_make_folders_above(profile->path, 0777, err) ||

@@ -20,7 +20,8 @@ typedef struct {
     int64_t step;
 } rs_mpi_profile;
 
-/* All ranks call it. Each run gets a folder of its own below HCCL_TEST_PROFILING_PATH. */
+/* All ranks call it, whether they profile or not. Each run gets a folder of its own below
+ * HCCL_TEST_PROFILING_PATH. */
 bool rs_mpi_profile_open(rs_mpi_profile *profile, const rs_backend *backend, rs_error *err);
 void rs_mpi_profile_end_step(rs_mpi_profile *profile);
 bool rs_mpi_profile_close(rs_mpi_profile *profile, rs_error *err);

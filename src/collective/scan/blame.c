@@ -4,7 +4,7 @@
 #include "base/statistics.h"
 #include "collective/scan/survey.h"
 
-/* The widest first. Each explains its pairs away before the next is tried. */
+/* Each explains its pairs away before the next is tried. */
 typedef enum { EVERY_LINK, NODE_INSIDE, NODE, NODE_LINK, CARD_INSIDE, CARD, LINK, LEVEL_COUNT } level;
 
 /* A pair as evidence on one suspect, which is `key`. */
@@ -72,7 +72,8 @@ static void add_clues(const inquest *q, uint32_t index, clues *found)
 /* A direction is bad when nearly all of it is, with more than one partner. */
 static void weigh(const inquest *q, suspect *s)
 {
-    const double enough = 0.75;
+    /* Two bad cards can spoil most of a small node's pairs. */
+    const double enough = q->level >= CARD_INSIDE ? 0.75 : 0.9;
     s->bad_share = 0;
     for (int direction = 0; direction < 2; direction++) {
         size_t total = 0, bad = 0;
@@ -251,16 +252,20 @@ static void note_limits(rs_survey *survey)
     const rs_schedule *schedule = survey->schedule;
     int nodes = survey->run->world.node_count;
     size_t recovered = 0, inner = 0;
-    bool differs = false;
+    bool differs = false, has_faster = false;
     RS_EACH (const rs_pair, pair, survey->pairs) {
         recovered += pair->first_gb_per_s < rs_survey_limit(survey, pair) && !rs_is_slow(survey, pair);
         inner += rs_is_inner(survey, pair);
+        has_faster |= pair->first_gb_per_s * settings->slow_below > pair->reference_gb_per_s;
         differs |= pair->gb_per_s < pair->reference_gb_per_s * settings->slow_below;
     }
     if (recovered)
         RS_PUSH(survey->notes,
                 rs_arena_format(&survey->arena, "%zu direction%s slow at first, but not when measured again.",
                                 recovered, recovered == 1 ? " was" : "s were"));
+    if (has_faster)
+        RS_PUSH(survey->notes, "Some links are far faster than most of their like. Unless that is by design, "
+                               "most are slow: see the matrix, and give --min-bandwidth.");
     if (nodes == 1 && inner > 2 && differs)
         RS_PUSH(survey->notes,
                 "Links within a node can differ by design; a scan of several nodes allows for that.");
@@ -280,8 +285,15 @@ void rs_survey_blame(rs_survey *survey)
 {
     for (int seeks_wrong_data = 0; seeks_wrong_data < 2; seeks_wrong_data++) {
         inquest q = {survey, seeks_wrong_data, EVERY_LINK, rs_alloc(survey->pairs.count, sizeof(bool))};
-        for (; q.level < LEVEL_COUNT; q.level++)
+        /* With one partner node, a slow way to it makes every card look slow. With more, it is the other way
+         * round. */
+        const level order[] = {
+            EVERY_LINK,  NODE_INSIDE, NODE,      survey->schedule->node_rounds == 1 ? NODE_LINK : CARD,
+            CARD_INSIDE, CARD,        NODE_LINK, LINK};
+        for (size_t i = 0; i < RS_COUNT(order); i++) {
+            q.level = order[i];
             try_level(&q);
+        }
         free(q.explained);
     }
     RS_SORT(survey->findings, worst_first, NULL);

@@ -23,45 +23,61 @@ static double high_median(rs_samples *samples)
     return median;
 }
 
-/* The node of a rank, or with one node the rank. */
-static int party_of(const rs_survey *survey, int rank)
+/* Of the pairs of a sort, less those of one rank, or -1. */
+static rs_samples samples_of(const rs_survey *survey, link_sort sort, int without)
 {
-    return survey->run->world.node_count > 1 ? rs_member_of(survey, rank)->node : rank;
+    rs_samples samples = {0};
+    RS_EACH (const rs_pair, pair, survey->pairs)
+        if (sort_of(survey, pair) == sort && pair->src != without && pair->dst != without)
+            rs_sample(&samples, pair->first_gb_per_s);
+    return samples;
 }
 
-/* The one whose best pair is slowest. */
-static int worst_party(const rs_survey *survey, link_sort sort)
+/* The rank whose best link within its node is slowest. */
+static int worst_card(const rs_survey *survey)
 {
     int worst = 0, count = survey->run->world.size;
     double *best = rs_alloc((size_t)count, sizeof *best);
     RS_EACH (const rs_pair, pair, survey->pairs) {
-        const int ends[] = {party_of(survey, pair->src), party_of(survey, pair->dst)};
-        for (size_t i = 0; sort_of(survey, pair) == sort && i < RS_COUNT(ends); i++)
+        const int ends[] = {pair->src, pair->dst};
+        for (size_t i = 0; rs_is_inner(survey, pair) && i < RS_COUNT(ends); i++)
             best[ends[i]] = fmax(best[ends[i]], pair->first_gb_per_s);
     }
-    for (int party = 0; party < count; party++)
-        if (best[party] > 0 && (best[worst] == 0 || best[party] < best[worst]))
-            worst = party;
+    for (int rank = 0; rank < count; rank++)
+        if (best[rank] > 0 && (best[worst] == 0 || best[rank] < best[worst]))
+            worst = rank;
     free(best);
     return worst;
 }
 
-/* Among three or four, one bad party slows half of the pairs or more, so the median also goes without the
- * worst. */
-static double typical_of(const rs_survey *survey, link_sort sort)
+/* A few of these may be faster by design, so the median counts. One bad card of four is in half of the pairs.
+ */
+static double typical_within(const rs_survey *survey)
 {
-    int worst = worst_party(survey, sort);
-    rs_samples all = {0}, others = {0};
-    RS_EACH (const rs_pair, pair, survey->pairs) {
-        if (sort_of(survey, pair) != sort)
-            continue;
-        rs_sample(&all, pair->first_gb_per_s);
-        if (party_of(survey, pair->src) != worst && party_of(survey, pair->dst) != worst)
-            rs_sample(&others, pair->first_gb_per_s);
-    }
+    rs_samples others = samples_of(survey, INNER, worst_card(survey)), all = samples_of(survey, INNER, -1);
     double typical = high_median(others.count ? &others : &all);
     RS_FREE(all);
     RS_FREE(others);
+    return typical;
+}
+
+static int descending(const void *a, const void *b, const void *unused)
+{
+    (void)unused;
+    return RS_ORDER(*(const double *)b, *(const double *)a);
+}
+
+/* A few bad nodes or one bad uplink can slow most pairs, so only those that keep up with the best tenth
+ * count. */
+static double typical_between(const rs_survey *survey, link_sort sort)
+{
+    rs_samples samples = samples_of(survey, sort, -1);
+    RS_SORT(samples, descending, NULL);
+    double least = samples.count ? samples.at[samples.count / 10] * survey->run->settings.slow_below : 0;
+    while (samples.count && *RS_LAST(samples) < least)
+        samples.count--;
+    double typical = high_median(&samples);
+    RS_FREE(samples);
     return typical;
 }
 
@@ -95,9 +111,13 @@ static void compare_like_places(rs_survey *survey)
 
 void rs_survey_set_references(rs_survey *survey)
 {
-    double typical[SORT_COUNT];
-    for (link_sort sort = 0; sort < SORT_COUNT; sort++)
-        typical[sort] = typical_of(survey, sort);
+    double typical[SORT_COUNT] = {typical_within(survey), typical_between(survey, ON_RAIL),
+                                  typical_between(survey, ACROSS_RAILS)};
+    rs_samples across = samples_of(survey, ACROSS_RAILS, -1);
+    /* A lone link would be its own measure. */
+    if (across.count == 2)
+        typical[ACROSS_RAILS] = fmax(typical[ACROSS_RAILS], typical[ON_RAIL]);
+    RS_FREE(across);
     RS_EACH (rs_pair, pair, survey->pairs)
         pair->reference_gb_per_s = typical[sort_of(survey, pair)];
     compare_like_places(survey);

@@ -9,7 +9,7 @@ static int round_robin_rounds(int players)
 static int round_robin_partner(int players, int round, int player)
 {
     int circle = round_robin_rounds(players);
-    if (round >= circle)
+    if (!circle || round >= circle)
         return -1;
     int partner = player == circle  ? round
                   : player == round ? circle
@@ -33,7 +33,8 @@ rs_schedule rs_schedule_make(const rs_world *world, const rs_settings *settings)
     s.inner_rounds = round_robin_rounds(s.widest);
     s.node_rounds = round_robin_rounds(world->node_count);
     if (settings->most_rounds)
-        s.node_rounds = (int)rs_min(s.node_rounds, settings->most_rounds);
+        s.node_rounds =
+            (int)rs_min(s.node_rounds, settings->most_rounds + world->node_count % 2); /* one sits out */
     /* A card needs two partners to be told from its link, and on nodes of unequal size it may have no rail.
      */
     bool are_alike = s.widest * world->node_count == world->size;

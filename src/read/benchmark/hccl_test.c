@@ -126,7 +126,7 @@ static void merge_complaints(state *s)
 static bool stops_short(const state *s)
 {
     if (s->table.count < 2)
-        return !s->table.count;
+        return !s->table.count || 2 * (double)s->table.at->row.size_bytes <= rs_real(s->max_bytes);
     const printed_row *last = RS_LAST(s->table);
     double size = (double)last->row.size_bytes, before = (double)last[-1].row.size_bytes;
     return size > before && size * size / before <= rs_real(s->max_bytes);
