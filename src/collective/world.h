@@ -34,8 +34,8 @@ typedef struct {
     bool is_crowded;   /* somewhere ranks outnumber cores, so all must yield while they wait */
 } rs_world;
 
-/* Loads the launcher's MPI and joins the job. `needs_threads` is for the watchdog's roll call. */
-bool rs_world_join(rs_world *world, const char *program, bool needs_threads, rs_error *err);
+/* Loads the launcher's MPI and joins the job. `needs_mail` is for the watchdog's roll call. */
+bool rs_world_join(rs_world *world, const char *program, bool needs_mail, rs_error *err);
 /* Right after the ranks have agreed. */
 void rs_world_leave(rs_world *world);
 /* Ends every rank. `world` may be NULL, and then the launcher does it. */
@@ -59,6 +59,15 @@ void rs_world_broadcast(const rs_world *world, void *bytes, size_t size, int roo
 void rs_world_all_gather(const rs_world *world, const void *item, size_t item_size, void *all);
 /* Makes each value the largest that any rank has in its place. */
 void rs_world_maximum(const rs_world *world, double *values, size_t count);
+
+typedef struct {
+    const char *name;
+    double value;
+} rs_shared_setting;
+
+/* Fails, on all ranks, when one of them has another value. They would else wait for each other for ever. */
+bool rs_world_check_shared(const rs_world *world, const rs_shared_setting *settings, size_t count,
+                           rs_error *err);
 
 static inline rs_exit_code rs_exit_code_of(const rs_error *err)
 {
