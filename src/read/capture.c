@@ -148,7 +148,8 @@ void rs_capture_read(const rs_capture *capture, const rs_request *request, rs_pa
     RS_EACH (rs_rank, rank, result->ranks) {
         rank->path = path;
         rank->format = format_of(capture);
-        list_event_sources(capture, rank, &result->arena);
+        if (capture->scope != RS_SCOPE_CLUSTER)
+            list_event_sources(capture, rank, &result->arena);
     }
     rs_sheet_free(&c.best);
     rs_names_free(&c.names);

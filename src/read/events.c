@@ -50,21 +50,32 @@ static const rs_reader *read_trace(const window *w, rs_lane_reading *reading)
     return NULL;
 }
 
+/* The first reader of a table of operators that has files in the window, or NULL. */
+static const rs_reader *choose_table(const window *w, bool lists_kernels, rs_lane_reading *reading)
+{
+    for (size_t i = 0; i < rs_reader_count; i++) {
+        const rs_reader *reader = rs_readers[i];
+        if (!reader->read_lanes && lists_kernels == !(reader->last_resort & RS_PART_OPERATORS) &&
+            choose_files(w, reader, reading))
+            return reader;
+    }
+    return NULL;
+}
+
 static void read_operators(const window *w, const rs_reader *trace, rs_lane_reading *reading)
 {
-    bool computes = rs_draft_computes(reading->draft);
+    const rs_draft *draft = reading->draft;
     /* Which of a CPU's operators count as computing is the digest's to say. */
-    if (trace == &rs_kineto_reader && !rs_draft_has(reading->draft, RS_LANE_STREAM) &&
-        !rs_draft_has(reading->draft, RS_LANE_RUNTIME))
+    if (trace == &rs_kineto_reader && !rs_draft_has(draft, RS_LANE_STREAM) &&
+        !rs_draft_has(draft, RS_LANE_RUNTIME))
         rs_add_operator_lanes(reading, trace);
-    if (computes && trace && trace->is_database)
+    if (trace && trace->is_database && rs_draft_computes(draft))
         return;
-    for (size_t i = 0; i < rs_reader_count; i++) {
-        if (!rs_readers[i]->read_lanes && choose_files(w, rs_readers[i], reading)) {
-            rs_add_operator_lanes(reading, rs_readers[i]);
-            return;
-        }
-    }
+    const rs_reader *table = choose_table(w, true, reading);
+    if (!table && !trace)
+        table = choose_table(w, false, reading);
+    if (table)
+        rs_add_operator_lanes(reading, table);
 }
 
 static void read_window(const window *w, rs_lane_reading reading, uint32_t *link_count, rs_draft *all)

@@ -73,15 +73,14 @@ static void take_name(const rs_chrome_event *event, rs_draft *draft)
 {
     bool of_thread = rs_str_is(event->name, "thread_name"),
          is_label = rs_str_is(event->name, "process_labels");
-    if (!of_thread && !is_label && !rs_str_is(event->name, "process_name"))
+    if (!event->values[LABEL].len || (!of_thread && !is_label && !rs_str_is(event->name, "process_name")))
         return;
     rs_lane_key key = {of_thread  ? THREAD_NAME
                        : is_label ? PROCESS_LABEL
                                   : PROCESS_NAME,
                        event->process, of_thread ? event->thread : 0};
     rs_draft_lane *lane = rs_draft_lane_of(draft, key);
-    if (!lane->name)
-        lane->name = rs_names_add(draft->strings, event->values[LABEL]);
+    lane->name = rs_names_add(draft->strings, event->values[LABEL]);
 }
 
 /* An end of a flow is kept as a sample, whose value's bits are the flow's id. */

@@ -118,10 +118,10 @@ static void take_event(const rs_request *request, rs_chrome_event *event, rs_dra
     } else if (event->phase == 'i' && rs_str_is(event->name, "[memory]")) {
         take_allocation(event, draft);
     } else if (event->phase == 'M' && rs_str_is(event->name, "thread_name") &&
+               event->values[LABEL].len > strlen("thread ") &&
                rs_str_starts(event->values[LABEL], "thread ")) {
         rs_draft_lane *lane = rs_draft_lane_of(draft, (rs_lane_key){THREAD_NAME, 0, event->thread});
-        if (!lane->name)
-            lane->name = rs_names_add(draft->strings, rs_str_after(event->values[LABEL], strlen("thread ")));
+        lane->name = rs_names_add(draft->strings, rs_str_after(event->values[LABEL], strlen("thread ")));
     }
 }
 

@@ -210,9 +210,14 @@ void rs_add_chrome_counters(const rs_chrome_event *event, int64_t scope, rs_draf
         rs_str word = {key.at, bracket ? (size_t)(bracket - key.at) : key.len};
         if (rs_str_is(key, "value") || rs_str_contains_nocase(event->name, word))
             key = rs_str_after(key, word.len);
+        bool is_bare = key.len && key.at[0] != '(';
         char name[256];
-        snprintf(name, sizeof name, "%.*s%s%.*s", (int)rs_min((int64_t)event->name.len, 180),
-                 event->name.len ? event->name.at : "", key.len ? " " : "", RS_SHOW(key));
+        snprintf(name, sizeof name, "%.*s%s%.*s%s", (int)rs_min((int64_t)event->name.len, 180),
+                 event->name.len ? event->name.at : "",
+                 is_bare   ? " ("
+                 : key.len ? " "
+                           : "",
+                 RS_SHOW(key), is_bare ? ")" : "");
         rs_draft_lane *lane = rs_draft_counter(draft, scope, name);
         RS_PUSH(lane->samples, (rs_counter_sample){event->start_ns, value});
     }

@@ -108,8 +108,11 @@ void rs_draft_adopt(rs_draft *draft, rs_draft *from)
 {
     if (from->strings != draft->strings)
         renumber_strings(from, draft->strings);
-    RS_EACH (rs_draft_lane *, lane, from->lanes)
-        rs_draft_move_lane(rs_draft_lane_of(draft, (*lane)->key), *lane);
+    RS_EACH (rs_draft_lane *, later, from->lanes) {
+        rs_draft_lane *lane = rs_draft_lane_of(draft, (*later)->key);
+        lane->name = (*later)->name ? (*later)->name : lane->name;
+        rs_draft_move_lane(lane, *later);
+    }
     rs_draft_free(from);
 }
 

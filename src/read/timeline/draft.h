@@ -26,7 +26,7 @@ typedef struct {
 
 /* Lanes with equal keys are one, in whichever window. They are shown in the order of their keys. */
 typedef struct {
-    int64_t kind;   /* an rs_lane_kind */
+    int64_t kind;   /* an rs_lane_kind; negative for a reader's own notes, which are not shown */
     int64_t scope;  /* what a group's lane shares with its planes; a device; else 0 */
     int64_t number; /* of the thread, stream or plane */
 } rs_lane_key;
@@ -72,7 +72,7 @@ rs_draft_lane *rs_draft_counter(rs_draft *draft, int64_t scope, const char *name
 
 /* Hands what `from` holds to `lane`, which takes its name too if it has none. Both share their strings. */
 void rs_draft_move_lane(rs_draft_lane *lane, rs_draft_lane *from);
-/* Hands all that `from` holds to the lanes with the same keys, and frees it. */
+/* Hands all that `from` holds to the lanes with the same keys, and frees it. Its names win, being later. */
 void rs_draft_adopt(rs_draft *draft, rs_draft *from);
 /* Puts each lane in order: by start, with the outer of two nested spans first. */
 void rs_draft_sort(rs_draft *draft, int threads);

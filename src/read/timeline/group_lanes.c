@@ -213,7 +213,7 @@ void rs_settle_groups(rs_lane_reading *reading, const rs_comm_op *ops, size_t op
     RS_EACH (rs_draft_lane *, lane, s.from->lanes) {
         if ((*lane)->key.kind == RS_LANE_PLANE)
             add_plane(&s, *lane);
-        else if ((*lane)->key.kind != RS_LANE_GROUP && (*lane)->key.kind >= RS_LANE_HOST)
+        else if ((*lane)->key.kind != RS_LANE_GROUP)
             rs_draft_move_lane(rs_draft_lane_of(to, (*lane)->key), *lane);
     }
     RS_FREE(s.recorded);

@@ -112,7 +112,7 @@ void rs_lay_out(rs_draft *draft, int threads, rs_events *events)
     layout l = {0};
     rs_draft_sort(draft, threads);
     RS_EACH (rs_draft_lane *, lane, draft->lanes)
-        if ((*lane)->spans.count || (*lane)->samples.count)
+        if ((*lane)->key.kind >= RS_LANE_HOST && ((*lane)->spans.count || (*lane)->samples.count))
             RS_PUSH(l.drafts, *lane);
     RS_SORT(l.drafts, in_shown_order, draft);
     RS_EACH (rs_draft_lane *, lane, l.drafts) {
