@@ -42,6 +42,12 @@ bool rs_new_file_commit(rs_new_file *file, rs_error *err)
     return ok;
 }
 
+void rs_new_file_discard(rs_new_file *file)
+{
+    fclose(file->stream);
+    unlink(file->draft_path);
+}
+
 bool rs_make_folders_above(const char *path, mode_t mode, rs_error *err)
 {
     char folder[PATH_MAX];

@@ -16,5 +16,7 @@ typedef struct {
 bool rs_new_file_open(rs_new_file *file, const char *path, rs_error *err);
 /* Closes it. When any write has failed, the target stays as it was. */
 bool rs_new_file_commit(rs_new_file *file, rs_error *err);
+/* Closes it, and leaves the target as it was. */
+void rs_new_file_discard(rs_new_file *file);
 /* Makes each folder that `path` names before a slash. */
 bool rs_make_folders_above(const char *path, mode_t mode, rs_error *err);

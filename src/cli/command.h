@@ -18,6 +18,7 @@ enum {
     RS_FOR_SIMULATE = 32,
     RS_FOR_SERVE = 64,
     RS_FOR_BANDWIDTH = 128,
+    RS_FOR_EXPORT = 256,
     RS_FOR_ANSWERS = RS_FOR_ALL | RS_FOR_BANDWIDTH
 };
 
@@ -66,6 +67,9 @@ struct rs_options {
     const char *html, *host;
     bool token, has_port;
     int32_t port;
+    int export_format;
+    const char *output;
+    bool raw_clocks;
     rs_changes changes;
     rs_thresholds thresholds;
     rs_arena arena; /* for pieces of the arguments */
@@ -73,6 +77,6 @@ struct rs_options {
 };
 
 extern const rs_command rs_analyze_command, rs_summary_command, rs_ops_command, rs_groups_command,
-    rs_comm_command, rs_bandwidth_command, rs_serve_command, rs_simulate_command;
+    rs_comm_command, rs_bandwidth_command, rs_serve_command, rs_export_command, rs_simulate_command;
 /* Ends in NULL. */
 extern const rs_command *const rs_commands[];

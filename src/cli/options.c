@@ -10,9 +10,9 @@
 
 enum { MOST_THREADS = 1024 };
 
-const rs_command *const rs_commands[] = {&rs_analyze_command, &rs_summary_command,  &rs_ops_command,
-                                         &rs_groups_command,  &rs_comm_command,     &rs_bandwidth_command,
-                                         &rs_serve_command,   &rs_simulate_command, NULL};
+const rs_command *const rs_commands[] = {
+    &rs_analyze_command,   &rs_summary_command, &rs_ops_command,    &rs_groups_command,   &rs_comm_command,
+    &rs_bandwidth_command, &rs_serve_command,   &rs_export_command, &rs_simulate_command, NULL};
 
 const char *rs_choices_text(rs_arena *arena, const rs_choice *choices)
 {
@@ -171,6 +171,8 @@ const rs_option rs_option_table[] = {
      .set = set_ranks},
     {"--ranks", "LIST", RS_FOR_GROUPS | RS_FOR_COMM, "Only what involves one of these ranks, such as 0-7,12",
      .set = set_ranks},
+    {"--ranks", "LIST", RS_FOR_EXPORT, "Only these ranks, such as 0-7,12; all still help to align the clocks",
+     .set = set_ranks},
     {"--group", "GROUP", RS_FOR_GROUPS | RS_FOR_COMM, "Only the groups of this kind (such as dp), name or id",
      FIELD(group)},
     {"--kind", "KIND", RS_FOR_OPS, "Only computing or communication operators", .set = set_kinds},
@@ -180,25 +182,27 @@ const rs_option rs_option_table[] = {
     {"--order-by", "KEY", RS_FOR_ALL & ~RS_FOR_GROUPS, "Sort by", .set = set_order},
     {"--reverse", NULL, RS_FOR_ALL & ~RS_FOR_GROUPS, "Sort the other way", FIELD(question.reverse)},
     {"--top", "N|all", RS_FOR_ALL, "Show the first N of that order, or all however many", .set = set_top},
-    {"--strategy", "SIZES", (RS_FOR_ALL & ~RS_FOR_OPS) | RS_FOR_SERVE,
+    {"--strategy", "SIZES", (RS_FOR_ALL & ~RS_FOR_OPS) | RS_FOR_SERVE | RS_FOR_EXPORT,
      "The parallel sizes, such as tp=2,pp=2,dp=4,ep=2, in place of those saved, recorded or inferred; auto "
      "ignores the saved ones",
      FIELD(strategy)},
-    {"--order", "NAME", (RS_FOR_ALL & ~RS_FOR_OPS) | RS_FOR_SERVE,
+    {"--order", "NAME", (RS_FOR_ALL & ~RS_FOR_OPS) | RS_FOR_SERVE | RS_FOR_EXPORT,
      "The order of the ranks, such as Megatron-LM(tp-cp-ep-dp-pp), tp-pp-dp, mindspeed, mindie or vllm",
      FIELD(strategy_order)},
-    {"--comm-pattern", "TEXT", RS_FOR_ALL | RS_FOR_SERVE,
+    {"--comm-pattern", "TEXT", RS_FOR_ALL | RS_FOR_SERVE | RS_FOR_EXPORT,
      "Count kernels whose name holds this text as communication; * stands for anything and | separates "
      "choices. May be repeated",
      .set = add_pattern},
     {"--json", NULL, RS_FOR_ANSWERS, "Write JSON, with every row", FIELD(json)},
     {"--wide", NULL, RS_FOR_ANSWERS, "Never shorten or wrap to fit the terminal", FIELD(wide)},
     {"--lang", "en|zh", RS_FOR_ANSWERS, "The language of labels and advice", .set = set_language},
-    {"--strict", NULL, RS_FOR_ANSWERS, "Exit with 1 when there is a warning", FIELD(strict)},
-    {"--threads", "N", RS_FOR_ALL | RS_FOR_SERVE, "Read with N threads instead of one per core",
-     .set = rs_set_threads},
-    {"--help", NULL, RS_FOR_ANSWERS | RS_FOR_SERVE | RS_FOR_SIMULATE, "Show this help", FIELD(help)},
-    {"--version", NULL, RS_FOR_ANSWERS | RS_FOR_SERVE | RS_FOR_SIMULATE, "Show the version", FIELD(version)},
+    {"--strict", NULL, RS_FOR_ANSWERS | RS_FOR_EXPORT, "Exit with 1 when there is a warning", FIELD(strict)},
+    {"--threads", "N", RS_FOR_ALL | RS_FOR_SERVE | RS_FOR_EXPORT,
+     "Read with N threads instead of one per core", .set = rs_set_threads},
+    {"--help", NULL, RS_FOR_ANSWERS | RS_FOR_SERVE | RS_FOR_EXPORT | RS_FOR_SIMULATE, "Show this help",
+     FIELD(help)},
+    {"--version", NULL, RS_FOR_ANSWERS | RS_FOR_SERVE | RS_FOR_EXPORT | RS_FOR_SIMULATE, "Show the version",
+     FIELD(version)},
     {0},
 };
 

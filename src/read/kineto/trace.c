@@ -1,4 +1,5 @@
 /* A torch.profiler trace from NVIDIA, AMD or the CPU: one process, one profiling window. */
+#include "read/events.h"
 #include "read/kernels.h"
 #include "read/kineto/groups.h"
 #include "read/kineto/host.h"
@@ -268,7 +269,7 @@ static bool is_trace(rs_str head)
         return rs_str_contains(head, "\"ph\"") &&
                (rs_str_contains(head, "\"cpu_op\"") || rs_str_contains(head, "\"kernel\"") ||
                 rs_str_contains(head, "\"ProfilerStep#"));
-    return rs_head_start(head) == '{' &&
+    return rs_head_start(head) == '{' && !rs_str_starts(head, RS_EXPORT_START) &&
            (rs_str_contains(head, "\"traceEvents\"") || rs_str_contains(head, "\"distributedInfo\"") ||
             (rs_str_contains(head, "\"schemaVersion\"") && rs_str_contains(head, "\"deviceProperties\"")));
 }
