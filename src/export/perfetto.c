@@ -43,7 +43,7 @@ static int64_t aligned_ns(const exporter *e, uint32_t rank, int64_t epoch_ns)
 {
     if (e->what->raw_clocks)
         return within_range(epoch_ns);
-    double ahead_ns = rs_clock_lead(&e->matching, rank, epoch_ns);
+    double ahead_ns = rs_since(e->matching.origin_ns, epoch_ns) - rs_aligned(&e->matching, rank, epoch_ns);
     return within_range(within_range(epoch_ns) -
                         (fabs(ahead_ns) < (double)RS_DECIMAL_MAX ? llround(ahead_ns) : 0));
 }

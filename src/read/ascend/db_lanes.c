@@ -238,6 +238,13 @@ static void read_runtime_calls(db_lanes *d)
     rs_dictionary_close(&levels);
 }
 
+static bool has_letters(rs_str text)
+{
+    while (text.len && !rs_is_letter(text.at[0]))
+        text = rs_str_after(text, 1);
+    return text.len;
+}
+
 static void read_framework_calls(db_lanes *d)
 {
     enum { THREAD = OWN_COLUMNS, TYPE, SHAPES, TYPES, OPERATOR = 50001 };
@@ -253,8 +260,10 @@ static void read_framework_calls(db_lanes *d)
         &d->db, "PYTORCH_API",
         "startNs, endNs, ?connectionId, name, ?globalTid, ?type, ?inputShapes, ?inputDtypes", NULL);
     for (rs_draft_span span; rs_query_next(&row);) {
-        add_text(d, "Input shapes", &d->strings, &row, SHAPES);
-        add_text(d, "Input types", &d->strings, &row, TYPES);
+        /* Some versions write each into the other's column. */
+        bool swapped = has_letters(rs_look_up(&d->strings, &row, SHAPES)) && !has_letters(rs_look_up(&d->strings, &row, TYPES));
+        add_text(d, "Input shapes", &d->strings, &row, swapped ? TYPES : SHAPES);
+        add_text(d, "Input types", &d->strings, &row, swapped ? SHAPES : TYPES);
         if (!span_at(d, &row, &span))
             continue;
         span.link = 0;
