@@ -7,6 +7,16 @@ enum { NO_FORMAT, PERFETTO };
 
 static const rs_choice formats[] = {{PERFETTO, {"perfetto"}}, {0}};
 
+static void put_counts(const rs_export_counts *counts, const rs_log *log, FILE *file)
+{
+    rs_json_writer out;
+    rs_document_begin(&out, file);
+    rs_put_int(&out, "rank_count", (int64_t)counts->ranks);
+    rs_put_int(&out, "slice_count", (int64_t)counts->slices);
+    rs_put_int(&out, "sample_count", (int64_t)counts->samples);
+    rs_document_end(&out, log);
+}
+
 static bool run(const rs_options *options, const rs_question *question, const rs_terminal *term,
                 rs_error *err)
 {
@@ -15,6 +25,10 @@ static bool run(const rs_options *options, const rs_question *question, const rs
     if (!rs_question_check_ranks(question, err) ||
         !rs_export_perfetto(&what, options->output, &counts, question->log, err))
         return false;
+    if (options->json) {
+        put_counts(&counts, question->log, term->file);
+        return true;
+    }
     fprintf(term->file, "Wrote %zu slice%s and %zu counter sample%s of %zu rank%s to %s\n", counts.slices,
             rs_plural(counts.slices), counts.samples, rs_plural(counts.samples), counts.ranks,
             rs_plural(counts.ranks), rs_text_printable(question->arena, rs_str_of(options->output)));
@@ -43,6 +57,8 @@ static const rs_option own_options[] = {
      .field = offsetof(rs_options, output)},
     {"--raw-clocks", NULL, RS_FOR_EXPORT, "Leave each rank on its own clock, instead of aligning them",
      .field = offsetof(rs_options, raw_clocks)},
+    {"--json", NULL, RS_FOR_EXPORT, "Say what was written as JSON, with every note",
+     .field = offsetof(rs_options, json)},
     {0},
 };
 
@@ -53,7 +69,7 @@ const rs_command rs_export_command = {
     .bit = RS_FOR_EXPORT,
     .parts = RS_MATCHING_PARTS,
     .examples = {"export ./profiles --to perfetto -o trace.json",
-                 "export ./profiles --to perfetto -o trace.json --ranks 0,5"},
+                 "export ./profiles --to perfetto -o trace.json --ranks 0,3"},
     .own_options = own_options,
     .finish_options = finish_options,
     .run = run,

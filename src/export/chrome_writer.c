@@ -229,9 +229,13 @@ static void put_counter(process_writer *w, const rs_lane *lane)
 {
     rs_str name = quoted(w, lane->name);
     RS_EACH (const rs_counter_sample, sample, lane->samples) {
+        char value[32];
+        snprintf(value, sizeof value, "%.15g", sample->value);
+        if (strtod(value, NULL) != sample->value)
+            snprintf(value, sizeof value, "%.17g", sample->value);
         open_event(w, RS_STR("\"C\""), 0);
         w->out->before_zero += put_time(w, sample->time_ns) < 0;
-        fprintf(w->out->file, ",\"name\":%s,\"args\":{\"value\":%.15g}}", name.at, sample->value);
+        fprintf(w->out->file, ",\"name\":%s,\"args\":{\"value\":%s}}", name.at, value);
     }
     w->out->counts.samples += lane->samples.count;
 }

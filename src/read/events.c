@@ -46,6 +46,7 @@ static const rs_reader *read_trace(const window *w, rs_lane_reading *reading)
                 "%s; the timeline lacks its events. Restore it as the profiler wrote it, or export it again",
                 err.message);
         rs_draft_free(reading->draft);
+        reading->lacks_events = false;
     }
     return NULL;
 }
@@ -69,7 +70,7 @@ static void read_operators(const window *w, const rs_reader *trace, rs_lane_read
     if (trace == &rs_kineto_reader && !rs_draft_has(draft, RS_LANE_STREAM) &&
         !rs_draft_has(draft, RS_LANE_RUNTIME))
         rs_add_operator_lanes(reading, trace);
-    if (trace && trace->is_database && rs_draft_computes(draft))
+    if (trace && trace->is_database && !reading->lacks_events && rs_draft_computes(draft))
         return;
     const rs_reader *table = choose_table(w, true, reading);
     if (!table && !trace)

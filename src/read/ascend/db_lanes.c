@@ -261,7 +261,8 @@ static void read_framework_calls(db_lanes *d)
         "startNs, endNs, ?connectionId, name, ?globalTid, ?type, ?inputShapes, ?inputDtypes", NULL);
     for (rs_draft_span span; rs_query_next(&row);) {
         /* Some versions write each into the other's column. */
-        bool swapped = has_letters(rs_look_up(&d->strings, &row, SHAPES)) && !has_letters(rs_look_up(&d->strings, &row, TYPES));
+        bool swapped = has_letters(rs_look_up(&d->strings, &row, SHAPES)) &&
+                       !has_letters(rs_look_up(&d->strings, &row, TYPES));
         add_text(d, "Input shapes", &d->strings, &row, swapped ? TYPES : SHAPES);
         add_text(d, "Input types", &d->strings, &row, swapped ? SHAPES : TYPES);
         if (!span_at(d, &row, &span))
@@ -307,7 +308,8 @@ bool rs_read_db_lanes(rs_lane_reading *reading, rs_error *err)
     RS_FREE(d.device_by_launch);
     rs_arena_free(&d.scratch);
     rs_draft_sort(d.draft, reading->request->threads);
-    if (rs_db_close(&d.db))
+    reading->lacks_events = !rs_db_close(&d.db);
+    if (!reading->lacks_events)
         return true;
     if (!rs_draft_has(d.draft, RS_LANE_STREAM))
         return false;

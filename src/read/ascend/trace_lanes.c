@@ -295,6 +295,7 @@ bool rs_read_ascend_trace_lanes(rs_lane_reading *reading, rs_error *err)
     rs_trace_outcome outcome;
     bool ok = rs_read_chrome_trace(reading, &dialect, &a.raw, &outcome, err);
     if (ok) {
+        reading->lacks_events = outcome.is_damaged;
         /* The profiler's lanes may be what a damaged file lost, and know nothing of the user's patterns. */
         a.trusts_overlap = !outcome.is_damaged && !reading->request->comm_patterns.count;
         place_lanes(&a);

@@ -198,6 +198,11 @@ rs_draft_span rs_chrome_span(rs_chrome_event *event, rs_draft *draft)
     return span;
 }
 
+static bool ends_in(rs_str text, rs_str word)
+{
+    return word.len && text.len >= word.len && memcmp(text.at + text.len - word.len, word.at, word.len) == 0;
+}
+
 void rs_add_chrome_counters(const rs_chrome_event *event, int64_t scope, rs_draft *draft)
 {
     for (size_t i = 0; i < event->series_count; i++) {
@@ -208,7 +213,7 @@ void rs_add_chrome_counters(const rs_chrome_event *event, int64_t scope, rs_draf
         /* "HBM 0/Read" with "Read(MB/s)" is "HBM 0/Read (MB/s)". */
         const char *bracket = key.len ? memchr(key.at, '(', key.len) : NULL;
         rs_str word = {key.at, bracket ? (size_t)(bracket - key.at) : key.len};
-        if (rs_str_is(key, "value") || rs_str_contains_nocase(event->name, word))
+        if (rs_str_is(key, "value") || ends_in(event->name, word))
             key = rs_str_after(key, word.len);
         bool is_bare = key.len && key.at[0] != '(';
         char name[256];

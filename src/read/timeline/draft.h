@@ -59,6 +59,7 @@ struct rs_lane_reading {
      * group's lane are in a lane of that kind, whose number is the group's id as far as the file tells it. */
     rs_draft *draft;
     uint32_t link_count;
+    bool lacks_events; /* the file is damaged, so a kernel table may have more */
 };
 
 /* The lane with this key, added if new. It lasts as long as the draft. */

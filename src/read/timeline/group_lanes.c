@@ -92,6 +92,7 @@ static void add_op(settling *s, const rs_comm_op *op)
         return;
     const recorded_op *record = claim_record(s, op);
     const char *kind = rs_comm_kind_name(op->kind);
+    kind = kind ? kind : "communication";
     rs_draft_span span =
         record ? *record->span : (rs_draft_span){.name = rs_names_add(s->to->strings, rs_str_of(kind))};
     rs_details_add(&s->details, RS_STR("Kind"), rs_str_of(kind));

@@ -35,19 +35,51 @@ static uint32_t details_of(const rs_operator *detail, rs_details *details, rs_dr
     return rs_details_take(details, draft->strings);
 }
 
-static void describe_kernels(rs_draft *draft, const rs_operators *operators)
+/* The operator that a kernel of the trace is, or NULL. The table's times are rounded, and its own. */
+static const rs_operator *operator_of(const rs_draft *draft, const rs_draft_span *kernel,
+                                      const rs_operators *operators, const bool *is_shown)
+{
+    enum { NEIGHBOURS = 8, FURTHEST_NS = 50000 };
+    size_t next = RS_COUNT_UP_TO(*operators, kernel->start_ns);
+    const rs_operator *nearest = NULL;
+    int64_t least_ns = FURTHEST_NS;
+    for (size_t i = next > NEIGHBOURS ? next - NEIGHBOURS : 0; i < operators->count && i < next + NEIGHBOURS;
+         i++) {
+        const rs_operator *detail = &operators->at[i];
+        int64_t distance_ns =
+            rs_is_time(detail->start_ns) ? llabs(detail->start_ns - kernel->start_ns) : INT64_MAX;
+        if (distance_ns < least_ns && !is_shown[i] && detail->name &&
+            rs_str_is(rs_draft_text(draft, kernel->name), detail->name)) {
+            nearest = detail;
+            least_ns = distance_ns;
+        }
+    }
+    return nearest;
+}
+
+/* Leaves in `operators` those that the draft lacks. */
+static void describe_kernels(rs_draft *draft, rs_operators *operators)
 {
     rs_details details = {0};
+    bool *is_shown = rs_alloc(operators->count, sizeof *is_shown);
     RS_EACH (rs_draft_lane *, lane, draft->lanes) {
+        if ((*lane)->key.kind != RS_LANE_STREAM)
+            continue;
         RS_EACH (rs_draft_span, span, (*lane)->spans) {
-            const rs_operator *detail =
-                span->role == RS_ROLE_COMPUTING ? RS_FIND_SPAN(*operators, span) : NULL;
-            if (!detail || !detail->name || !rs_str_is(rs_draft_text(draft, span->name), detail->name))
+            const rs_operator *detail = operator_of(draft, span, operators, is_shown);
+            if (!detail)
                 continue;
+            is_shown[detail - operators->at] = true;
             rs_details_add_lines(&details, rs_draft_text(draft, span->details));
             span->details = details_of(detail, &details, draft);
         }
     }
+    size_t kept = 0;
+    for (size_t i = 0; i < operators->count; i++)
+        if (!is_shown[i])
+            operators->at[kept++] = operators->at[i];
+    operators->count = kept;
+    free(is_shown);
     RS_FREE(details);
 }
 
@@ -85,17 +117,16 @@ void rs_add_operator_lanes(rs_lane_reading *reading, const rs_reader *reader)
         RS_PUSH(capture.files, &files[i]);
     }
     rs_capture_read(&capture, reading->request, RS_PART_OPERATORS, &result);
-    bool computes = rs_draft_computes(reading->draft);
-    RS_EACH (const rs_rank, rank, result.ranks) {
+    bool adds_kernels = reading->lacks_events || !rs_draft_computes(reading->draft);
+    RS_EACH (rs_rank, rank, result.ranks) {
         if (result.ranks.count > 1 && rank->device != reading->rank->device)
             continue;
-        if (computes)
-            describe_kernels(reading->draft, &rank->operators);
-        else
+        describe_kernels(reading->draft, &rank->operators);
+        if (adds_kernels)
             add_operators(reading, &rank->operators);
     }
-    /* A trace's damage has been reported, and a table's matters only where it is all there is. */
-    if (!computes && !reader->read_lanes)
+    /* A trace's damage has been reported, and a table's matters only where its kernels are shown. */
+    if (adds_kernels && !reader->read_lanes)
         RS_EACH (const rs_log_entry, warning, result.log.warnings)
             rs_warn(reading->log, warning->path, "%s", warning->message);
     rs_capture_result_free(&result);

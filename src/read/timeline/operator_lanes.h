@@ -2,8 +2,7 @@
 #pragma once
 #include "read/timeline/draft.h"
 
-/* Reads the operators of the reading's paths. Where the draft has no kernels, they become its one stream, or
- * for work on the CPU its computing. Where it has, those get their shapes. The draft is sorted, before and
- * after. */
+/* Reads the operators of the reading's paths, and gives the draft's kernels their shapes. If it has none, or
+ * lost some, the rest become a stream, or for work on the CPU its computing. The draft stays sorted. */
 void rs_add_operator_lanes(rs_lane_reading *reading, const rs_reader *reader);
 bool rs_draft_computes(const rs_draft *draft);
