@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.chrome import Exported
 from tests.support.programs import BUILDS, ROOT, Ringside
 
 # A sanitizer's report must not pass for one of the program's own exit codes.
@@ -67,6 +68,18 @@ def simulate(ringside, tmp_path):
 
     def run(options="", name="job"):
         return tmp_path / name, ringside.json("simulate", "-o", tmp_path / name, *options.split())
+
+    return run
+
+
+@pytest.fixture
+def export(ringside, tmp_path):
+    """Exports a profile for Perfetto, on its raw clocks unless `aligned`, and reads the file back."""
+
+    def run(*arguments, aligned=False):
+        path = tmp_path / "exported.json"
+        options = ["--to", "perfetto", "-o", path, *([] if aligned else ["--raw-clocks"])]
+        return Exported(path, ringside.json("export", *arguments, *options))
 
     return run
 

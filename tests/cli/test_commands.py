@@ -261,7 +261,7 @@ def test_version(ringside):
     assert re.fullmatch(r"ringside \d+\.\d+\.\d+\n", ringside.run("--version").stdout)
 
 
-@pytest.mark.parametrize("command", ["analyze", "summary", "ops", "groups", "comm"])
+@pytest.mark.parametrize("command", ["analyze", "summary", "ops", "groups", "comm", "export"])
 def test_the_examples_in_the_help_run_and_its_options_are_documented(ringside, tmp_path, command):
     (tmp_path / "profiles").symlink_to(EXAMPLE)
     for name in "rank0.json.gz", "rank1.json.gz", "traces/a.json":
