@@ -270,8 +270,8 @@ static void read_framework_calls(db_lanes *d)
         span.link = 0;
         /* The queue's records number their connections apart. */
         int64_t id = number_at(&row, TYPE) == OPERATOR ? number_at(&row, CONNECTION) : RS_UNKNOWN;
-        for (size_t i = RS_COUNT_UP_TO(links, id); i && links.at[i - 1].key == id && links.at[i - 1].value;
-             i--) {
+        for (size_t i = RS_COUNT_UP_TO(links, id);
+             i && links.count && links.at[i - 1].key == id && links.at[i - 1].value; i--) {
             rs_launches_join(&d->launches, &span, (uint32_t)links.at[i - 1].value);
             links.at[i - 1].value = 0;
         }
