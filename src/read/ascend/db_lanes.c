@@ -238,6 +238,13 @@ static void read_runtime_calls(db_lanes *d)
     rs_dictionary_close(&levels);
 }
 
+static bool has_letters(rs_str text)
+{
+    while (text.len && !rs_is_letter(text.at[0]))
+        text = rs_str_after(text, 1);
+    return text.len;
+}
+
 static void read_framework_calls(db_lanes *d)
 {
     enum { THREAD = OWN_COLUMNS, TYPE, SHAPES, TYPES, OPERATOR = 50001 };
@@ -253,15 +260,18 @@ static void read_framework_calls(db_lanes *d)
         &d->db, "PYTORCH_API",
         "startNs, endNs, ?connectionId, name, ?globalTid, ?type, ?inputShapes, ?inputDtypes", NULL);
     for (rs_draft_span span; rs_query_next(&row);) {
-        add_text(d, "Input shapes", &d->strings, &row, SHAPES);
-        add_text(d, "Input types", &d->strings, &row, TYPES);
+        /* Some versions write each into the other's column. */
+        bool swapped = has_letters(rs_look_up(&d->strings, &row, SHAPES)) &&
+                       !has_letters(rs_look_up(&d->strings, &row, TYPES));
+        add_text(d, "Input shapes", &d->strings, &row, swapped ? TYPES : SHAPES);
+        add_text(d, "Input types", &d->strings, &row, swapped ? SHAPES : TYPES);
         if (!span_at(d, &row, &span))
             continue;
         span.link = 0;
         /* The queue's records number their connections apart. */
         int64_t id = number_at(&row, TYPE) == OPERATOR ? number_at(&row, CONNECTION) : RS_UNKNOWN;
-        for (size_t i = RS_COUNT_UP_TO(links, id); i && links.at[i - 1].key == id && links.at[i - 1].value;
-             i--) {
+        for (size_t i = RS_COUNT_UP_TO(links, id);
+             i && links.count && links.at[i - 1].key == id && links.at[i - 1].value; i--) {
             rs_launches_join(&d->launches, &span, (uint32_t)links.at[i - 1].value);
             links.at[i - 1].value = 0;
         }
@@ -298,7 +308,8 @@ bool rs_read_db_lanes(rs_lane_reading *reading, rs_error *err)
     RS_FREE(d.device_by_launch);
     rs_arena_free(&d.scratch);
     rs_draft_sort(d.draft, reading->request->threads);
-    if (rs_db_close(&d.db))
+    reading->lacks_events = !rs_db_close(&d.db);
+    if (!reading->lacks_events)
         return true;
     if (!rs_draft_has(d.draft, RS_LANE_STREAM))
         return false;

@@ -92,6 +92,7 @@ static void add_op(settling *s, const rs_comm_op *op)
         return;
     const recorded_op *record = claim_record(s, op);
     const char *kind = rs_comm_kind_name(op->kind);
+    kind = kind ? kind : "communication";
     rs_draft_span span =
         record ? *record->span : (rs_draft_span){.name = rs_names_add(s->to->strings, rs_str_of(kind))};
     rs_details_add(&s->details, RS_STR("Kind"), rs_str_of(kind));
@@ -213,7 +214,7 @@ void rs_settle_groups(rs_lane_reading *reading, const rs_comm_op *ops, size_t op
     RS_EACH (rs_draft_lane *, lane, s.from->lanes) {
         if ((*lane)->key.kind == RS_LANE_PLANE)
             add_plane(&s, *lane);
-        else if ((*lane)->key.kind != RS_LANE_GROUP && (*lane)->key.kind >= RS_LANE_HOST)
+        else if ((*lane)->key.kind != RS_LANE_GROUP)
             rs_draft_move_lane(rs_draft_lane_of(to, (*lane)->key), *lane);
     }
     RS_FREE(s.recorded);
