@@ -69,6 +69,7 @@ void rs_rank_free(rs_rank *rank)
     RS_FREE(rank->operators);
     rs_kernels_free(&rank->kernels);
     RS_FREE(rank->waits);
+    RS_FREE(rank->transits);
 }
 
 const char *rs_format_name(rs_format format)

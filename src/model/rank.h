@@ -3,6 +3,7 @@
  * device or size RS_NO_RANK or 0 as noted, and any string NULL. Strings belong to the cluster's arena. */
 #pragma once
 #include "model/comm.h"
+#include "model/transit.h"
 #include "model/work.h"
 
 /* The id of the one step of a profile that marks none. */
@@ -21,7 +22,8 @@ typedef enum {
     RS_PART_LINKS = 1 << 5,
     RS_PART_OPERATORS = 1 << 6,
     RS_PART_KERNELS = 1 << 7, /* totals, and the computing around each operation */
-    RS_PART_WAITS = 1 << 8    /* from tasks; read only where a member of a group was not captured */
+    RS_PART_WAITS = 1 << 8,   /* from tasks; read only where a member of a group was not captured */
+    RS_PART_TRANSITS = 1 << 9 /* each operation's packets, and the vendor's times of it */
 } rs_part;
 typedef unsigned rs_parts;
 
@@ -83,6 +85,7 @@ typedef struct {
     rs_operators operators; /* by start */
     rs_kernels kernels;
     rs_task_waits waits;
+    rs_transits transits;
 } rs_rank;
 
 /* A rank or step of which nothing is known yet. */

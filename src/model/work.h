@@ -37,6 +37,7 @@ typedef struct {
     int64_t start_ns, end_ns;
     int64_t wait_ns;
     int32_t position; /* in the group, of the member waited for longest; RS_NO_RANK when not recorded */
+    float moving_ns;  /* with some plane moving data between chips */
 } rs_task_wait;
 
 typedef struct {

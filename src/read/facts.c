@@ -84,6 +84,8 @@ void rs_facts_merge(rs_facts *into, rs_facts *from)
     }
     if (better & RS_PART_WAITS)
         RS_MOVE(into->rank.waits, from->rank.waits);
+    if (better & RS_PART_TRANSITS)
+        RS_MOVE(into->rank.transits, from->rank.transits);
     into->rank.parts |= better;
     into->rank.damaged = (into->rank.damaged & ~better) | (from->rank.damaged & better);
     into->partial = (into->partial & ~better) | (from->partial & better);

@@ -1,9 +1,10 @@
 /* analysis.db of a rank and cluster_analysis.db: the step table and the two communication files as tables. */
 #include "base/database.h"
 #include "read/ascend/summary_rows.h"
+#include "read/ascend/transits.h"
 #include "read/parallel_metadata.h"
 
-#define TABLE_PARTS (RS_PART_STEPS | RS_PART_PREPARING | RS_OP_LIST_PARTS | RS_PART_LINKS)
+#define TABLE_PARTS (RS_PART_STEPS | RS_PART_PREPARING | RS_OP_LIST_PARTS | RS_PART_LINKS | RS_PART_TRANSITS)
 #define FIGURES \
     "computing, communication_not_overlapped, overlapped, free, ?stage, ?bubble, ?preparing, step, "
 #define OP "hccl_op_name, group_name, step, "
@@ -140,6 +141,8 @@ static bool read_database(rs_reading *reading, rs_error *err)
         read_ops(reading, &db, tables);
     if (reading->wanted & RS_PART_LINKS)
         read_links(reading, &db, tables);
+    if (reading->wanted & RS_PART_TRANSITS)
+        rs_transits_read_tables(reading, &db);
     return rs_db_close(&db);
 }
 

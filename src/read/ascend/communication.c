@@ -1,6 +1,7 @@
 /* communication.json, communication_matrix.json and their counterparts for a whole cluster.
  * All four nest their entries under a varying mix of rank tuples, steps and sections. */
 #include "read/ascend/summary_rows.h"
+#include "read/ascend/transits.h"
 
 typedef struct walk {
     rs_reading *reading;
@@ -52,7 +53,9 @@ static void read_times(rs_json *json, int64_t *start_ns, int64_t *elapsed_ns)
 static void read_op(rs_reading *reading, rs_json *json, int32_t rank, const char *name, rs_comm_op op)
 {
     int64_t elapsed_ns = RS_UNKNOWN;
-    if (rs_json_object(json)) {
+    if (reading->wanted & RS_PART_TRANSITS) {
+        rs_transit_read_entry(reading, json, rank, &op.start_ns, &elapsed_ns);
+    } else if (rs_json_object(json)) {
         for (rs_str key; rs_json_key(json, &key);) {
             if (!rs_str_is(key, "Communication Time Info"))
                 rs_json_skip(json);
@@ -89,6 +92,7 @@ static bool read_communication(rs_reading *reading, rs_error *err)
     bool ok = rs_reading_json_object(reading, visit, &w, err);
     if (w.has_levels)
         rs_ascend_finish_ops(reading);
+    rs_transits_finish(reading);
     return ok;
 }
 
@@ -165,7 +169,7 @@ static bool is_cluster_matrix(rs_str head)
 }
 
 const rs_reader rs_communication_reader = {
-    .provides = RS_OP_LIST_PARTS,
+    .provides = RS_OP_LIST_PARTS | RS_PART_TRANSITS,
     .last_resort = RS_PART_OPERATORS,
     .file_names = {"communication.json"},
     .matches = is_communication,
@@ -181,7 +185,7 @@ const rs_reader rs_matrix_reader = {
 
 const rs_reader rs_cluster_communication_reader = {
     .scope = RS_SCOPE_CLUSTER,
-    .provides = RS_OP_LIST_PARTS,
+    .provides = RS_OP_LIST_PARTS | RS_PART_TRANSITS,
     .last_resort = RS_PART_OPERATORS,
     .file_names = {"cluster_communication.json"},
     .matches = is_cluster_communication,

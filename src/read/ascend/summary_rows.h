@@ -25,7 +25,7 @@ bool rs_ascend_finish_steps(rs_reading *reading, rs_error *err);
 
 static inline bool rs_ascend_wants_collectives(const rs_reading *reading)
 {
-    return reading->wanted & (RS_PART_COMM_OPS | RS_PART_OPERATORS);
+    return reading->wanted & (RS_PART_COMM_OPS | RS_PART_OPERATORS | RS_PART_TRANSITS);
 }
 
 /* An operation's name without its group's hash, when operators are wanted; else NULL. */

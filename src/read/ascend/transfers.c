@@ -2,6 +2,7 @@
 
 #include "base/sort.h"
 #include "model/interval.h"
+#include "read/ascend/transits.h"
 
 void rs_comm_task_classify(rs_reading *reading, rs_comm_task *task, rs_str type, rs_str link,
                            rs_str rdma_type)
@@ -120,14 +121,17 @@ static rs_task_wait wait_of_op(const rs_comm_tasks *tasks, size_t *index, const 
         if (task.kind != RS_TASK_OTHER)
             RS_PUSH(*spans, task);
     }
-    rs_union moving = {0}, either = {0};
+    rs_union moving = {0}, between_chips = {0}, either = {0};
     RS_SORT_BY_KEY(*spans);
     RS_EACH (const rs_comm_task, span, *spans) {
         rs_union_add(&either, span->start_ns, span->end_ns);
         if (moves_data(span))
             rs_union_add(&moving, span->start_ns, span->end_ns);
+        if (moves_data(span) && span->transport && strcmp(span->transport, "LOCAL") != 0)
+            rs_union_add(&between_chips, span->start_ns, span->end_ns);
     }
     wait.wait_ns = either.count ? either.length_ns - moving.length_ns : RS_UNKNOWN;
+    wait.moving_ns = (float)between_chips.length_ns;
     return wait;
 }
 
@@ -153,6 +157,29 @@ static void sum_waits(rs_reading *reading, const rs_comm_tasks *tasks, const rs_
     RS_FREE(spans);
 }
 
+static void sum_packets(rs_reading *reading, const rs_comm_tasks *tasks, const rs_activity *activity)
+{
+    rs_packet_list packets = {0};
+    size_t op = 0, next = 0;
+    RS_EACH (const rs_work, work, activity->work) {
+        size_t first = next;
+        packets.count = 0;
+        for (; work->has_op && next < tasks->count && tasks->at[next].op == op; next++) {
+            rs_comm_task task = tasks->at[next];
+            if (task.kind == RS_TASK_COPY || (task.kind == RS_TASK_RDMA_PAYLOAD &&
+                                              join_payloads(tasks, &next, &activity->ops.at[op], &task)))
+                rs_packets_add(&packets,
+                               (rs_packets){task.transport, task.size_bytes, 1, task.end_ns - task.start_ns});
+        }
+        if (next > first)
+            rs_transit_add(reading, &rs_reading_facts(reading, tasks->at[first].device)->rank,
+                           rs_transit_between(work->start_ns, work->end_ns), &packets);
+        op += work->has_op;
+    }
+    rs_transits_finish(reading);
+    RS_FREE(packets);
+}
+
 void rs_comm_tasks_sum(rs_reading *reading, rs_comm_tasks *tasks, const rs_activity *activity)
 {
     RS_SORT(*tasks, by_op_plane_and_start, NULL);
@@ -160,4 +187,6 @@ void rs_comm_tasks_sum(rs_reading *reading, rs_comm_tasks *tasks, const rs_activ
         sum_links(reading, tasks, activity);
     if (reading->wanted & RS_PART_WAITS)
         sum_waits(reading, tasks, activity);
+    if (reading->wanted & RS_PART_TRANSITS)
+        sum_packets(reading, tasks, activity);
 }

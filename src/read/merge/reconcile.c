@@ -53,6 +53,7 @@ static void join_window(rs_rank *run, rs_rank *window, rs_log *log)
     APPEND(rs_kernel_total, run->kernels.totals, window->kernels.totals);
     APPEND(rs_op_context, run->kernels.contexts, window->kernels.contexts);
     APPEND(rs_task_wait, run->waits, window->waits);
+    APPEND(rs_transit, run->transits, window->transits);
     run->capture_length_ns = rs_add(run->capture_length_ns, window->capture_length_ns);
     run->data_bytes += window->data_bytes;
     /* A bubble needs every window's receives; links and operators are shown as far as they go. */
