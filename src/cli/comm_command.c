@@ -20,13 +20,19 @@ static bool run_matrix(const rs_options *options, const rs_question *question, c
 static bool run_waiting(const rs_options *options, const rs_question *question, const rs_terminal *term,
                         rs_error *err)
 {
-    rs_waiting_view view;
-    bool ok = rs_view_waiting(question, options->group, (rs_waiting_order)options->order, &view, err);
+    rs_waiting_view view = {0};
+    rs_benchmarks benchmarks = {0};
+    bool compares = options->benchmarks.paths.count;
+    bool ok = !compares || rs_load_benchmarks(&options->benchmarks, &benchmarks, question->log, err) ||
+              rs_wrap(err, "--benchmark");
+    ok = ok && rs_view_waiting(question, options->group, (rs_waiting_order)options->order,
+                               compares ? &benchmarks : NULL, &view, err);
     if (ok && options->json)
         rs_waiting_json(question, &view, term->file);
     else if (ok)
         rs_print_waiting(options, question, term, &view);
     rs_waiting_view_free(&view);
+    rs_benchmarks_free(&benchmarks);
     return ok;
 }
 
@@ -39,7 +45,10 @@ static bool run(const rs_options *options, const rs_question *question, const rs
 
 static bool finish_options(rs_options *options, rs_error *err)
 {
-    options->request.parts = options->matrix ? RS_MATRIX_PARTS : RS_MATCHING_PARTS;
+    options->request.parts = options->matrix ? RS_MATRIX_PARTS : RS_TRAFFIC_PARTS;
+    if (options->matrix && options->benchmarks.paths.count)
+        return rs_fail(err, RS_ERR_USAGE,
+                       "--benchmark compares collectives, not links, so leave out --matrix");
     return !options->matrix || options->order <= RS_WAITING_BY_TIME ||
            rs_fail(err, RS_ERR_USAGE, "--order-by: links are ordered by rank, bandwidth, size or time");
 }
@@ -54,11 +63,13 @@ static const rs_choice orders[] = {
 const rs_command rs_comm_command = {
     .name = "comm",
     .synopsis = "PATH...",
-    .purpose = "Waiting against transfer for each group, rank and operation; with --matrix, the links from "
+    .purpose = "Waiting against transfer for each group, rank and operation, and why transfers are slow; "
+               "with --matrix, the links from "
                "rank to rank.",
     .bit = RS_FOR_COMM,
     .orders = orders,
-    .examples = {"comm ./profiles", "comm ./profiles --group dp --order-by wait --top 10",
+    .examples = {"comm ./profiles --benchmark ./results",
+                 "comm ./profiles --group dp --order-by wait --top 10",
                  "comm ./profiles --matrix --order-by bandwidth --top 10",
                  "comm ./profiles --matrix --ranks 5 --json"},
     .finish_options = finish_options,

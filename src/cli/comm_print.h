@@ -1,4 +1,4 @@
-/* comm_print.h: the two answers of `ringside comm` as text. Both may reorder their view. */
+/* comm_print.h: the answers of `ringside comm` as text. The first two may reorder their view. */
 #pragma once
 #include "cli/command.h"
 #include "view/matrix.h"
@@ -8,3 +8,4 @@ void rs_print_matrix(const rs_options *options, const rs_question *question, con
                      rs_matrix *matrix);
 void rs_print_waiting(const rs_options *options, const rs_question *question, const rs_terminal *term,
                       rs_waiting_view *view);
+void rs_print_traffic(const rs_question *question, const rs_terminal *term, const rs_traffic_view *view);

@@ -92,7 +92,7 @@ static void print_operations(const rs_terminal *term, const rs_waiting_view *vie
         rs_grid_add(&grid, rs_show_int(term, row->step));
         rs_grid_add(&grid, show_ms(term, row->start_ns));
         add_times(&grid, &row->figures);
-        add_size(&grid, row->instance->size_bytes, row->figures.transfer_ns);
+        add_size(&grid, row->size_bytes, row->figures.transfer_ns);
         rs_grid_add(&grid, rs_show_index(term, row->figures.rank));
     }
     rs_grid_finish(&grid);
@@ -134,6 +134,8 @@ void rs_print_waiting(const rs_options *options, const rs_question *question, co
         tables[t].print(term, view, shown);
         rs_print_top_hint(term, shown, tables[t].count);
     }
+    if (view->totals.groups.count)
+        rs_print_traffic(question, term, &view->traffic);
     if (!options->group && view->totals.groups.count)
         rs_print_hint(
             term,

@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/new_file.h"
 #include "base/stable_hash.h"
+#include "export/comm_answers.h"
 #include "export/page.h"
 #include "read/one_rank.h"
 #include "view/bandwidth.h"
@@ -178,6 +179,15 @@ static void add_benchmarks(builder *b)
     }
 }
 
+static bool keep_answer(void *context, const char *key, rs_str json)
+{
+    builder *b = context;
+    size_t mark = b->answers.count;
+    fwrite(json.at, 1, json.len, begin_answer(b, "%s", key));
+    end_answer(b);
+    return keep_if_room(b, mark);
+}
+
 /* What matters most comes first, since the rest gives way to the limit on size. */
 static void add_profile(builder *b)
 {
@@ -191,6 +201,7 @@ static void add_profile(builder *b)
         if (cluster->ranks.count <= SMALL_JOB && !rs_ranks_contain(&culprits, rank->id))
             add_operators(b, rank);
     RS_FREE(culprits);
+    rs_offer_comm_answers(b->report, keep_answer, b);
     RS_EACH (const int64_t, step, cluster->step_ids) {
         size_t mark = b->answers.count;
         if (*step != RS_NO_STEP)

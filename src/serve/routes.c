@@ -1,6 +1,7 @@
 #include "serve/routes.h"
 
 #include "base/version.h"
+#include "serve/comm_routes.h"
 #include "serve/operators.h"
 #include "view/bandwidth.h"
 #include "view/figures.h"
@@ -208,6 +209,14 @@ const rs_route rs_routes[] = {
     {"GET", "advice", advice, RS_OF_PROFILE, false},
     {"GET", "ops", operator_page, RS_OF_PROFILE, false},
     {"GET", "ops.csv", operator_download, RS_OF_PROFILE, true},
+    {"GET", "comm/groups", rs_route_comm_groups, RS_OF_PROFILE, false},
+    {"GET", "comm/durations", rs_route_comm_durations, RS_OF_PROFILE, false},
+    {"GET", "comm/operations", rs_route_comm_operations, RS_OF_PROFILE, false},
+    {"GET", "comm/lanes", rs_route_comm_lanes, RS_OF_PROFILE, false},
+    {"GET", "comm/links", rs_route_comm_links, RS_OF_PROFILE, false},
+    {"GET", "comm/vendor", rs_route_comm_vendor, RS_OF_PROFILE, false},
+    {"GET", "comm/sizes", rs_route_comm_sizes, RS_OF_PROFILE, false},
+    {"GET", "comm/checks", rs_route_comm_checks, RS_OF_PROFILE, false},
     {"GET", "strategy", check_strategy, RS_OF_PROFILE, false},
     {"PUT", "strategy", choose_strategy, RS_OF_PROFILE, false},
     {"DELETE", "strategy", reset_strategy, RS_OF_PROFILE, false},
@@ -255,8 +264,10 @@ void rs_status_json(rs_profile *profile, FILE *file)
         rs_put_string(out, NULL, *path);
     rs_put_array_end(out);
     rs_put_array(out, "views");
-    if (state == RS_READY && profile->has_cluster)
+    if (state == RS_READY && profile->has_cluster) {
         rs_put_string(out, NULL, "summary");
+        rs_put_string(out, NULL, "communication");
+    }
     if (state == RS_READY && rs_has_benchmarks(&profile->benchmarks))
         rs_put_string(out, NULL, "benchmark");
     rs_put_array_end(out);

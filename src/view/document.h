@@ -56,6 +56,14 @@ void rs_error_json(const char *message, FILE *file);
 void rs_put_index(rs_json_writer *out, const char *key, int32_t index);
 void rs_put_ranks(rs_json_writer *out, const char *key, const rs_rank_list *ranks);
 
+static inline void rs_put_answer(rs_json_writer *out, const char *key, rs_answer answer)
+{
+    if (answer == RS_UNCERTAIN)
+        rs_put_null(out, key);
+    else
+        rs_put_bool(out, key, answer == RS_YES);
+}
+
 static inline void rs_put_time(rs_json_writer *out, const char *key, double ns)
 {
     rs_put_us(out, key, rs_whole(ns));

@@ -8,7 +8,7 @@
 const bool *rs_choose_groups(const rs_question *question, const char *choice, rs_error *err)
 {
     const rs_cluster *cluster = question->cluster;
-    bool *chosen = rs_arena_alloc(question->arena, cluster->groups.count, sizeof *chosen), any = false;
+    bool *chosen = rs_arena_alloc(question->arena, cluster->groups.count + 1, sizeof *chosen), any = false;
     uint64_t id = RS_NO_GROUP;
     rs_unsigned_parse(rs_str_of(choice), &id);
     for (size_t g = 0; g < cluster->groups.count; g++) {
@@ -141,10 +141,7 @@ void rs_groups_json(const rs_question *question, const rs_group_rows *rows, FILE
         rs_put_string(out, "members", sources[group->source]);
         rs_put_bool(out, "complete", group->complete);
         rs_put_int(out, "min_size", group->least_size);
-        if (group->cross_host == RS_UNCERTAIN)
-            rs_put_null(out, "cross_host");
-        else
-            rs_put_bool(out, "cross_host", group->cross_host == RS_YES);
+        rs_put_answer(out, "cross_host", group->cross_host);
         rs_put_int(out, "collectives", row->collectives);
         rs_put_int(out, "point_to_point", row->point_to_point);
         rs_put_object_end(out);

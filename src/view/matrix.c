@@ -102,6 +102,15 @@ static void add_notes(const rs_question *question, const rs_matrix *matrix)
                 "profiler_metadata.json, to name them");
 }
 
+void rs_view_links(const rs_question *question, const bool *groups, rs_link_order order, rs_matrix *matrix)
+{
+    *matrix = (rs_matrix){0};
+    rs_sum_links(question->cluster, &question->selection, groups, &matrix->links);
+    sum_transports(matrix);
+    add_notes(question, matrix);
+    rs_matrix_sort(matrix, order, question->reverse);
+}
+
 bool rs_view_matrix(const rs_question *question, const char *group, rs_link_order order, rs_matrix *matrix,
                     rs_error *err)
 {
@@ -109,11 +118,24 @@ bool rs_view_matrix(const rs_question *question, const char *group, rs_link_orde
     const bool *chosen = group ? rs_choose_groups(question, group, err) : NULL;
     if (group && !chosen)
         return false;
-    rs_sum_links(question->cluster, &question->selection, chosen, &matrix->links);
-    sum_transports(matrix);
-    add_notes(question, matrix);
-    rs_matrix_sort(matrix, order, question->reverse);
+    rs_view_links(question, chosen, order, matrix);
     return true;
+}
+
+void rs_put_transports(rs_json_writer *out, const rs_matrix *matrix)
+{
+    rs_put_array(out, "transports");
+    RS_EACH (const rs_transport_summary, sum, matrix->transports) {
+        rs_put_object(out, NULL);
+        rs_put_string(out, "transport", sum->transport);
+        rs_put_int(out, "link_count", (int64_t)sum->link_count);
+        rs_put_int(out, "bytes", sum->size_bytes);
+        rs_put_real(out, "min_gb_per_s", sum->least_gb_per_s);
+        rs_put_real(out, "median_gb_per_s", sum->median_gb_per_s);
+        rs_put_real(out, "max_gb_per_s", sum->most_gb_per_s);
+        rs_put_object_end(out);
+    }
+    rs_put_array_end(out);
 }
 
 void rs_matrix_json(const rs_question *question, const rs_matrix *matrix, FILE *file)
@@ -138,19 +160,7 @@ void rs_matrix_json(const rs_question *question, const rs_matrix *matrix, FILE *
         rs_put_object_end(out);
     }
     rs_put_array_end(out);
-
-    rs_put_array(out, "transports");
-    RS_EACH (const rs_transport_summary, sum, matrix->transports) {
-        rs_put_object(out, NULL);
-        rs_put_string(out, "transport", sum->transport);
-        rs_put_int(out, "link_count", (int64_t)sum->link_count);
-        rs_put_int(out, "bytes", sum->size_bytes);
-        rs_put_real(out, "min_gb_per_s", sum->least_gb_per_s);
-        rs_put_real(out, "median_gb_per_s", sum->median_gb_per_s);
-        rs_put_real(out, "max_gb_per_s", sum->most_gb_per_s);
-        rs_put_object_end(out);
-    }
-    rs_put_array_end(out);
+    rs_put_transports(out, matrix);
     rs_document_end(out, question->log);
 }
 

@@ -22,7 +22,11 @@ typedef struct {
 /* `group` is a choice as for rs_choose_groups, or NULL. Free `matrix` even on failure. */
 bool rs_view_matrix(const rs_question *question, const char *group, rs_link_order order, rs_matrix *matrix,
                     rs_error *err);
+/* The same with flags as for rs_sum_links. */
+void rs_view_links(const rs_question *question, const bool *groups, rs_link_order order, rs_matrix *matrix);
 /* Ranks and bandwidths ascend, sizes and times descend; `reverse` turns that round. */
 void rs_matrix_sort(rs_matrix *matrix, rs_link_order order, bool reverse);
+/* The member "transports". */
+void rs_put_transports(rs_json_writer *out, const rs_matrix *matrix);
 void rs_matrix_json(const rs_question *question, const rs_matrix *matrix, FILE *file);
 void rs_matrix_free(rs_matrix *matrix);

@@ -50,8 +50,13 @@ static int operations_in_order(const void *a, const void *b, const void *context
 {
     const rs_operation_row *x = a, *y = b;
     const ordering *by = context;
-    return compare_keys(by, sort_key(by->order, x->start_ns, &x->figures, x->instance->size_bytes),
-                        sort_key(by->order, y->start_ns, &y->figures, y->instance->size_bytes));
+    return compare_keys(by, sort_key(by->order, x->start_ns, &x->figures, x->size_bytes),
+                        sort_key(by->order, y->start_ns, &y->figures, y->size_bytes));
+}
+
+void rs_sort_operations(rs_operation_rows *rows, rs_waiting_order order, bool reverse)
+{
+    RS_SORT(*rows, operations_in_order, &((ordering){order, reverse ? -1 : 1}));
 }
 
 void rs_waiting_sort(rs_waiting_view *view, rs_waiting_order order, bool reverse)
@@ -59,48 +64,77 @@ void rs_waiting_sort(rs_waiting_view *view, rs_waiting_order order, bool reverse
     ordering by = {order, reverse ? -1 : 1};
     RS_SORT(view->totals.groups, groups_in_order, &by);
     RS_SORT(view->totals.ranks, ranks_in_order, &by);
-    RS_SORT(view->operations, operations_in_order, &by);
+    rs_sort_operations(&view->operations, order, reverse);
 }
 
-static rs_operation_row row_of(const rs_waiting_view *view, const rs_instance *instance)
+const char *rs_instance_kind(const rs_matching *matching, const rs_instance *instance)
 {
-    const rs_matching *matching = &view->matching;
+    rs_comm_kind kind = rs_member(matching, instance, 0)->kind;
+    for (uint32_t i = 1; instance->is_pair && i < instance->count; i++)
+        if (rs_member(matching, instance, i)->kind != kind)
+            return "send_recv";
+    return rs_comm_kind_name(kind);
+}
+
+rs_operation_row rs_operation_row_of(const rs_traffic *traffic, const rs_instance *instance, double origin_ns)
+{
+    const rs_matching *matching = traffic->matching;
     const rs_call *first = rs_member(matching, instance, 0);
-    rs_operation_row row = {
-        instance, matching->cluster->step_ids.at[first->step], rs_comm_kind_name(first->kind), INFINITY, {0}};
-    for (uint32_t i = 0; i < instance->count; i++) {
-        const rs_call *call = rs_member(matching, instance, i);
-        row.start_ns = fmin(row.start_ns, call->start_ns - view->origin_ns);
-        row.kind = instance->is_pair && call->kind != first->kind ? "send_recv" : row.kind;
-    }
+    rs_operation_row row = {instance,
+                            matching->cluster->step_ids.at[first->step],
+                            rs_instance_kind(matching, instance),
+                            INFINITY,
+                            {0},
+                            instance->size_bytes};
+    for (uint32_t i = 0; i < instance->count; i++)
+        row.start_ns = fmin(row.start_ns, rs_member(matching, instance, i)->start_ns - origin_ns);
+    for (uint32_t i = 0; isnan(instance->size_bytes) && i < instance->count; i++)
+        row.size_bytes = fmax(row.size_bytes, rs_moved_bytes(traffic, rs_member(matching, instance, i)));
+    /* A member that moved nothing was read by its peers, and tells nothing of the size. */
+    if (row.size_bytes == 0 && isnan(instance->size_bytes))
+        row.size_bytes = NAN;
     row.figures.rank = rs_last_arrival(matching, instance, &row.figures.wait_ns);
     row.figures.late_ns = row.figures.wait_ns;
-    row.figures.transfer_ns = isnan(row.figures.wait_ns) ? NAN : instance->transfer_ns;
+    row.figures.transfer_ns = rs_instance_transfer(matching, instance);
     row.figures.unmatched_ns = isnan(row.figures.wait_ns) ? rs_call_length(first) : 0;
     return row;
 }
 
+void rs_note_waiting(const rs_question *question, const rs_matching *matching, const rs_match_report *report)
+{
+    rs_note_matching(question, report);
+    if (!matching->calls.count)
+        rs_note(
+            question->log, "no_operations", NULL,
+            "the profile lists no communication operations; for Ascend, add each rank's communication.json, "
+            "kernel_details.csv or databases");
+}
+
 bool rs_view_waiting(const rs_question *question, const char *group, rs_waiting_order order,
-                     rs_waiting_view *view, rs_error *err)
+                     const rs_benchmarks *benchmarks, rs_waiting_view *view, rs_error *err)
 {
     *view = (rs_waiting_view){.origin_ns = INFINITY};
     const bool *chosen = group ? rs_choose_groups(question, group, err) : NULL;
     if (group && !chosen)
         return false;
+    const rs_matching *matching = &view->matching;
     rs_match(question->cluster, &view->matching);
-    view->report = rs_report_matching(&view->matching, question->arena);
-    rs_note_matching(question, &view->report);
-    if (!view->matching.calls.count)
-        rs_note(
-            question->log, "no_operations", NULL,
-            "the profile lists no communication operations; for Ascend, add each rank's communication.json, "
-            "kernel_details.csv or databases");
-    rs_sum_waiting(&view->matching, &question->selection, chosen, &view->totals);
-    RS_EACH (const rs_call, call, view->matching.calls)
+    view->report = rs_report_matching(matching, question->arena);
+    rs_note_waiting(question, matching, &view->report);
+    rs_sum_waiting(matching, &question->selection, chosen, &view->totals);
+    RS_EACH (const rs_call, call, matching->calls)
         view->origin_ns = rs_lesser(view->origin_ns, call->start_ns);
-    RS_EACH (const rs_instance, instance, view->matching.instances)
-        if (chosen && rs_selects_instance(&view->matching, &question->selection, chosen, instance))
-            RS_PUSH(view->operations, row_of(view, instance));
+    rs_traffic traffic = {matching, question->cluster};
+    rs_indexes instances = {0};
+    RS_EACH (const rs_instance, instance, matching->instances) {
+        if (!rs_selects_instance(matching, &question->selection, chosen, instance))
+            continue;
+        RS_PUSH(instances, (uint32_t)(instance - matching->instances.at));
+        if (chosen)
+            RS_PUSH(view->operations, rs_operation_row_of(&traffic, instance, view->origin_ns));
+    }
+    view->traffic = rs_view_traffic(question, &traffic, &instances, benchmarks);
+    RS_FREE(instances);
     rs_waiting_sort(view, order, question->reverse);
     return true;
 }
@@ -111,4 +145,5 @@ void rs_waiting_view_free(rs_waiting_view *view)
     RS_FREE(view->report.hosts);
     rs_waiting_totals_free(&view->totals);
     RS_FREE(view->operations);
+    RS_FREE(view->traffic.achievements);
 }

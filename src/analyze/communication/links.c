@@ -25,7 +25,7 @@ static void list_links(const rs_cluster *cluster, const rs_rank *rank, const rs_
         int32_t dst = link->in_group ? RS_NO_RANK : link->dst;
         if (!rs_selects_step(selection, link->step) ||
             !(rs_selects_rank(selection, link->src) || rs_selects_rank(selection, dst)) ||
-            (groups && !(group && groups[group - cluster->groups.at])))
+            (groups && !groups[group ? (size_t)(group - cluster->groups.at) : cluster->groups.count]))
             continue;
         bool inferred = group && group->source == RS_MEMBERS_INFERRED && !rs_cluster_rank(cluster, dst);
         RS_PUSH(*links, (rs_link_total){link->src, dst, link->transport, link->in_group ? group : NULL,

@@ -14,7 +14,8 @@ typedef struct {
 typedef RS_VEC(rs_link_total) rs_link_totals;
 
 /* One total for each pair and transport, by src and then dst. A link is selected when either end is.
- * `groups` has a flag for each of the cluster's groups, or is NULL for all traffic. */
+ * `groups` has a flag for each of the cluster's groups and one for what names none, or is NULL for all
+ * traffic. */
 void rs_sum_links(const rs_cluster *cluster, const rs_selection *selection, const bool *groups,
                   rs_link_totals *totals);
 /* NaN when the size or time is unknown, or the time is zero. */

@@ -11,6 +11,7 @@ typedef struct {
     double unmatched_ns;         /* the rest */
     int64_t last_count;          /* how often it arrived last */
     double late_ns;              /* how long the first to arrive then waited for it */
+    double overhead_ns;          /* neither waiting nor transfer; NaN unless tasks tell */
 } rs_waiting;
 
 typedef RS_VEC(rs_waiting) rs_waitings;
@@ -28,7 +29,18 @@ typedef struct {
     rs_waitings ranks;
 } rs_waiting_totals;
 
-/* `groups` has a flag for each of the cluster's groups, or is NULL for all operations. */
+/* One call's figures, without its rank and lateness. */
+rs_waiting rs_split_call(const rs_matching *matching, const rs_call *call);
+/* The transfer of the instance as a whole; NaN when its waiting is unknown. */
+double rs_instance_transfer(const rs_matching *matching, const rs_instance *instance);
+/* The ranks' sums over these instances, whatever their groups. */
+rs_waitings rs_sum_ranks(const rs_matching *matching, const rs_indexes *instances);
+/* The calls that count towards these instances, ascending. A batch with two neighbours counts to its first.
+ */
+rs_indexes rs_calls_of(const rs_matching *matching, const rs_indexes *instances);
+
+/* `groups` has a flag for each of the cluster's groups and one for what names none, or is NULL for all
+ * operations. */
 void rs_sum_waiting(const rs_matching *matching, const rs_selection *selection, const bool *groups,
                     rs_waiting_totals *totals);
 void rs_waiting_totals_free(rs_waiting_totals *totals);

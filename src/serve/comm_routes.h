@@ -1,0 +1,8 @@
+/* comm_routes.h: the routes of the Communication view. docs/communication.md describes them. */
+#pragma once
+#include "serve/routes.h"
+
+typedef bool rs_comm_route_fn(rs_exchange *x, rs_error *err);
+
+rs_comm_route_fn rs_route_comm_groups, rs_route_comm_durations, rs_route_comm_operations, rs_route_comm_lanes,
+    rs_route_comm_links, rs_route_comm_vendor, rs_route_comm_sizes, rs_route_comm_checks;
