@@ -104,7 +104,7 @@ class Summary:
         }"""
         return tuple(self.grid.locator("canvas").evaluate(read, list(self.point_at(card))))
 
-    def click_outline(self, selector):
+    def click_outline(self, selector, button="left"):
         """Clicks the first point along a frame or a line at which nothing else covers it."""
         self.grid.scroll_into_view_if_needed()
         find = """path => {
@@ -115,7 +115,7 @@ class Summary:
                 if (document.elementFromPoint(x, y)?.parentNode === path.parentNode) return [x, y];
             }
         }"""
-        self.page.mouse.click(*self.grid.locator(f"{selector} path").first.evaluate(find))
+        self.page.mouse.click(*self.grid.locator(f"{selector} path").first.evaluate(find), button=button)
         self.settle()
 
     def table(self, within=None):

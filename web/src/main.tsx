@@ -1,6 +1,7 @@
 import { render } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
 import { BenchmarkView } from "./benchmark/BenchmarkView";
+import { CommunicationView } from "./communication/CommunicationView";
 import { usePlace } from "./data/place";
 import { isReport, savedViews } from "./data/source";
 import { Reading, useProgress } from "./Reading";
@@ -13,8 +14,14 @@ import "./styles/findings.css";
 import "./styles/grid.css";
 import "./styles/tables.css";
 import "./styles/benchmark.css";
+import "./styles/communication.css";
 
-const VIEW_NAMES = { summary: "Summary", benchmark: "Benchmark" } as const;
+const VIEW_NAMES = {
+  summary: "Summary",
+  communication: "Communication|view",
+  timeline: "Timeline",
+  benchmark: "Benchmark",
+} as const;
 
 function App() {
   const [place, go] = usePlace();
@@ -62,6 +69,14 @@ function App() {
         </header>
         <main>
           {view === "summary" && <SummaryView language={language} place={place} go={go} />}
+          {view === "communication" && (
+            <CommunicationView
+              language={language}
+              hasTimeline={views.includes("timeline")}
+              place={place}
+              go={go}
+            />
+          )}
           {view === "benchmark" && <BenchmarkView language={language} place={place} go={go} />}
           {!view && <Reading {...progress} />}
         </main>

@@ -2,6 +2,7 @@
 import type { Figure } from "../data/answers";
 import type { Shade } from "../strategy/scale";
 import { hatching } from "../ui/hatching";
+import { penFor } from "../ui/pen";
 import { styleValue } from "../ui/theme";
 import type { CellTest, LinkMap } from "./linkMap";
 
@@ -48,14 +49,9 @@ export function paintLinks(canvas: HTMLCanvasElement, pitch: number, picture: Li
   const { src, dst, slow, wrong_data } = map.matrix;
   const side = Math.ceil(pitch * map.members.length);
   const [width, height] = [MARGIN.left + side + SMALLEST_MARK, MARGIN.top + side + SMALLEST_MARK];
-  [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
-  [canvas.style.width, canvas.style.height] = [`${width}px`, `${height}px`];
-  const context = canvas.getContext("2d");
+  const context = penFor(canvas, width, height);
   if (!context || !pitch) return;
-  context.scale(devicePixelRatio, devicePixelRatio);
   context.translate(MARGIN.left, MARGIN.top);
-  context.font = `11px ${styleValue("--font")}`;
-  context.textBaseline = "middle";
   paintLabels(context, picture, pitch);
   context.fillStyle = hatching(context);
   context.fillRect(0, 0, side, side);

@@ -15,6 +15,7 @@ export const isReport = saved !== null;
 
 const FIRST_ANSWERS = [
   ["summary", "info?lang=en"],
+  ["communication", "comm/groups?step=all"],
   ["benchmark", "benchmark?lang=en"],
 ] as const;
 /** Null for a served page, whose status has them. */

@@ -1,5 +1,6 @@
 /** The rank grid with its views, frames and colours. */
 import { useContext, useEffect, useMemo, useState } from "preact/hooks";
+import { NARROWING } from "../communication/choice";
 import { AXES, type Axis, type Figures, type Grid, type Layout } from "../data/answers";
 import { type Go, listOf, numberOf, type Place, toggled } from "../data/place";
 import { AXIS_NAMES, scopeNamed } from "../data/scope";
@@ -7,7 +8,7 @@ import { keyOf } from "../data/source";
 import { prefetch, useAnswer } from "../data/useAnswer";
 import { Await } from "../ui/controls";
 import { useTranslate, type Words } from "../ui/language";
-import type { MenuItem } from "../ui/Menu";
+import { Menu, type MenuItem } from "../ui/Menu";
 import { CurrentTheme } from "../ui/theme";
 import { CardTip } from "./CardTip";
 import { ColourControls, Legend } from "./ColourControls";
@@ -46,6 +47,7 @@ function Cards({ grid, view, views, layout, figures, chosenRanks, culpritRanks, 
   const t = useTranslate();
   const theme = useContext(CurrentTheme);
   const [enlarged, setEnlarged] = useState(false);
+  const [lineMenu, setLineMenu] = useState<{ scope: string; x: number; y: number } | null>(null);
   const metric = metricIn(grid, place.metric);
   const values = (metric ?? metricIn(grid, "computing_us"))?.values ?? [];
   const members = membersOfCards(grid);
@@ -73,6 +75,14 @@ function Cards({ grid, view, views, layout, figures, chosenRanks, culpritRanks, 
   const choose = (scope: string, adds: boolean) =>
     go({ scope: adds ? toggled(place.scope, scope) : place.scope === scope ? "" : scope, rank: "" });
 
+  const onLineMenu = (scope: string, event: MouseEvent) => {
+    event.preventDefault();
+    setLineMenu({ scope, x: event.clientX, y: event.clientY });
+  };
+  const openDurations = (group: string) => {
+    go({ ...NARROWING, page: "communication", group });
+    scrollTo(0, 0);
+  };
   const menuOf = (card: number): MenuItem[] => {
     const at = views.indexOf(view);
     const value = metric?.values[card];
@@ -124,12 +134,23 @@ function Cards({ grid, view, views, layout, figures, chosenRanks, culpritRanks, 
           />
         )}
         menuOf={menuOf}
+        onLineMenu={onLineMenu}
         onCard={(card) => {
           const ranks = members[card ?? -1] ?? [];
           go({ card: `${ranks[0] ?? ""}`, ...(ranks.length === 1 && { rank: `${ranks[0]}` }) });
         }}
         onChoose={choose}
       />
+      {lineMenu && (
+        <Menu
+          x={lineMenu.x}
+          y={lineMenu.y}
+          items={[
+            { label: t("View Communication Duration Analysis"), act: () => openDurations(lineMenu.scope) },
+          ]}
+          onClose={() => setLineMenu(null)}
+        />
+      )}
       <div class="row apart">
         <Legend
           metric={metric}
@@ -145,6 +166,7 @@ function Cards({ grid, view, views, layout, figures, chosenRanks, culpritRanks, 
               class={`chip of-${axis}`}
               aria-pressed={listOf(place.scope).includes(scope.name)}
               onClick={(event) => choose(scope.name, event.ctrlKey || event.metaKey)}
+              onContextMenu={(event) => onLineMenu(scope.name, event)}
             >
               <i class="swatch line" />
               {scope.label}

@@ -22,6 +22,7 @@ interface RankGridProps extends Omit<Picture, "geometry"> {
   readonly card: number | null;
   readonly tipOf: (card: number) => ComponentChildren;
   readonly menuOf: (card: number) => readonly MenuItem[];
+  readonly onLineMenu: (scope: string, event: MouseEvent) => void;
   readonly onCard: (card: number | null) => void;
   readonly onChoose: (scope: string, adds: boolean) => void;
 }
@@ -119,7 +120,11 @@ export function RankGrid(props: RankGridProps) {
         onClick={(event) =>
           event.target === canvas.current && onCard(under(event) === card ? null : under(event))
         }
-        onContextMenu={(event) => openMenu(under(event), event)}
+        onContextMenu={(event) => {
+          const line = (event.target as Element).closest<SVGElement>("[data-scope]")?.dataset.scope;
+          if (line) props.onLineMenu(line, event);
+          else openMenu(under(event), event);
+        }}
         onKeyDown={onKeyDown}
       >
         <canvas ref={canvas} style={{ width: `${width}px`, height: `${geometry.height}px` }} />

@@ -16,7 +16,7 @@ function Spacer({ height }: { readonly height: number }) {
 interface LongTableProps {
   readonly label: string;
   /** The class that gives it its height. */
-  readonly kind: "chart" | "operators";
+  readonly kind: "chart" | "operators" | "short";
   readonly count: number;
   readonly headings: ComponentChildren;
   /** Gives the rows with these indexes. */

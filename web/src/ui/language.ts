@@ -3,7 +3,7 @@ import { useContext } from "preact/hooks";
 import { CHINESE } from "./chinese";
 
 export type Language = "en" | "zh";
-/** Only what has a translation can be said. */
+/** Only what has a translation can be said. What follows a "|" only tells two meanings apart. */
 export type Words = keyof typeof CHINESE;
 export type Translate = (words: Words, ...values: readonly (string | number)[]) => string;
 
@@ -13,7 +13,9 @@ export function languageOf(chosen: string): Language {
 
 export function translator(language: Language): Translate {
   return (words, ...values) =>
-    (language === "zh" ? CHINESE[words] : words).replace(/\{(\d)\}/g, (_, index) => String(values[index]));
+    (language === "zh" ? CHINESE[words] : words.replace(/\|.*/, "")).replace(/\{(\d)\}/g, (_, index) =>
+      String(values[index]),
+    );
 }
 
 export const Translation = createContext(translator("en"));
