@@ -1,4 +1,4 @@
-"""Times the page in Chromium: 16,384 ranks, and a table of a million operators. Also weighs the report."""
+"""Times the page in Chromium: 16,384 ranks, a million operators, 4,096 ranks' links. Weighs the report."""
 
 from __future__ import annotations
 
@@ -52,6 +52,28 @@ SCROLL = """async (pixels) => {
     }
     return frames;
 }"""
+
+MATRIX = "[aria-label=Matrix]"
+EXPLORE = f"""async (panel) => {{ {PAINTED}
+    const canvas = document.querySelector(panel + " canvas"), frames = [], zooms = [];
+    canvas.scrollIntoView();
+    const at = (type, pixels) => {{
+        const {{ x, y }} = canvas.getBoundingClientRect();
+        canvas.dispatchEvent(new MouseEvent(type, {{ clientX: x + 50 + pixels, clientY: y + 26 + pixels }}));
+    }};
+    const timed = async (times, act) => {{
+        const start = performance.now();
+        act();
+        await painted();
+        times.push(performance.now() - start);
+    }};
+    for (let pixels = 0; pixels < 500; pixels += 5) await timed(frames, () => at("mousemove", pixels));
+    for (let pixels = 0; pixels < 500; pixels += 100) {{
+        await timed(zooms, () => at("click", pixels));
+        await timed(zooms, () => document.querySelector(panel + " [role=status] button").click());
+    }}
+    return {{ frames, zooms }};
+}}"""
 
 
 @contextmanager
@@ -116,6 +138,34 @@ def check_table(ringside: str, folder: Path) -> bool:
     return met
 
 
+def check_matrix(ringside: str, folder: Path) -> bool:
+    world = "tp=8,pp=4,dp=128,ep=16"
+    with (
+        simulated(ringside, folder, f"--strategy {world} {SMALL_JOB}"),
+        served(ringside, folder, world) as (page, url),
+    ):
+        page.add_init_script(FIRST_DRAWING.replace(".rank-grid", MATRIX))
+        first = []
+        for _ in range(RUNS):
+            page.goto("about:blank")
+            page.goto(f"{url}#page=communication")
+            first.append(page.evaluate("window.firstDrawing"))
+            page.wait_for_load_state("networkidle")
+        print(f"page-matrix: 4,096 ranks. {page.inner_text(f'{MATRIX} [role=status]')}")
+        colours = [page.evaluate(CHANGE, [f"{MATRIX} [aria-label=Colour]", i % 4]) for i in range(1, 9)]
+        filters = [page.evaluate(CHANGE, [f"{MATRIX} [aria-label='Link Type']", i % 3]) for i in range(1, 7)]
+        times = page.evaluate(EXPLORE, MATRIX)
+    return all(
+        [
+            report_times("first drawing", first, MOST_FIRST_MS),
+            report_times("recolouring", colours, MOST_CHANGE_MS),
+            report_times("filtering", filters, MOST_CHANGE_MS),
+            report_times("enlarging a block and going back", times["zooms"], MOST_CHANGE_MS),
+            report_times("a frame while pointing", times["frames"], MOST_FRAME_MS),
+        ]
+    )
+
+
 def check_report(ringside: str, folder: Path) -> bool:
     job = "--strategy tp=4,cp=2,pp=4,dp=32 --layers 1 --no-trace --fault slow_device:ranks=37,factor=2"
     report = folder / "report.html"
@@ -127,4 +177,9 @@ def check_report(ringside: str, folder: Path) -> bool:
     return met
 
 
-CASES = {"page-grid": check_grid, "page-table": check_table, "page-report": check_report}
+CASES = {
+    "page-grid": check_grid,
+    "page-table": check_table,
+    "page-matrix": check_matrix,
+    "page-report": check_report,
+}

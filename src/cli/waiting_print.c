@@ -134,11 +134,11 @@ void rs_print_waiting(const rs_options *options, const rs_question *question, co
         tables[t].print(term, view, shown);
         rs_print_top_hint(term, shown, tables[t].count);
     }
-    if (view->totals.groups.count)
-        rs_print_traffic(question, term, &view->traffic);
     if (!options->group && view->totals.groups.count)
         rs_print_hint(
             term,
             RS_LABEL(term, "A late rank may itself have been held up: `ringside analyze` finds the origin. "
                            "--group lists operations, and --matrix links."));
+    if (view->totals.groups.count)
+        rs_print_traffic(question, term, &view->traffic);
 }

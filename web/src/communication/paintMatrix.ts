@@ -45,23 +45,26 @@ export function paintMatrix(canvas: HTMLCanvasElement, pitch: number, picture: M
   paintFrame(pen, picture, pitch);
 
   const size = Math.max(Math.ceil(pitch) - (pitch >= 8 ? 1 : 0), SMALLEST_CELL);
-  const pixelOf = (link: number) =>
-    Math.floor((cells[link]?.[0] ?? 0) * pitch) * side + Math.floor((cells[link]?.[1] ?? 0) * pitch);
-  const strongest = new Map<number, number>();
-  levels.forEach((level, link) => {
-    const pixel = pixelOf(link);
-    if (level >= (levels[strongest.get(pixel) ?? link] ?? 0)) strongest.set(pixel, link);
+  // For each pixel, one more than the link that shows there.
+  const shown = new Int32Array(side * side);
+  const pixels: number[] = [];
+  cells.forEach((cell, link) => {
+    const pixel = Math.floor(cell[0] * pitch) * side + Math.floor(cell[1] * pitch);
+    const other = (shown[pixel] ?? 0) - 1;
+    if (other < 0) pixels.push(pixel);
+    if (other < 0 || (levels[link] ?? 0) > (levels[other] ?? 0)) shown[pixel] = link + 1;
   });
-  const byLevel = [null, ...shades].map((shade) => ({ shade, links: [] as number[] }));
-  for (const link of strongest.values()) byLevel[(levels[link] ?? 0) + 1]?.links.push(link);
-  for (const { shade, links } of byLevel) {
-    const corners = links.map(pixelOf).map((pixel) => [pixel % side, Math.floor(pixel / side)] as const);
+  const linkAt = (pixel: number) => (shown[pixel] ?? 0) - 1;
+  const byLevel = [null, ...shades].map((shade) => ({ shade, own: [] as number[] }));
+  for (const pixel of pixels) byLevel[(levels[linkAt(pixel)] ?? 0) + 1]?.own.push(pixel);
+  for (const { shade, own } of byLevel) {
     pen.fillStyle = shade?.fill ?? hatching(pen);
-    for (const [x, y] of corners) pen.fillRect(x, y, size, size);
+    for (const pixel of own) pen.fillRect(pixel % side, Math.floor(pixel / side), size, size);
     if (!shade || pitch < 32) continue;
     pen.fillStyle = shade.ink;
-    corners.forEach(([x, y], i) => {
-      pen.fillText(picture.textOf(indexes[links[i] ?? 0] ?? 0), x + size / 2, y + size / 2, size - 2);
-    });
+    for (const pixel of own) {
+      const [x, y] = [(pixel % side) + size / 2, Math.floor(pixel / side) + size / 2];
+      pen.fillText(picture.textOf(indexes[linkAt(pixel)] ?? 0), x, y, size - 2);
+    }
   }
 }
