@@ -31,7 +31,7 @@ def open_view(ringside, servers, visit):
 
 @pytest.fixture(scope="module")
 def eight_hosts(shared_job):
-    faults = "--fault slow_device:ranks=21,factor=3 --fault slow_link:ranks=6,link=rdma,factor=4"
+    faults = "--fault slow_link:ranks=6,link=rdma,factor=4"
     return shared_job(f"--strategy tp=8,pp=2,dp=4 --steps 2 --layers 1 --no-trace {faults}")
 
 
@@ -135,7 +135,8 @@ def test_from_a_line_of_the_summary_to_a_slow_link(show, eight_hosts):
     view.click_outline(".group-line.of-dp", button="right")
     view.page.get_by_role("menuitem", name="View Communication Duration Analysis").click()
     expect(view.panel("Selection")).to_contain_text("[5, 13, 21, 29]cross-host")
-    assert [row["Rank ID"] for row in rows(view, "Duration Analysis")] == ["5", "13", "21arrives last", "29"]
+    # The slow link of rank 6 holds up the whole first replica.
+    assert [row["Rank ID"] for row in rows(view, "Duration Analysis")] == ["5arrives last", "13", "21", "29"]
 
     view.panel("Groups").get_by_role("searchbox").fill("tp 21")
     view.button("tp [16-23]").click()

@@ -14,8 +14,12 @@ void rs_packets_add(rs_packet_list *list, rs_packets packets)
         strcmp(packets.transport, "LOCAL") == 0 || packets.size_bytes <= 0 || packets.count <= 0 ||
         !rs_is_duration(packets.time_ns))
         return;
-    rs_packets *last = list->count ? RS_LAST(*list) : NULL;
-    if (last && last->transport == packets.transport && last->size_bytes == packets.size_bytes &&
+    if (!list->count) {
+        RS_PUSH(*list, packets);
+        return;
+    }
+    rs_packets *last = RS_LAST(*list);
+    if (last->transport == packets.transport && last->size_bytes == packets.size_bytes &&
         last->count < INT32_MAX && rs_is_duration(last->time_ns + packets.time_ns)) {
         last->count += packets.count;
         last->time_ns += packets.time_ns;
