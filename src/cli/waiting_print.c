@@ -92,7 +92,7 @@ static void print_operations(const rs_terminal *term, const rs_waiting_view *vie
         rs_grid_add(&grid, rs_show_int(term, row->step));
         rs_grid_add(&grid, show_ms(term, row->start_ns));
         add_times(&grid, &row->figures);
-        add_size(&grid, row->instance->size_bytes, row->figures.transfer_ns);
+        add_size(&grid, row->size_bytes, row->figures.transfer_ns);
         rs_grid_add(&grid, rs_show_index(term, row->figures.rank));
     }
     rs_grid_finish(&grid);
@@ -139,4 +139,6 @@ void rs_print_waiting(const rs_options *options, const rs_question *question, co
             term,
             RS_LABEL(term, "A late rank may itself have been held up: `ringside analyze` finds the origin. "
                            "--group lists operations, and --matrix links."));
+    if (view->totals.groups.count)
+        rs_print_traffic(question, term, &view->traffic);
 }

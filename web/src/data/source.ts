@@ -15,6 +15,7 @@ export const isReport = saved !== null;
 
 const FIRST_ANSWERS = [
   ["summary", "info?lang=en"],
+  ["communication", "comm/groups?step=all"],
   ["timeline", "info?lang=en"],
   ["benchmark", "benchmark?lang=en"],
 ] as const;
