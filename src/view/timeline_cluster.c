@@ -169,8 +169,15 @@ void rs_finding_place_json(const rs_timeline *timeline, const rs_finding *findin
         take_members(timeline, finding, witness, &found);
     for (int32_t i = 0; i < finding->ranks.count && found.culprits.count < MOST_OF_A_SIDE; i++) {
         int32_t id = rs_rank_list_at(&finding->ranks, i);
-        if (rs_cluster_rank(timeline->question->cluster, id) && !holds(&found.culprits, id))
-            RS_PUSH(found.culprits, id);
+        uint32_t rank = rs_rank_index(timeline->question->cluster, id);
+        if (rank == RS_NONE || holds(&found.culprits, id))
+            continue;
+        RS_PUSH(found.culprits, id);
+        const rs_call *call = witness ? rs_call_nearest(timeline->matching, rank,
+                                                        rs_member(timeline->matching, witness, 0)->end_ns)
+                                      : NULL;
+        if (call)
+            RS_PUSH(found.lanes, rs_lane_name_of_call(timeline, call));
     }
     rs_json_writer document, *out = &document;
     rs_document_begin(out, file);

@@ -1,3 +1,4 @@
+#include "analyze/communication/waiting.h"
 #include "base/sort.h"
 #include "view/timeline.h"
 
@@ -41,7 +42,7 @@ static void put_member(rs_json_writer *out, const rs_timeline *timeline, const r
     rs_put_string(out, "lane", rs_lane_name_of_call(timeline, call));
     rs_put_time(out, "start_us", rs_shown_time(&frame, rs_call_op(matching, call)->start_ns));
     rs_put_time(out, "duration_us", rs_call_length(call));
-    rs_put_time(out, "wait_us", call->wait_ns);
+    rs_put_time(out, "wait_us", rs_split_call(matching, call).wait_ns);
     rs_put_bool(out, "last",
                 instance->count > 1 && !instance->is_tie && instance->awaited == RS_NO_RANK &&
                     (uint32_t)(call - matching->calls.at) == instance->last);
@@ -59,7 +60,7 @@ static void put_collective(rs_json_writer *out, const rs_timeline *timeline, con
     rs_put_object(out, "collective");
     rs_put_string(out, "kind", rs_comm_kind_name(call->kind));
     rs_put_int(out, "group", call->group == RS_NONE ? RS_UNKNOWN : call->group);
-    rs_put_time(out, "transfer_us", isnan(call->wait_ns) ? NAN : instance->transfer_ns);
+    rs_put_time(out, "transfer_us", rs_split_call(matching, call).transfer_ns);
     rs_put_int(out, "absent", instance->absent);
     rs_put_index(out, "awaited", instance->awaited);
     rs_put_array(out, "members");

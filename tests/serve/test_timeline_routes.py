@@ -225,6 +225,15 @@ def test_the_critical_path_fills_its_steps_without_gaps(serve, job):
     assert sum(s["end_us"] - s["start_us"] for s in segments) == pytest.approx(total_us, rel=0.03)
 
 
+def test_the_timeline_splits_an_operation_as_the_communication_view_does(serve, data):
+    collective = serve(data / "ascend/pair-text-level1").ask("timeline/operation", rank=0, start_us=0)[
+        "collective"
+    ]
+    assert (collective["members"][0]["wait_us"], collective["transfer_us"]) == pytest.approx(
+        (78_794, 267), abs=1
+    )
+
+
 @pytest.mark.parametrize("name", ["pair-text-level1", "pair-db-level1"])
 def test_a_real_wait_for_an_absent_rank(serve, data, name):
     server = serve(data / "ascend" / name)
