@@ -77,6 +77,7 @@ static void read_operators(const window *w, const rs_reader *trace, rs_lane_read
         table = choose_table(w, false, reading);
     if (table)
         rs_add_operator_lanes(reading, table);
+    reading->lacks_events &= !table;
 }
 
 static void read_window(const window *w, rs_lane_reading reading, uint32_t *link_count, rs_draft *all)
@@ -93,7 +94,7 @@ static void read_window(const window *w, rs_lane_reading reading, uint32_t *link
                                              : "its communication");
     rs_settle_groups(&reading, w->ops, w->op_count, &settled);
     if (!rs_draft_has(&settled, RS_LANE_OVERLAP))
-        rs_derive_overlap(&settled);
+        rs_derive_overlap(&settled, !reading.lacks_events);
     /* Ids mean nothing outside their file. */
     if (*link_count)
         RS_EACH (rs_draft_lane *, lane, settled.lanes)

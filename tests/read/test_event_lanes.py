@@ -208,6 +208,9 @@ def test_a_cut_off_ascend_trace_gives_its_whole_events(export, copy):
     assert [s.start for s in exported.of("group")] == [s.start for s in whole.of("group")]
     assert 0 < len(exported.of("stream", lane="Kernels")) < len(whole.of("overlap", lane="Computing"))
     assert exported.total("Computing") == pytest.approx(whole.total("Computing"), abs=500)
+    assert exported.of("overlap", lane="Free")
+    (profile / RANK0 / "kernel_details.csv").unlink()
+    assert not export(profile).of("overlap", lane="Free"), "lost kernels are no free time"
 
 
 @pytest.mark.parametrize("remains", [None, "", "[]"])

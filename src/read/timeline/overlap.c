@@ -89,13 +89,13 @@ static void add_gaps(stretches to, const rs_draft_spans *a, const rs_draft_spans
     }
 }
 
-void rs_derive_overlap(rs_draft *draft)
+void rs_derive_overlap(rs_draft *draft, bool is_whole)
 {
     stretches computing = stretches_of(draft, RS_OVERLAP_COMPUTING),
               communication = stretches_of(draft, RS_OVERLAP_COMMUNICATION);
     unite(computing, draft, RS_ROLE_COMPUTING);
     unite(communication, draft, RS_ROLE_COMMUNICATION);
-    if (!computing.spans->count)
+    if (!computing.spans->count || !is_whole)
         return;
     subtract(stretches_of(draft, RS_OVERLAP_EXPOSED), communication.spans, computing.spans);
     add_gaps(stretches_of(draft, RS_OVERLAP_FREE), computing.spans, communication.spans);

@@ -14,8 +14,9 @@ typedef enum {
 /* From the name that Ascend's profiler gives its events; RS_OVERLAP_LANES for any other. */
 rs_overlap rs_overlap_named(rs_str name);
 rs_draft_lane *rs_overlap_lane(rs_draft *draft, rs_overlap which);
-/* Adds the lanes, from the roles of one window's spans. With no computing known, only Communication. */
-void rs_derive_overlap(rs_draft *draft);
+/* Adds the lanes, from the roles of one window's spans. With no computing known, only Communication. Unless
+ * the spans are whole, their gaps may be lost work, and are not drawn as anything. */
+void rs_derive_overlap(rs_draft *draft, bool is_whole);
 
 static inline rs_span_role rs_role_of_work(rs_work_kind kind)
 {
