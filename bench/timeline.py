@@ -26,7 +26,10 @@ MOST_TIMES_SUMMARY, MOST_VIEW_MS, MOST_BYTES_PER_EVENT = 3, 50, 64
 LEAST_EVENTS, BYTES_FOR_LEAST_EVENTS = 10_000_000, 3_100_000_000
 RUNS, VIEWS, PIXELS = 5, 200, 1920
 DRAWN = f"""async () => {{ {PAINTED}
-    while (!document.querySelector(".board[aria-busy=false] .track.host")) await painted();
+    while (!document.querySelector(".board[aria-busy=false] .track.lane")) {{
+        if (performance.now() > 120000) throw new Error("the timeline was not drawn");
+        await painted();
+    }}
     await painted();
 }}"""
 
