@@ -17,5 +17,5 @@ typedef struct {
 } rs_primitives;
 
 /* No simpler call gets more than `most_bytes`, which is at least one element. */
-bool rs_compose(rs_backend *backend, const rs_call *call, const rs_primitives *primitives, uint64_t most_bytes,
-                rs_error *err);
+bool rs_compose(rs_backend *backend, const rs_call *call, const rs_primitives *primitives,
+                uint64_t most_bytes, rs_error *err);
