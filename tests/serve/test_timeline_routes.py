@@ -99,7 +99,7 @@ def test_a_range_counts_only_what_lies_within_it(scattered):
 
 @pytest.fixture
 def relay(serve, tmp_path):
-    """Rank 1 is late for the first of each two all-reduces, and rank 0 for the second. Rank 1's clock is 7 ms ahead."""
+    """Rank 1, whose clock is 7 ms ahead, is late for a step's first all-reduce, and rank 0 for its second."""
     for rank in (0, 1):
         trace = Trace(rank, 2, groups=[("0", "default_pg", [0, 1])], host_name=f"host{rank}")
         for step in range(4):
