@@ -70,8 +70,8 @@ static void print_ranks(const rs_terminal *term, const rs_waiting_view *view, si
         rs_grid_add(&grid, rs_show_int(term, row->call_count ? row->call_count : RS_UNKNOWN));
         add_times(&grid, row);
         rs_grid_add(&grid, show_ms(term, row->call_count ? row->unmatched_ns : NAN));
-        rs_grid_add(&grid, rs_show_int(term, row->last_count));
-        rs_grid_add(&grid, show_ms(term, row->late_ns));
+        rs_grid_add(&grid, rs_show_int(term, rs_lateness_is_known(row) ? row->last_count : RS_UNKNOWN));
+        rs_grid_add(&grid, show_ms(term, rs_lateness_is_known(row) ? row->late_ns : NAN));
         rs_grid_add(&grid,
                     rs_cluster_rank(view->matching.cluster, row->rank) ? "" : RS_LABEL(term, "not captured"));
     }

@@ -62,7 +62,7 @@ static void put_collective(rs_json_writer *out, const rs_timeline *timeline, con
     rs_put_int(out, "group", call->group == RS_NONE ? RS_UNKNOWN : call->group);
     rs_put_time(out, "transfer_us", rs_split_call(matching, call).transfer_ns);
     rs_put_int(out, "absent", instance->absent);
-    rs_put_index(out, "awaited", instance->awaited);
+    rs_put_index(out, "awaited", instance->hidden_ns > 0 ? instance->awaited : RS_NO_RANK);
     rs_put_array(out, "members");
     /* A batch sits in an instance with each of its two neighbours. */
     for (size_t seat = 0; seat < rs_seat_count(call); seat++) {

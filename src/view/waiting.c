@@ -100,9 +100,26 @@ rs_operation_row rs_operation_row_of(const rs_traffic *traffic, const rs_instanc
     return row;
 }
 
+static bool may_hide_waiting(const rs_matching *matching)
+{
+    RS_EACH (const rs_instance, instance, matching->instances) {
+        const rs_group *group = rs_group_at(matching, instance->group);
+        if (group && (!group->complete || instance->absent) && !instance->from_tasks && !instance->is_pair &&
+            instance->count > 1 && (matching->lacks_ranks || !matching->cluster->world_size))
+            return true;
+    }
+    return false;
+}
+
 void rs_note_waiting(const rs_question *question, const rs_matching *matching, const rs_match_report *report)
 {
     rs_note_matching(question, report);
+    if (may_hide_waiting(matching))
+        rs_note(
+            question->log, "unseen_members", NULL,
+            "some groups may have members that were not captured, and no tasks were recorded, so a transfer "
+            "may hold waiting for them, and its bandwidth is a lower bound; capture all ranks, or on Ascend "
+            "at Level1");
     if (!matching->calls.count)
         rs_note(
             question->log, "no_operations", NULL,

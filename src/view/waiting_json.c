@@ -8,8 +8,8 @@ void rs_put_waiting(rs_json_writer *out, const rs_waiting *figures)
     rs_put_time(out, "transfer_us", figures->transfer_ns);
     rs_put_time(out, "overhead_us", figures->overhead_ns);
     rs_put_time(out, "unmatched_us", captured ? figures->unmatched_ns : NAN);
-    rs_put_int(out, "last_count", figures->last_count);
-    rs_put_time(out, "late_us", figures->late_ns);
+    rs_put_int(out, "last_count", rs_lateness_is_known(figures) ? figures->last_count : RS_UNKNOWN);
+    rs_put_time(out, "late_us", rs_lateness_is_known(figures) ? figures->late_ns : NAN);
 }
 
 static void put_ranks(rs_json_writer *out, const char *key, const rs_waiting *rows, size_t count)

@@ -167,12 +167,12 @@ def test_operations_lead_to_the_timeline_where_there_is_one(open_view, data):
         settle(view)
 
     reload_with(["summary", "communication"])
-    expect(view.button("Show in Timeline")).to_have_count(0)
+    expect(view.button("Show in timeline")).to_have_count(0)
     reload_with(["summary", "communication", "timeline"])
     view.panel("Operations").get_by_role("button", name="all_to_all").first.click()
     settle(view)
     # The matching's time begins with the first call of rank 0.
-    view.button("Show in Timeline", view.panel("Duration Analysis")).first.click()
+    view.button("Show in timeline", view.panel("Duration Analysis")).first.click()
     expect(view.page).to_have_url(re.compile("page=timeline&focus=op:0:0(&|$)"))
 
 

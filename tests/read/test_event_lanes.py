@@ -165,7 +165,7 @@ def test_real_pytorch_traces(export, ringside, data):
         "Stream 24",
         "Stream 84",
         *OVERLAP,
-        "Group not recorded",
+        "No group recorded",
     ]
 
 

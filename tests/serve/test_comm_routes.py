@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from tests.support.kineto import Trace, call
-from tests.support.programs import warnings_of
+from tests.support.programs import notes_of, warnings_of
 
 VENDOR_TIMES = ["transit", "wait", "synchronization", "idle"]
 
@@ -154,3 +154,15 @@ def test_damaged_packets_cost_only_themselves(serve, copy):
     assert str(ruined) in warnings_of(server.ask("comm/checks"))
     assert [row["idle_us"] is None for row in server.ask("comm/vendor")["ranks"]] == [True, False]
     assert sum(row["count"] for row in server.ask("comm/sizes")["sizes"]) == 4 * 14
+
+
+def test_what_the_data_cannot_tell_is_said_or_left_unknown(ringside, serve, data):
+    assert "unseen_members" in notes_of(ringside.json("comm", data / "ascend/pair-db-level0"))
+    assert "unseen_members" not in notes_of(ringside.json("comm", data / "ascend/pair-db-level1"))
+    alone = data / "kineto/nccl-metadata"
+    assert {(row["last_count"], row["late_us"]) for row in ringside.json("comm", alone)["ranks"]} == {
+        (None, None)
+    }
+    assert serve(alone).ask("timeline/operation", rank=0, start_us=0)["collective"]["awaited"] is None
+    groups = ringside.json("comm", data / "kineto/gloo-slow-rank2")["groups"]
+    assert all(group["bytes"] for group in groups if len(group["ranks"]) == 2)

@@ -95,7 +95,7 @@ static void add_instance(const rs_matching *matching, const rs_instance *instanc
             continue;
         rs_waiting split = rs_split_call(matching, call);
         add_waiting(row_of(index, list, &sum->members, matching->cluster->ranks.at[call->rank].id), &split);
-        sum->size_bytes += instance->size_bytes;
+        sum->size_bytes += call->kind == RS_COMM_BARRIER ? 0 : instance->size_bytes;
     }
     double late_ns;
     int32_t last = rs_last_arrival(matching, instance, &late_ns);

@@ -29,6 +29,12 @@ typedef struct {
     rs_waitings ranks;
 } rs_waiting_totals;
 
+/* Of a rank whose calls are all unmatched, nothing tells whether it was late. */
+static inline bool rs_lateness_is_known(const rs_waiting *figures)
+{
+    return figures->last_count || !isnan(figures->wait_ns) || !figures->call_count;
+}
+
 /* One call's figures, without its rank and lateness. */
 rs_waiting rs_split_call(const rs_matching *matching, const rs_call *call);
 /* The transfer of the instance as a whole; NaN when its waiting is unknown. */

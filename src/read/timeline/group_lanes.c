@@ -65,7 +65,7 @@ static rs_draft_lane *group_lane(settling *s, uint64_t id)
     const rs_membership *group = rs_rank_group(s->rank, id);
     const char *name = !group ? NULL : group->label ? group->label : group->name;
     return rs_draft_named_lane(s->to, key,
-                               id == RS_NO_GROUP ? "Group not recorded"
+                               id == RS_NO_GROUP ? "No group recorded"
                                : name            ? rs_arena_format(&s->to->arena, "Group %s", name)
                                                  : rs_arena_format(&s->to->arena, "Group %" PRIu64, id));
 }

@@ -84,7 +84,7 @@ function RankTable({ durations, vendor, hasTimeline, place, go }: RankTableProps
       <Numbers
         texts={[
           ...[row.wait_us, row.transfer_us, ...extras.map(([key]) => row[key])].map(milliseconds),
-          ...(operation ? [] : [row.operations ?? UNKNOWN, row.last_count]),
+          ...(operation ? [] : [row.operations ?? UNKNOWN, row.last_count ?? UNKNOWN]),
           row.last_count ? milliseconds(row.late_us) : "",
           ...vendorTimes.map(([key]) => milliseconds(vendorOf.get(row.rank)?.[key])),
         ]}

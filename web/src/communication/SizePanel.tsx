@@ -132,7 +132,7 @@ export function SizePanel({ ofOperation }: PanelProps) {
           sizes.length ? (
             <SizeChart sizes={sizes} />
           ) : (
-            <p class="state">{t("The profile records no sizes here.")}</p>
+            <p class="state">{t("No operation here has both a size and a known transfer.")}</p>
           )
         }
       </Await>

@@ -41,7 +41,6 @@ export const COMMUNICATION_CHINESE = {
   Previous: "上一页",
   Next: "下一页",
   Timeline: "时间线",
-  "Show in Timeline": "在时间线中显示",
   "Side by Side": "通信算子缩略图",
   Earlier: "前移",
   Later: "后移",
@@ -68,7 +67,7 @@ export const COMMUNICATION_CHINESE = {
   "Each packet on one link. Larger dots took more time in all.": "单条链路上的各个包。圆点越大，总耗时越长。",
   "The profile records no packets or link types, so these are whole messages over their transfer time.":
     "性能数据未记录包和链路方式，因此按整条消息及其传输时间计算。",
-  "The profile records no sizes here.": "性能数据在此范围内未记录数据量。",
+  "No operation here has both a size and a known transfer.": "此范围内没有数据量和传输时间均已知的通信操作。",
   "Causes of Slow Transfers": "传输慢的原因",
   "Not found": "未发现",
   "Cannot tell": "无法判断",

@@ -128,7 +128,7 @@ export function ShowCall({ rank, startUs, go }: ShowCallProps) {
       class="link"
       onClick={() => go({ page: "timeline", focus: `op:${rank}:${startUs}` })}
     >
-      {t("Show in Timeline")}
+      {t("Show in timeline")}
     </button>
   );
 }

@@ -7,8 +7,8 @@ export interface Waiting {
   readonly transfer_us: Figure;
   readonly overhead_us: Figure;
   readonly unmatched_us: Figure;
-  readonly last_count: number;
-  readonly late_us: number;
+  readonly last_count: number | null;
+  readonly late_us: number | null;
 }
 
 export interface Group extends Waiting {
