@@ -1,6 +1,7 @@
 #include "mpi/mail.h"
 
-#include <mpi.h>
+#include "mpi/comm.h"
+
 #include <stdatomic.h>
 #include <string.h>
 
@@ -44,10 +45,15 @@ static bool share_boxes(void)
 
 bool rs_mail_open(rs_mpi_mail kind)
 {
-    is_open = kind != RS_NO_MAIL && MPI_Comm_dup(MPI_COMM_WORLD, &comm) == MPI_SUCCESS;
+    is_open = kind != RS_NO_MAIL && rs_copy_world(&comm) == MPI_SUCCESS;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
-    return is_open && (kind == RS_MAIL_BY_MESSAGE || (is_one_node() && share_boxes()));
+    if (!is_open || kind == RS_MAIL_BY_MESSAGE)
+        return is_open;
+    bool is_shared = is_one_node() && share_boxes();
+    MPI_Comm_free(&comm);
+    is_open = false;
+    return is_shared;
 }
 
 void rs_mail_close(void)

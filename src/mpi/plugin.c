@@ -1,3 +1,4 @@
+#include "mpi/comm.h"
 #include "mpi/mail.h"
 
 #include <mpi.h>
@@ -32,17 +33,18 @@ static int describe(rs_mpi_facts *facts)
 {
     char library[MPI_MAX_LIBRARY_VERSION_STRING], host[MPI_MAX_PROCESSOR_NAME];
     int length, error;
-    MPI_Comm node;
+    MPI_Comm all, node;
     MPI_Comm_rank(MPI_COMM_WORLD, &facts->rank);
     MPI_Comm_size(MPI_COMM_WORLD, &facts->size);
     if ((error = MPI_Get_library_version(library, &length)) ||
-        (error = MPI_Get_processor_name(host, &length)) ||
-        (error = MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node)))
+        (error = MPI_Get_processor_name(host, &length)) || (error = rs_copy_world(&all)) ||
+        (error = MPI_Comm_split_type(all, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node)))
         return error;
     snprintf(facts->library, sizeof facts->library, "%.*s", (int)strcspn(library, ",\n"), library);
     snprintf(facts->host, sizeof facts->host, "%.*s", (int)sizeof facts->host - 1, host);
     error = MPI_Allreduce(&facts->rank, &facts->node_leader, 1, MPI_INT, MPI_MIN, node);
     MPI_Comm_free(&node);
+    MPI_Comm_free(&all);
     return error;
 }
 
@@ -55,7 +57,7 @@ static int init(rs_mpi_mail mail, rs_mpi_facts *facts)
         return error;
     channels[RS_MPI_DATA].comm = MPI_COMM_WORLD;
     if ((error = MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN)) ||
-        (error = MPI_Comm_dup(MPI_COMM_WORLD, &channels[RS_MPI_CONTROL].comm)) ||
+        (error = rs_copy_world(&channels[RS_MPI_CONTROL].comm)) ||
         (error = MPI_Op_create(run_own_op, 1, &own_op)))
         return error;
     facts->has_mail = (mail != RS_MAIL_BY_MESSAGE || level == MPI_THREAD_MULTIPLE) && rs_mail_open(mail);
