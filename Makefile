@@ -33,7 +33,7 @@ C_FILES := $(sort $(wildcard $(foreach top,src/* src/*/* tests/* tests/*/* bench
 JOBS := $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 SUBMAKE := $(MAKE) --no-print-directory $(JOBS)
 
-.PHONY: all ringside demo test test-full test-programs sanitized thread-sanitized oracles check-headers lint format bench accuracy clean FORCE
+.PHONY: all ringside demo test test-full test-programs sanitized thread-sanitized oracles check-headers lint tidy format bench accuracy clean FORCE
 ifeq ($(origin MPI_HOME),command line)
 # HCCL Test's own command line, as it is typed on nodes that are offline and lack the analyser's libraries.
 all: benchmark
@@ -121,15 +121,19 @@ lint:
 	@scripts/install-python $(VENV) tests/requirements.txt
 	@echo clang-format
 	@clang-format --dry-run --Werror $(C_FILES)
-	@echo clang-tidy
-	@printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $$(nproc) -I {} clang-tidy --quiet {} -- $(LANGUAGE) -Itests \
-		$(BENCHMARK_DEFINES) -DRS_PROGRAM='"link_scan"' -fno-caret-diagnostics \
-		$(patsubst -I%,-isystem%,$(filter -I%,$(shell $(or $(MPICC_mpich),$(MPICC_openmpi),true) -show)))
+	@$(MAKE) --no-print-directory tidy
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/mypy
 	scripts/check-layers
 	scripts/page lint
+
+# A make of its own, since MPI is looked for when make starts, and `lint` may install it only after that.
+tidy:
+	@echo clang-tidy
+	@printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $$(nproc) -I {} clang-tidy --quiet {} -- $(LANGUAGE) -Itests \
+		$(BENCHMARK_DEFINES) -DRS_PROGRAM='"link_scan"' -fno-caret-diagnostics \
+		$(patsubst -I%,-isystem%,$(filter -I%,$(shell $(or $(MPICC_mpich),$(MPICC_openmpi),true) -show)))
 
 format:
 	@clang-format -i $(C_FILES)
