@@ -165,4 +165,6 @@ def test_what_the_data_cannot_tell_is_said_or_left_unknown(ringside, serve, data
     }
     assert serve(alone).ask("timeline/operation", rank=0, start_us=0)["collective"]["awaited"] is None
     groups = ringside.json("comm", data / "kineto/gloo-slow-rank2")["groups"]
-    assert all(group["bytes"] for group in groups if len(group["ranks"]) == 2)
+    sizes = [group["bytes"] for group in groups if len(group["ranks"] or ()) == 2]
+    assert len(sizes) == 4
+    assert all(sizes)
