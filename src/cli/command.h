@@ -1,5 +1,6 @@
 /* command.h: the commands, and what each is given. */
 #pragma once
+#include "cli/pfc_options.h"
 #include "cli/terminal.h"
 #include "read/request.h"
 #include "simulate/job.h"
@@ -19,7 +20,11 @@ enum {
     RS_FOR_SERVE = 64,
     RS_FOR_BANDWIDTH = 128,
     RS_FOR_EXPORT = 256,
-    RS_FOR_ANSWERS = RS_FOR_ALL | RS_FOR_BANDWIDTH
+    RS_FOR_INCAST = 512,
+    RS_FOR_PFC = 1024,
+    RS_FOR_FABRIC = RS_FOR_INCAST | RS_FOR_ANALYZE | RS_FOR_SERVE,
+    RS_FOR_PROFILES = RS_FOR_ALL | RS_FOR_SERVE | RS_FOR_EXPORT | RS_FOR_INCAST,
+    RS_FOR_ANSWERS = RS_FOR_ALL | RS_FOR_BANDWIDTH | RS_FOR_INCAST | RS_FOR_PFC
 };
 
 /* A value of an option. Its first name is the documented one. */
@@ -57,7 +62,7 @@ struct rs_options {
     rs_request request;
     rs_bench_request benchmarks;
     rs_question question;
-    bool help, version, json, strict, wide, matrix, timing, sizes;
+    bool help, version, json, strict, wide, matrix, timing, sizes, all;
     rs_step_display steps;
     int32_t rank;
     bool has_order;
@@ -74,9 +79,13 @@ struct rs_options {
     rs_thresholds thresholds;
     rs_arena arena; /* for pieces of the arguments */
     rs_sim_job simulation;
+    rs_strings topologies, counter_paths;
+    rs_fabric_inputs fabric;
+    rs_pfc_options pfc;
 };
 
 extern const rs_command rs_analyze_command, rs_summary_command, rs_ops_command, rs_groups_command,
-    rs_comm_command, rs_bandwidth_command, rs_serve_command, rs_export_command, rs_simulate_command;
+    rs_comm_command, rs_incast_command, rs_pfc_command, rs_bandwidth_command, rs_serve_command,
+    rs_export_command, rs_simulate_command;
 /* Ends in NULL. */
 extern const rs_command *const rs_commands[];

@@ -69,6 +69,7 @@ static bool answer(rs_options *options, const rs_terminal *term, rs_log *log, rs
     rs_question question = options->question;
     question.arena = term->arena;
     question.log = log;
+    question.fabric = &options->fabric;
     if (!options->request.paths.count)
         return command->run_alone(options, &question, term, err);
     if (command->reads_for_itself)

@@ -10,9 +10,10 @@
 
 enum { MOST_THREADS = 1024 };
 
-const rs_command *const rs_commands[] = {
-    &rs_analyze_command,   &rs_summary_command, &rs_ops_command,    &rs_groups_command,   &rs_comm_command,
-    &rs_bandwidth_command, &rs_serve_command,   &rs_export_command, &rs_simulate_command, NULL};
+const rs_command *const rs_commands[] = {&rs_analyze_command, &rs_summary_command,   &rs_ops_command,
+                                         &rs_groups_command,  &rs_comm_command,      &rs_incast_command,
+                                         &rs_pfc_command,     &rs_bandwidth_command, &rs_serve_command,
+                                         &rs_export_command,  &rs_simulate_command,  NULL};
 
 const char *rs_choices_text(rs_arena *arena, const rs_choice *choices)
 {
@@ -159,18 +160,20 @@ const rs_option rs_option_table[] = {
      "The collective of benchmark logs that do not name it, such as all_reduce", .set = rs_set_collective},
     {"--rank-count", "N", RS_FOR_BANDWIDTH | RS_FOR_ANALYZE | RS_FOR_SERVE | RS_FOR_COMM,
      "The number of ranks of benchmark logs that do not list them", .set = rs_set_rank_count},
-    {"--timing", NULL, RS_FOR_ANALYZE, "Say on stderr how long reading and analysing took", FIELD(timing)},
+    {"--timing", NULL, RS_FOR_ANALYZE | RS_FOR_INCAST, "Say on stderr how long reading and analysing took",
+     FIELD(timing)},
     {"--matrix", NULL, RS_FOR_COMM, "Show the links from rank to rank", FIELD(matrix)},
     {"--rank", "N", RS_FOR_OPS, "The rank to show; needed when there are several", .set = set_rank},
     {"--step", "N|all|each", RS_FOR_BREAKDOWNS, "One step, the mean per step, or a row for each step",
      .set = set_step},
-    {"--step", "N|all", RS_FOR_ALL & ~RS_FOR_BREAKDOWNS, "One step, or the sum over all", .set = set_step},
+    {"--step", "N|all", (RS_FOR_ALL & ~RS_FOR_BREAKDOWNS) | RS_FOR_INCAST, "One step, or the sum over all",
+     .set = set_step},
     {"--ranks", "LIST", RS_FOR_ANALYZE,
      "Show only these ranks' times, such as 0-7,12; the verdict is still of all", .set = set_ranks},
     {"--ranks", "LIST", RS_FOR_SUMMARY, "Show and compare only these ranks, such as 0-7,12",
      .set = set_ranks},
-    {"--ranks", "LIST", RS_FOR_GROUPS | RS_FOR_COMM, "Only what involves one of these ranks, such as 0-7,12",
-     .set = set_ranks},
+    {"--ranks", "LIST", RS_FOR_GROUPS | RS_FOR_COMM | RS_FOR_INCAST,
+     "Only what involves one of these ranks, such as 0-7,12", .set = set_ranks},
     {"--ranks", "LIST", RS_FOR_EXPORT, "Only these ranks, such as 0-7,12; all still help to align the clocks",
      .set = set_ranks},
     {"--group", "GROUP", RS_FOR_GROUPS | RS_FOR_COMM, "Only the groups of this kind (such as dp), name or id",
@@ -181,15 +184,16 @@ const rs_option rs_option_table[] = {
     {"--group-by", "KEY", RS_FOR_OPS, "Add operators up by name, type, core or shape", .set = set_grouping},
     {"--order-by", "KEY", RS_FOR_ALL & ~RS_FOR_GROUPS, "Sort by", .set = set_order},
     {"--reverse", NULL, RS_FOR_ALL & ~RS_FOR_GROUPS, "Sort the other way", FIELD(question.reverse)},
-    {"--top", "N|all", RS_FOR_ALL, "Show the first N of that order, or all however many", .set = set_top},
-    {"--strategy", "SIZES", (RS_FOR_ALL & ~RS_FOR_OPS) | RS_FOR_SERVE | RS_FOR_EXPORT,
+    {"--top", "N|all", RS_FOR_ALL | RS_FOR_INCAST, "Show the first N of that order, or all however many",
+     .set = set_top},
+    {"--strategy", "SIZES", RS_FOR_PROFILES & ~RS_FOR_OPS,
      "The parallel sizes, such as tp=2,pp=2,dp=4,ep=2, in place of those saved, recorded or inferred; auto "
      "ignores the saved ones",
      FIELD(strategy)},
-    {"--order", "NAME", (RS_FOR_ALL & ~RS_FOR_OPS) | RS_FOR_SERVE | RS_FOR_EXPORT,
+    {"--order", "NAME", RS_FOR_PROFILES & ~RS_FOR_OPS,
      "The order of the ranks, such as Megatron-LM(tp-cp-ep-dp-pp), tp-pp-dp, mindspeed, mindie or vllm",
      FIELD(strategy_order)},
-    {"--comm-pattern", "TEXT", RS_FOR_ALL | RS_FOR_SERVE | RS_FOR_EXPORT,
+    {"--comm-pattern", "TEXT", RS_FOR_PROFILES,
      "Count kernels whose name holds this text as communication; * stands for anything and | separates "
      "choices. May be repeated",
      .set = add_pattern},
@@ -197,8 +201,7 @@ const rs_option rs_option_table[] = {
     {"--wide", NULL, RS_FOR_ANSWERS, "Never shorten or wrap to fit the terminal", FIELD(wide)},
     {"--lang", "en|zh", RS_FOR_ANSWERS, "The language of labels and advice", .set = set_language},
     {"--strict", NULL, RS_FOR_ANSWERS | RS_FOR_EXPORT, "Exit with 1 when there is a warning", FIELD(strict)},
-    {"--threads", "N", RS_FOR_ALL | RS_FOR_SERVE | RS_FOR_EXPORT,
-     "Read with N threads instead of one per core", .set = rs_set_threads},
+    {"--threads", "N", RS_FOR_PROFILES, "Read with N threads instead of one per core", .set = rs_set_threads},
     {"--help", NULL, RS_FOR_ANSWERS | RS_FOR_SERVE | RS_FOR_EXPORT | RS_FOR_SIMULATE, "Show this help",
      FIELD(help)},
     {"--version", NULL, RS_FOR_ANSWERS | RS_FOR_SERVE | RS_FOR_EXPORT | RS_FOR_SIMULATE, "Show the version",
@@ -318,6 +321,9 @@ void rs_options_free(rs_options *options)
     RS_FREE(options->changes);
     rs_arena_free(&options->arena);
     RS_FREE(options->request.paths);
+    RS_FREE(options->topologies);
+    RS_FREE(options->counter_paths);
+    rs_pfc_options_free(&options->pfc);
     RS_FREE(options->benchmarks.paths);
     RS_FREE(options->benchmarks.baselines);
     RS_FREE(options->request.comm_patterns);

@@ -5,6 +5,7 @@
 #include "base/json_write.h"
 #include "base/log.h"
 #include "base/statistics.h"
+#include "model/fabric_inputs.h"
 #include "view/language.h"
 
 /* Values of `top` beside a count. */
@@ -14,6 +15,7 @@
 /* What every view is given. Its result lasts as long as the cluster and the arena. */
 typedef struct {
     const rs_cluster *cluster;
+    const rs_fabric_inputs *fabric; /* may be NULL */
     rs_selection selection;
     size_t top;
     bool reverse;

@@ -104,9 +104,9 @@ def test_text_fits_the_terminal(ringside, data, columns, language):
 
 
 def test_translations_take_the_same_arguments():
-    source = (ROOT / "src/view/language.c").read_text(encoding="utf-8")
-    others = "".join(
-        file.read_text(encoding="utf-8") for file in ROOT.glob("src/*/*.c") if file.name != "language.c"
+    source, others = (
+        "".join(file.read_text(encoding="utf-8") for file in ROOT.glob(pattern))
+        for pattern in ("src/view/chinese/*.c", "src/*/*.c")
     )
     joined = [re.sub(r'"\s+"', "", text) for text in (source, others)]
     pairs = re.findall(r'\{"(.*?)",\s+"(.*?)"\}', joined[0])
