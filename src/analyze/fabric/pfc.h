@@ -6,13 +6,16 @@
 
 #include <stdbool.h>
 
+#define RS_PFC_USUAL_EVENTS 500000
+#define RS_PFC_MOST_HISTORY 200000 /* signals and depths together */
+
 typedef enum { RS_SERVE_FAIRLY, RS_SERVE_BY_PRIORITY } rs_pfc_service;
 
 /* Bytes wait at a hop's far end for the next hop, and count against the hop that they came by, which is the
  * one that gets paused. A card that drains slowly is one more hop. */
 typedef struct {
     double bytes_per_ns; /* may be INFINITY */
-    int32_t cables;      /* pooled in it, each with its own thresholds; 0 counts as 1 */
+    int32_t cables;      /* pooled in it, each with its own thresholds and fair share; 0 counts as 1 */
 } rs_pfc_hop;
 
 typedef struct {
@@ -34,7 +37,7 @@ typedef struct {
 typedef struct {
     double first_xoff_ns; /* NaN when it was never reached */
     int64_t pauses;
-    double paused_ns, peak_bytes;
+    double paused_ns, peak_bytes, carried_bytes;
     uint32_t root; /* the overloaded hop that its pauses go back to; UINT32_MAX without any */
     bool risks_loss;
 } rs_pfc_hop_result;
@@ -42,7 +45,8 @@ typedef struct {
 typedef struct {
     double finish_ns; /* NaN when it had not finished */
     double delay_ns;  /* against the same flows through hops that are never too slow */
-    bool is_victim;   /* paused, although it does not pass the root */
+    double delivered_bytes;
+    bool is_victim; /* paused, although it does not pass the root */
 } rs_pfc_flow_result;
 
 typedef struct {
@@ -66,9 +70,12 @@ typedef struct {
     size_t events;
     bool is_capped; /* it stopped at `end_ns`, for too many events */
     bool is_deadlocked;
+    double history_end_ns; /* before `end_ns` when the history grew too long to keep */
+    double skipped_cycles; /* repeats that were added up instead of being played */
 } rs_pfc_result;
 
-/* Each setting from the first that has it, or else our default. Either may be NULL. */
+/* Each setting from the first that has it, or else our default. Either may be NULL.
+ * An XON that is missing, or not below XOFF, becomes four fifths of XOFF. */
 rs_pfc_settings rs_pfc_settle(const rs_pfc_settings *first, const rs_pfc_settings *second);
 void rs_pfc_run(const rs_pfc_scenario *scenario, rs_pfc_result *result);
 void rs_pfc_result_free(rs_pfc_result *result);
