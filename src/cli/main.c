@@ -1,5 +1,6 @@
 #include "base/clock.h"
 #include "base/version.h"
+#include "cli/fabric_options.h"
 #include "cli/help.h"
 #include "cli/log_print.h"
 #include "cli/options.h"
@@ -70,6 +71,8 @@ static bool answer(rs_options *options, const rs_terminal *term, rs_log *log, rs
     question.arena = term->arena;
     question.log = log;
     question.fabric = &options->fabric;
+    if (!rs_load_fabric_inputs(options, log, err))
+        return false;
     if (!options->request.paths.count)
         return command->run_alone(options, &question, term, err);
     if (command->reads_for_itself)

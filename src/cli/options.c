@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "cli/benchmark_options.h"
+#include "cli/fabric_options.h"
 #include "cli/inquiry_options.h"
 #include "export/report.h"
 #include "view/ops.h"
@@ -160,6 +161,23 @@ const rs_option rs_option_table[] = {
      "The collective of benchmark logs that do not name it, such as all_reduce", .set = rs_set_collective},
     {"--rank-count", "N", RS_FOR_BANDWIDTH | RS_FOR_ANALYZE | RS_FOR_SERVE | RS_FOR_COMM,
      "The number of ranks of benchmark logs that do not list them", .set = rs_set_rank_count},
+    {"--topology", "PATH", RS_FOR_FABRIC,
+     "Which card hangs on which switch: a rank table, saved LLDP output, topology.conf, a hostfile, a list "
+     "of "
+     "cables, or a folder of them; or rail or per-server, to assume that layout. May be repeated",
+     .set = rs_add_topology},
+    {"--counters", "PATH", RS_FOR_FABRIC,
+     "Saved counters of the cards' ports, from hccn_tool or ethtool, or a folder of them. May be repeated",
+     .set = rs_add_counters},
+    {"--port-speed", "GBPS", RS_FOR_FABRIC, "The speed of every card's port in Gb/s, such as 200",
+     .set = rs_set_port_speed},
+    {"--xoff", "SIZE", RS_FOR_FABRIC,
+     "The backlog of one ingress at which a switch pauses its neighbour, such as 500K; M is 10^6 bytes",
+     .set = rs_set_xoff},
+    {"--xon", "SIZE", RS_FOR_FABRIC, "The lower backlog at which it lets the neighbour continue",
+     .set = rs_set_xon},
+    {"--pause-delay", "TIME", RS_FOR_FABRIC, "How long a pause takes to act, such as 2us",
+     .set = rs_set_pause_delay},
     {"--timing", NULL, RS_FOR_ANALYZE | RS_FOR_INCAST, "Say on stderr how long reading and analysing took",
      FIELD(timing)},
     {"--matrix", NULL, RS_FOR_COMM, "Show the links from rank to rank", FIELD(matrix)},
@@ -272,6 +290,7 @@ bool rs_options_parse(int argc, char **argv, rs_options *options, rs_error *err)
     *options = (rs_options){.request = {.only_rank = RS_EVERY_RANK, .threads = rs_core_count()},
                             .rank = RS_NO_RANK,
                             .thresholds = rs_default_thresholds,
+                            .fabric = {.pfc = RS_PFC_UNSET},
                             .simulation = rs_sim_job_default()};
     int word = first_word(argc, argv);
     if (word < argc && strcmp(argv[word], "help") == 0) {
@@ -323,6 +342,8 @@ void rs_options_free(rs_options *options)
     RS_FREE(options->request.paths);
     RS_FREE(options->topologies);
     RS_FREE(options->counter_paths);
+    rs_topology_free(&options->fabric.topology);
+    rs_counters_free(&options->fabric.counters);
     rs_pfc_options_free(&options->pfc);
     RS_FREE(options->benchmarks.paths);
     RS_FREE(options->benchmarks.baselines);

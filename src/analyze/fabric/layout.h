@@ -6,14 +6,7 @@
 #include "model/fabric_inputs.h"
 
 #define RS_NO_NODE UINT32_MAX
-enum { RS_MOST_HOPS = 16 };
-
-typedef enum {
-    RS_PLACED_BY_CABLES, /* our own CSV or JSON */
-    RS_PLACED_BY_LLDP,
-    RS_PLACED_BY_SLURM,
-    RS_PLACED_BY_ASSUMPTION
-} rs_placed_by;
+enum { RS_MOST_HOPS = 2 * (RS_MOST_SWITCH_LEVELS + 1) };
 
 typedef struct {
     const char *name;    /* of a switch; NULL for a card */
@@ -38,12 +31,15 @@ typedef struct {
     bool speed_is_assumed; /* of the cards' ports */
 } rs_layout;
 
+/* The timeline has a function of this name. */
+#define rs_lay_out rs_lay_out_fabric
+
 /* `carried_bytes_per_ns` is the best that a port was seen to carry, or NaN; where nothing gives the ports'
  * speed, it is the next usual speed above that. Conflicts and unplaced ranks go to `log`. */
 void rs_lay_out(const rs_cluster *cluster, const rs_fabric_inputs *inputs, double carried_bytes_per_ns,
                 rs_arena *arena, rs_log *log, rs_layout *layout);
 void rs_layout_free(rs_layout *layout);
-/* Whether traffic between two ranks leaves their host and their super-pod. */
+/* Whether traffic between two ranks leaves their host and their super-pod. Any numbers may be given. */
 rs_answer rs_crosses_switch(const rs_layout *layout, int32_t from, int32_t to);
 
 /* A *hop* is a cable in one direction. There are two for each node. */
