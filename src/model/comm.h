@@ -47,6 +47,15 @@ static inline bool rs_comm_has_root(rs_comm_kind kind)
            kind == RS_COMM_SCATTER;
 }
 
+/* Whether the recorded size is one member's share of the full buffer. PyTorch records a call's input, and
+ * HCCL always the share. */
+static inline bool rs_comm_size_is_share(rs_comm_kind kind, bool is_of_pytorch)
+{
+    return kind == RS_COMM_ALL_GATHER || kind == RS_COMM_GATHER ||
+           (!is_of_pytorch &&
+            (kind == RS_COMM_REDUCE_SCATTER || kind == RS_COMM_SCATTER || kind == RS_COMM_ALL_TO_ALL));
+}
+
 /* A group's id is the hash of its name. Some files give only its last three decimal digits, and those
  * stand in for it as ids below RS_SHORT_IDS. */
 #define RS_NO_GROUP UINT64_MAX

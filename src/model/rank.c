@@ -71,6 +71,8 @@ void rs_rank_free(rs_rank *rank)
     RS_FREE(rank->waits);
     RS_FREE(rank->sources);
     RS_FREE(rank->transits);
+    RS_FREE(rank->sendings);
+    RS_FREE(rank->port);
 }
 
 const char *rs_format_name(rs_format format)

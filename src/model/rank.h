@@ -3,6 +3,7 @@
  * device or size RS_NO_RANK or 0 as noted, and any string NULL. Strings belong to the cluster's arena. */
 #pragma once
 #include "model/comm.h"
+#include "model/payload.h"
 #include "model/port_counters.h"
 #include "model/transit.h"
 #include "model/work.h"
@@ -25,7 +26,7 @@ typedef enum {
     RS_PART_KERNELS = 1 << 7,  /* totals, and the computing around each operation */
     RS_PART_WAITS = 1 << 8,    /* from tasks; read only where a member of a group was not captured */
     RS_PART_TRANSITS = 1 << 9, /* each operation's packets, and the vendor's times of it */
-    RS_PART_FLOWS = 1 << 10,   /* each RDMA transfer, from tasks */
+    RS_PART_FLOWS = 1 << 10,   /* each RDMA transfer, from tasks, and the algorithms */
     RS_PART_PORT = 1 << 11     /* the counters of its network port */
 } rs_part;
 typedef unsigned rs_parts;
@@ -98,6 +99,7 @@ typedef struct {
     rs_task_waits waits;
     RS_VEC(rs_event_source) sources; /* by window, then reader */
     rs_transits transits;
+    rs_sendings sendings;
     rs_port_samples port;
 } rs_rank;
 

@@ -87,6 +87,10 @@ void rs_facts_merge(rs_facts *into, rs_facts *from)
         RS_MOVE(into->rank.waits, from->rank.waits);
     if (better & RS_PART_TRANSITS)
         RS_MOVE(into->rank.transits, from->rank.transits);
+    if (better & RS_PART_FLOWS)
+        RS_MOVE(into->rank.sendings, from->rank.sendings);
+    if (better & RS_PART_PORT)
+        RS_MOVE(into->rank.port, from->rank.port);
     into->rank.parts |= better;
     into->rank.damaged = (into->rank.damaged & ~better) | (from->rank.damaged & better);
     into->partial = (into->partial & ~better) | (from->partial & better);

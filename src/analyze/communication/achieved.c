@@ -10,17 +10,14 @@ static const char *collective_of(rs_comm_kind kind)
     return name ? rs_bench_collective_named(rs_str_of(name)) : NULL;
 }
 
-/* A benchmark counts the whole vector. PyTorch records a call's input, and HCCL one member's share of it.
- * Where only packets are recorded, a rank moves the vector times the bus factor, by ring, mesh or halving
- * alike. */
+/* A benchmark counts the whole vector. Where only packets are recorded, a rank moves the vector times the bus
+ * factor, by ring, mesh or halving alike. */
 static double benchmark_size(const rs_traffic *traffic, const rs_instance *instance, int32_t rank_count)
 {
     const rs_matching *matching = traffic->matching;
     const rs_call *first = rs_member(matching, instance, 0);
     bool is_of_pytorch = matching->cluster->ranks.at[first->rank].format == RS_FORMAT_KINETO;
-    bool is_share = first->kind == RS_COMM_ALL_GATHER || first->kind == RS_COMM_GATHER ||
-                    (!is_of_pytorch && (first->kind == RS_COMM_REDUCE_SCATTER ||
-                                        first->kind == RS_COMM_SCATTER || first->kind == RS_COMM_ALL_TO_ALL));
+    bool is_share = rs_comm_size_is_share(first->kind, is_of_pytorch);
     if (instance->size_bytes > 0)
         return (double)instance->size_bytes * (is_share ? rank_count : 1);
     double moved_bytes = rs_comm_has_root(first->kind) ? NAN : 0;

@@ -3,6 +3,9 @@
 #include "analyze/fabric/layout.h"
 #include "analyze/matching/matching.h"
 
+/* Without the last two, flows are only modelled, and from less. */
+#define RS_FLOW_PARTS (RS_MATCHING_PARTS | RS_PART_TRANSITS | RS_PART_FLOWS)
+
 /* One transfer from card to card, without the waiting before it. */
 typedef struct {
     double start_ns, end_ns; /* as observed, so with whatever slowed it */
@@ -21,7 +24,7 @@ typedef struct {
     bool assumes_algorithm; /* of some modelled flows */
 } rs_flows;
 
-/* For rs_lay_out. */
+/* For rs_lay_out: the most bytes per nanosecond that a port was seen to carry, or NaN. */
 double rs_carried_by_ports(const rs_cluster *cluster);
 void rs_find_flows(const rs_matching *matching, const rs_layout *layout, rs_flows *flows);
 void rs_flows_free(rs_flows *flows);

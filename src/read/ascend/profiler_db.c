@@ -1,9 +1,10 @@
 /* The profiler's own database, from PyTorch, MindSpore or bare msprof. Any of its tables may be missing. */
 #include "base/sort.h"
 #include "read/ascend/db_lanes.h"
+#include "read/ascend/db_port.h"
 #include "read/ascend/dictionary.h"
+#include "read/ascend/payloads.h"
 #include "read/ascend/spelling.h"
-#include "read/ascend/transfers.h"
 #include "read/kernels.h"
 #include "read/parallel_metadata.h"
 
@@ -37,6 +38,7 @@ typedef struct {
     rs_operators details;
     RS_VEC(planned_task) planned;
     rs_comm_tasks tasks;
+    rs_schedules schedules;
     size_t untimed;
 } profiler_db;
 
@@ -153,11 +155,12 @@ static rs_work work_at(profiler_db *p, rs_query *row, rs_work_kind kind, int16_t
 
 static void read_ops(profiler_db *p)
 {
-    enum { CONNECTION = 2, NAME, GROUP, ID, DATA_TYPE, COUNT, TYPE, DEVICE };
+    enum { CONNECTION = 2, NAME, GROUP, ID, DATA_TYPE, COUNT, TYPE, DEVICE, ALGORITHM };
     rs_dictionary data_types = rs_dictionary_open(&p->db, "ENUM_HCCL_DATA_TYPE", "name", &p->scratch);
     rs_query row = rs_db_select(
         &p->db, "COMMUNICATION_OP",
-        "startNs, endNs, connectionId, opName, ?groupName, ?opId, ?dataType, ?count, ?opType, ?deviceId",
+        "startNs, endNs, connectionId, opName, ?groupName, ?opId, ?dataType, ?count, ?opType, ?deviceId, "
+        "?algType",
         NULL);
     while (rs_query_next(&row)) {
         if (!is_timed(p, &row))
@@ -173,6 +176,7 @@ static void read_ops(profiler_db *p)
         }
         op.size_bytes =
             rs_ascend_bytes(rs_query_number(&row, COUNT, 0), rs_look_up(&data_types, &row, DATA_TYPE));
+        RS_PUSH(p->schedules, (uint8_t)rs_ascend_schedule(rs_look_up(&p->strings, &row, ALGORITHM)));
         RS_PUSH(p->op_by_id, (pair){rs_query_number(&row, ID, 0), (int64_t)p->activity.ops.count});
         RS_PUSH(p->op_by_launch,
                 (pair){rs_query_number(&row, CONNECTION, 0), (int64_t)p->activity.ops.count});
@@ -356,6 +360,7 @@ static void read_activity(profiler_db *p)
     check_completeness(p);
     rs_activity_place(&p->activity, RS_BY_DEVICE_WINDOW, p->reading);
     rs_comm_tasks_sum(p->reading, &p->tasks, &p->activity);
+    rs_payloads_list(p->reading, &p->tasks, &p->schedules, &p->activity);
     rs_activity_digest(&p->activity, RS_ACTIVITY_PARTS | RS_PART_PREPARING, p->reading);
 }
 
@@ -363,13 +368,15 @@ static bool read_database(rs_reading *reading, rs_error *err)
 {
     profiler_db p = {.reading = reading, .activity = rs_activity_empty()};
     rs_db_open(&p.db, reading->path, err);
-    if (!rs_request_skips(reading->request, read_identity(&p)) &&
-        reading->wanted & ~(rs_parts)RS_PART_IDENTITY) {
+    rs_parts wanted = rs_request_skips(reading->request, read_identity(&p)) ? 0 : reading->wanted;
+    if (wanted & ~(rs_parts)(RS_PART_IDENTITY | RS_PART_PORT)) {
         p.strings = rs_dictionary_open(&p.db, "STRING_IDS", "value", &p.scratch);
         if (!answers_without_tasks(&p))
             read_activity(&p);
         rs_dictionary_close(&p.strings);
     }
+    if (wanted & RS_PART_PORT)
+        rs_read_db_port(reading, &p.db);
     rs_activity_free(&p.activity);
     RS_FREE(p.launches);
     RS_FREE(p.op_by_id);
@@ -378,6 +385,7 @@ static bool read_database(rs_reading *reading, rs_error *err)
     RS_FREE(p.details);
     RS_FREE(p.planned);
     RS_FREE(p.tasks);
+    RS_FREE(p.schedules);
     rs_arena_free(&p.scratch);
     return rs_db_close(&p.db);
 }
@@ -389,7 +397,7 @@ static bool is_profiler_db(rs_str tables)
 }
 
 const rs_reader rs_profiler_db_reader = {
-    .provides = RS_PART_IDENTITY | RS_ACTIVITY_PARTS | RS_PART_PREPARING | RS_TASK_PARTS,
+    .provides = RS_PART_IDENTITY | RS_ACTIVITY_PARTS | RS_PART_PREPARING | RS_TASK_PARTS | RS_PART_PORT,
     .is_database = true,
     .file_names = {"ascend_pytorch_profiler*.db", "ascend_mindspore_profiler*.db"},
     .matches = is_profiler_db,
@@ -398,7 +406,7 @@ const rs_reader rs_profiler_db_reader = {
 };
 
 const rs_reader rs_msprof_db_reader = {
-    .provides = RS_PART_IDENTITY | RS_ACTIVITY_PARTS | RS_TASK_PARTS,
+    .provides = RS_PART_IDENTITY | RS_ACTIVITY_PARTS | RS_TASK_PARTS | RS_PART_PORT,
     .multiplicity = RS_NEWEST_SLICES,
     .is_database = true,
     .file_names = {"msprof_[0-9]*.db"},

@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
     rs_trace_events events;
     RS_VEC(op_place) places;
+    rs_schedules schedules;
     size_t hardware_processes;
     bool has_kind[RS_SPAN_COMMUNICATION + 1];
 } ascend_trace;
@@ -97,7 +98,7 @@ static void add_span(ascend_trace *trace, const rs_trace_span *span)
     rs_work work = {.launch_ns = launch_of(&trace->events, span->start_ns),
                     .start_ns = span->start_ns,
                     .end_ns = span->end_ns,
-                    .signature = span->signature,
+                    .signature = is_op ? 0 : span->signature,
                     .device = device_of(trace, span->lane.pid),
                     .kind = (uint8_t)work_kind(trace, span->kind)};
     rs_operator detail = {.wait_ns = RS_UNKNOWN,
@@ -110,6 +111,7 @@ static void add_span(ascend_trace *trace, const rs_trace_span *span)
         op = rs_ascend_op(rs_str_of(span->name));
         op.group_id = group_of(trace, span->lane, op.group_id);
         op.size_bytes = span->size_bytes;
+        RS_PUSH(trace->schedules, (uint8_t)span->schedule);
         RS_PUSH(trace->places, (op_place){span->lane.pid, span->lane.tid, span->start_ns, span->end_ns,
                                           activity->ops.count});
     }
@@ -150,6 +152,7 @@ static void sum_tasks(ascend_trace *trace)
         RS_PUSH(tasks, found->task);
     }
     rs_comm_tasks_sum(trace->events.reading, &tasks, &trace->events.activity);
+    rs_payloads_list(trace->events.reading, &tasks, &trace->schedules, &trace->events.activity);
     RS_FREE(tasks);
 }
 
@@ -188,6 +191,7 @@ static bool read_trace(rs_reading *reading, rs_error *err)
         digest(&trace);
     rs_trace_events_free(&trace.events);
     RS_FREE(trace.places);
+    RS_FREE(trace.schedules);
     return ok;
 }
 

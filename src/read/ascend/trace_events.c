@@ -8,7 +8,7 @@ typedef struct {
     rs_str phase, name, category, flow_id;
     rs_lane_id lane;
     int64_t start_ns, duration_ns;
-    rs_str label, hardware_type, task_type, link_type, data_type;
+    rs_str label, hardware_type, task_type, link_type, data_type, algorithm;
     int64_t count, src, dst, size_bytes;
 } event;
 
@@ -33,6 +33,7 @@ static void parse_args(rs_json *json, event *e, bool wants_tasks)
         }
         rs_str *text = rs_str_is(key, "name") || rs_str_is(key, "labels") ? &e->label
                        : rs_str_is(key, "data_type")                      ? &e->data_type
+                       : rs_str_is(key, "alg_type")                       ? &e->algorithm
                        : rs_str_is(key, "task type")                      ? &e->task_type
                        : rs_str_is(key, "link type")                      ? &e->link_type
                                                                           : NULL;
@@ -158,7 +159,7 @@ static void take_span(rs_trace_events *trace, const event *e)
                                                 [RS_WORK_UNCOUNTED] = RS_SPAN_SERVING_KERNEL};
     rs_reading *reading = trace->reading;
     rs_trace_span span = {
-        e->start_ns, e->start_ns + e->duration_ns, RS_UNKNOWN, e->lane, NULL, NULL, RS_SPAN_OP, 0};
+        e->start_ns, e->start_ns + e->duration_ns, RS_UNKNOWN, e->lane, NULL, NULL, RS_SPAN_OP, {0}};
     if (e->hardware_type.len) {
         if (!rs_ascend_runs_kernels(e->hardware_type))
             return;
@@ -177,6 +178,7 @@ static void take_span(rs_trace_events *trace, const event *e)
     } else if (e->data_type.len || rs_str_starts_nocase(e->name, "hcom_")) {
         span.name = rs_intern(reading->names, e->name.len ? e->name : RS_STR(""));
         span.size_bytes = rs_ascend_bytes(e->count, e->data_type);
+        span.schedule = rs_ascend_schedule(e->algorithm);
     } else {
         return;
     }

@@ -2,7 +2,7 @@
  * The names of processes and threads are scattered through the file, so nothing can be placed until its end.
  */
 #pragma once
-#include "read/ascend/transfers.h"
+#include "read/ascend/payloads.h"
 
 typedef struct {
     int64_t pid, tid;
@@ -41,7 +41,10 @@ typedef struct {
     rs_lane_id lane;
     const char *name, *core; /* kept for operations, and for kernels when operators are wanted */
     rs_span_kind kind;
-    uint32_t signature;
+    union {
+        uint32_t signature;   /* of a kernel */
+        rs_schedule schedule; /* of an operation */
+    };
 } rs_trace_span;
 
 typedef struct {

@@ -3,7 +3,7 @@
 #pragma once
 #include "read/activity.h"
 
-#define RS_TASK_PARTS (RS_PART_LINKS | RS_PART_WAITS | RS_PART_TRANSITS)
+#define RS_TASK_PARTS (RS_PART_LINKS | RS_PART_WAITS | RS_PART_TRANSITS | RS_PART_FLOWS)
 
 typedef enum { RS_TASK_OTHER, RS_TASK_WAIT, RS_TASK_COPY, RS_TASK_RDMA_PAYLOAD } rs_task_kind;
 

@@ -55,6 +55,8 @@ static void join_window(rs_rank *run, rs_rank *window, rs_log *log)
     APPEND(rs_task_wait, run->waits, window->waits);
     APPEND(rs_event_source, run->sources, window->sources);
     APPEND(rs_transit, run->transits, window->transits);
+    APPEND(rs_sending, run->sendings, window->sendings);
+    APPEND(rs_port_sample, run->port, window->port);
     run->capture_length_ns = rs_add(run->capture_length_ns, window->capture_length_ns);
     run->data_bytes += window->data_bytes;
     /* A bubble needs every window's receives; links and operators are shown as far as they go. */

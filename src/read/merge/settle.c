@@ -2,7 +2,7 @@
 
 #include "base/sort.h"
 
-#define DATA_PARTS (~(rs_parts)RS_PART_IDENTITY)
+#define DATA_PARTS (~(rs_parts)(RS_PART_IDENTITY | RS_PART_PORT))
 
 /* Three digits name a group when just one of the rank's known groups ends in them. */
 static uint64_t join_group(rs_rank *rank, uint64_t id)
