@@ -19,15 +19,19 @@ typedef struct {
 
 typedef RS_VEC(rs_port_sample) rs_port_samples; /* in the order in which they were taken */
 
-/* The samples of one port, from files saved beside a profile. */
+/* Samples of one port, from files saved beside a profile. A port may have a dated series and another. */
 typedef struct {
-    const char *host;      /* NULL when the files do not say */
+    const char *host;      /* as the files name it, or else `folder` */
+    const char *folder;    /* the name of the one that holds them, which may be the host's too */
     const char *interface; /* such as "eth2"; may be NULL */
     const char *path;
     int32_t device; /* RS_NO_RANK when the files do not say */
+    bool is_dated;  /* else the times are unknown, or of an unknown time zone */
     rs_port_samples samples;
 } rs_port_series;
 
 typedef RS_VEC(rs_port_series) rs_counters;
 
+/* A sample in which no counter has been read yet. */
+rs_port_sample rs_port_sample_at(int64_t time_ns);
 void rs_counters_free(rs_counters *counters);
