@@ -1,10 +1,10 @@
 /* incast.h: many-to-one traffic and the pauses that it would cause, for the command, the server and the report.
  * The analysis is of the whole profile and is made once; a question then chooses from it. */
 #pragma once
-#include "analyze/fabric/episodes.h"
+#include "analyze/fabric/ports.h"
 #include "view/document.h"
 
-#define RS_INCAST_PARTS RS_MATCHING_PARTS
+#define RS_INCAST_PARTS (RS_MATCHING_PARTS | RS_PART_PORT)
 
 /* It has no words in any language, and questions only read it, so threads may share it. */
 typedef struct {
@@ -13,8 +13,8 @@ typedef struct {
     rs_layout layout;
     rs_flows flows;
     rs_episodes episodes; /* the harmless ones too; an episode's id is its index */
-    double origin_ns;     /* the profile's start, as a time of the matching */
-    double flows_seconds, sweep_seconds, model_seconds;
+    rs_ports ports;
+    double flows_seconds;
     rs_log log; /* of the analysis; each document includes it */
     rs_arena arena;
 } rs_incast;
@@ -26,6 +26,9 @@ void rs_incast_free(rs_incast *incast);
 /* Under the question's step, ranks, top and language. `all` lists the harmless overlaps too. With a `top`, the
  * worst episodes are listed. */
 void rs_incast_json(const rs_question *question, const rs_incast *incast, bool all, FILE *file);
+/* The same, with `episodes` narrowed to those of one series. */
+void rs_incast_series_json(const rs_question *question, const rs_incast *incast, bool all, uint32_t series,
+                           FILE *file);
 /* Fails with RS_ERR_USAGE, having written nothing, when there is no such episode. */
 bool rs_incast_episode_json(const rs_question *question, const rs_incast *incast, int64_t id, FILE *file,
                             rs_error *err);
