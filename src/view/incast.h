@@ -4,7 +4,7 @@
 #include "analyze/fabric/ports.h"
 #include "view/document.h"
 
-#define RS_INCAST_PARTS (RS_MATCHING_PARTS | RS_PART_PORT)
+#define RS_INCAST_PARTS (RS_FLOW_PARTS | RS_PART_PORT)
 
 /* It has no words in any language, and questions only read it, so threads may share it. */
 typedef struct {
@@ -32,3 +32,5 @@ void rs_incast_series_json(const rs_question *question, const rs_incast *incast,
 /* Fails with RS_ERR_USAGE, having written nothing, when there is no such episode. */
 bool rs_incast_episode_json(const rs_question *question, const rs_incast *incast, int64_t id, FILE *file,
                             rs_error *err);
+/* The ids of at most `most` episodes, worst first, with each series' worst before any repeat. Returns how many. */
+size_t rs_incast_worst(const rs_incast *incast, uint32_t *ids, size_t most);

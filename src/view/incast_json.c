@@ -217,7 +217,7 @@ void rs_incast_series_json(const rs_question *question, const rs_incast *incast,
     }
     rs_put_array_end(out);
     put_hops(out, incast, &list);
-    rs_put_topology(out, "topology", question, &incast->layout);
+    rs_put_topology(question, &incast->layout, out);
     rs_put_ports(out, "counters", question, &incast->ports);
     rs_log_include(question->log, &incast->log);
     rs_document_end(out, question->log);

@@ -170,7 +170,7 @@ bool rs_view_episode(const rs_question *question, const rs_incast *incast, int64
     if (id < 0 || (size_t)id >= count)
         return rs_fail(err, RS_ERR_USAGE, "there is no episode %" PRId64 "; the profile has episodes 0 to %zu",
                        id, count - 1);
-    *detail = (rs_episode_detail){id, incast->episodes.all.at[id]};
+    *detail = (rs_episode_detail){id, .episode = incast->episodes.all.at[id]};
     if (detail->episode.grade != RS_HARMLESS)
         rs_model_episode(&incast->episodes, &detail->episode, true, &detail->model);
     if (isnan(detail->episode.pause_ns))
@@ -185,4 +185,27 @@ double rs_episode_flow_delay(const rs_episode_detail *detail, size_t position)
         if (model->flows.at[i] == detail->episode.flows[position].flow)
             return isnan(model->result.flows[i].finish_ns) ? NAN : model->result.flows[i].delay_ns;
     return NAN;
+}
+
+size_t rs_incast_worst(const rs_incast *incast, uint32_t *ids, size_t most)
+{
+    rs_episode_refs episodes = {0}, repeats = {0};
+    bool *seen = rs_alloc(incast->episodes.series_count, sizeof *seen);
+    size_t count = 0;
+    RS_EACH (const rs_episode, episode, incast->episodes.all)
+        RS_PUSH(episodes, episode);
+    RS_SORT(episodes, by_harm, NULL);
+    RS_EACH (const rs_episode *const, episode, episodes) {
+        if (seen[(*episode)->series])
+            RS_PUSH(repeats, *episode);
+        else if (count < most)
+            ids[count++] = (uint32_t)rs_episode_id(incast, *episode);
+        seen[(*episode)->series] = true;
+    }
+    for (size_t i = 0; i < repeats.count && count < most; i++)
+        ids[count++] = (uint32_t)rs_episode_id(incast, repeats.at[i]);
+    free(seen);
+    RS_FREE(episodes);
+    RS_FREE(repeats);
+    return count;
 }

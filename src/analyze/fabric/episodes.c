@@ -62,7 +62,7 @@ void rs_find_episodes(const rs_matching *matching, const rs_layout *layout, cons
         .settings = rs_pfc_settle(inputs && inputs->has_pfc ? &inputs->pfc : NULL,
                                   inputs && inputs->topology.has_pfc ? &inputs->topology.pfc : NULL)};
     rs_offer(layout, flows, &episodes->offered);
-    rs_grader grader = {matching, layout, flows, arena, episodes};
+    rs_grader grader = {matching, layout, flows, arena, .episodes = episodes};
     grader.overloads = rs_alloc(flows->all.count, sizeof *grader.overloads);
     grader.call_bytes = rs_alloc(matching->calls.count, sizeof *grader.call_bytes);
     RS_EACH (const rs_flow, flow, flows->all)

@@ -137,7 +137,7 @@ void rs_offer(const rs_layout *layout, const rs_flows *flows, rs_offered *offere
         offered->last_span[i] = RS_NONE;
     list_passages(offered);
 
-    port from = {offered};
+    port from = {.offered = offered};
     for (uint32_t card = 0; card < layout->card_count; card++)
         share_port(&from, card);
     RS_FREE(from.heap);
