@@ -1,5 +1,6 @@
 #include "cli/fabric_options.h"
 
+#include "analyze/fabric/pfc.h"
 #include "read/counters/load.h"
 #include "read/topology/load.h"
 
@@ -100,7 +101,27 @@ bool rs_set_pause_delay(rs_options *options, const char *value, rs_error *err)
 
 bool rs_load_fabric_inputs(rs_options *options, rs_log *log, rs_error *err)
 {
-    (void)log;
-    return !(options->fabric.pfc.xon_bytes >= options->fabric.pfc.xoff_bytes) ||
-           rs_fail(err, RS_ERR_USAGE, "--xon must be below --xoff");
+    rs_fabric_inputs *fabric = &options->fabric;
+    if (!rs_load_topology(&options->topologies, &fabric->topology, log, err))
+        return false;
+    double xoff_bytes =
+        rs_pfc_settle(&fabric->pfc, fabric->topology.has_pfc ? &fabric->topology.pfc : NULL).xoff_bytes;
+    if (fabric->pfc.xon_bytes >= xoff_bytes)
+        return rs_fail(err, RS_ERR_USAGE, "--xon must be below --xoff, which is %.0f bytes", xoff_bytes);
+    return !options->counter_paths.count ||
+           rs_load_counters(&options->counter_paths, &options->arena, &fabric->counters, log, err);
+}
+
+bool rs_load_paths_as_counters(rs_options *options, rs_log *log, rs_error *err)
+{
+    rs_log own = {0};
+    rs_error fault;
+    bool ok =
+        rs_load_counters(&options->request.paths, &options->arena, &options->fabric.counters, &own, &fault);
+    if (ok || fault.kind != RS_ERR_ABSENT)
+        rs_log_adopt(log, &own);
+    if (!ok && fault.kind != RS_ERR_ABSENT)
+        *err = fault;
+    rs_log_free(&own);
+    return ok;
 }

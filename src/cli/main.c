@@ -83,7 +83,17 @@ static bool answer(rs_options *options, const rs_terminal *term, rs_log *log, rs
         return false;
     /* `ops` reads one rank, which shows nothing of the rest. */
     double started = rs_seconds_now();
-    bool ok = load(options->request, &cluster, log, err);
+    rs_log reading = {0};
+    bool ok = load(options->request, &cluster, &reading, err);
+    if (!ok && err->kind == RS_ERR_ABSENT && command == &rs_incast_command &&
+        rs_load_paths_as_counters(options, log, err)) {
+        rs_log_free(&reading);
+        rs_cluster_free(&cluster);
+        question.cluster = NULL;
+        return command->run_alone(options, &question, term, err);
+    }
+    rs_log_adopt(log, &reading);
+    rs_log_free(&reading);
     double read = rs_seconds_now();
     ok = ok && (command == &rs_ops_command || apply_strategy(options, &given, &cluster, log, err)) &&
          command->run(options, &question, term, err);

@@ -31,10 +31,12 @@ static bool take_cable(rs_topology_source *source, const rs_link_row *row, rs_ca
     double gbps = row->has_number[RS_LINK_GBPS] ? (double)row->numbers[RS_LINK_GBPS] / ONE : NAN;
     *cable = (rs_cable){.count = 1, .source = RS_PLACED_BY_CABLES, .origin = rs_here(source)};
     if (!row->texts[RS_LINK_SWITCH])
-        return rs_fail_at(source, "the %s of \"%s\" has no switch", row->texts[RS_LINK_KIND], row->texts[RS_LINK_NODE]);
+        return rs_fail_at(source, "the %s of \"%s\" has no switch", row->texts[RS_LINK_KIND],
+                          row->texts[RS_LINK_NODE]);
     if (gbps <= 0 || gbps > FASTEST_GBPS)
-        return rs_fail_at(source, "gbps is %g; give one cable's Gb/s, above 0 and up to %d, or leave it empty",
-                          gbps, FASTEST_GBPS);
+        return rs_fail_at(source,
+                          "gbps is %g; give one cable's Gb/s, above 0 and up to %d, or leave it empty", gbps,
+                          FASTEST_GBPS);
     if (!take_whole(source, row, RS_LINK_COUNT, 1, MOST_CABLES, &cable->count))
         return false;
     cable->upper = rs_switch_named(source, row->texts[RS_LINK_SWITCH]);
@@ -44,14 +46,16 @@ static bool take_cable(rs_topology_source *source, const rs_link_row *row, rs_ca
 
 static bool add_card(rs_topology_source *source, const rs_link_row *row)
 {
-    rs_card_cable card = {row->texts[RS_LINK_NODE], row->texts[RS_LINK_PORT], .device = RS_NO_RANK, .rank = RS_NO_RANK};
+    rs_card_cable card = {row->texts[RS_LINK_NODE], row->texts[RS_LINK_PORT], .device = RS_NO_RANK,
+                          .rank = RS_NO_RANK};
     if (!take_whole(source, row, RS_LINK_DEVICE, 0, RS_MOST_RANKS - 1, &card.device) ||
         !take_whole(source, row, RS_LINK_RANK, 0, RS_MOST_RANKS - 1, &card.rank) ||
         !take_cable(source, row, &card.cable))
         return false;
     RS_PUSH(source->into->card_cables, card);
     if (card.rank != RS_NO_RANK)
-        RS_PUSH(source->into->seats, (rs_rank_seat){card.host, card.rank, card.device, true, rs_here(source)});
+        RS_PUSH(source->into->seats,
+                (rs_rank_seat){card.host, card.rank, card.device, true, rs_here(source)});
     return true;
 }
 

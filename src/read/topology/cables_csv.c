@@ -37,8 +37,8 @@ static bool read_cables_csv(rs_topology_source *source)
 {
     rs_table table;
     size_t rows = 0;
-    bool ok = rs_table_open(&table, rs_stream_of_text(source->text, SIZE_MAX), rs_link_columns, RS_LINK_FIELDS,
-                            source->err);
+    bool ok = rs_table_open(&table, rs_stream_of_text(source->text, SIZE_MAX), rs_link_columns,
+                            RS_LINK_FIELDS, source->err);
     if (!ok && !rs_str_starts(rs_str_of(source->err->message), "line "))
         rs_name_line(source);
     for (; ok && rs_table_next(&table); rows++)

@@ -39,7 +39,8 @@ static void read_link(rs_json_file *file)
         else if (field < RS_LINK_TEXTS)
             row.texts[field] = rs_expect_text(file, rs_link_columns[field].names[0]);
         else
-            rs_set_link_number(&row, field, rs_expect_number(file, rs_link_columns[field].names[0], RS_LINK_SCALE));
+            rs_set_link_number(&row, field,
+                               rs_expect_number(file, rs_link_columns[field].names[0], RS_LINK_SCALE));
     }
     int64_t last_line = file->source->line;
     file->source->line = first_line;
@@ -97,7 +98,8 @@ static void read_pfc(rs_json_file *file)
     if (!isnan(pfc.xon_bytes) && !(pfc.xon_bytes < pfc.xoff_bytes))
         rs_json_file_fail(file, "xon_bytes needs an xoff_bytes that is above it");
     if (topology->has_pfc)
-        rs_warn(file->source->log, file->source->path, "its pfc settings are not used, as an earlier file has some");
+        rs_warn(file->source->log, file->source->path,
+                "its pfc settings are not used, as an earlier file has some");
     else
         topology->pfc = pfc;
     topology->has_pfc = true;
@@ -120,7 +122,8 @@ static bool check_version(rs_topology_source *source)
     if (!rs_known(version))
         rs_json_file_fail(&file, "it has no version; add \"version\": %d", VERSION);
     else if (version != VERSION)
-        rs_json_file_fail(&file, "the version is %" PRId64 ", and this ringside reads version %d", version, VERSION);
+        rs_json_file_fail(&file, "the version is %" PRId64 ", and this ringside reads version %d", version,
+                          VERSION);
     /* The pass that skips nothing tells better where JSON is damaged. */
     bool is_damaged = !file.failed && !rs_json_file_is_sound(&file);
     return rs_json_file_close(&file) || is_damaged;

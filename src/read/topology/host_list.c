@@ -36,10 +36,12 @@ static bool add_name(expansion *e, size_t length)
 /* Each level adds a digit to the name, whose length therefore bounds the depth. */
 static bool expand(expansion *e, size_t length, rs_str rest) // NOLINT(misc-no-recursion)
 {
-    for (; rest.len && rest.at[0] != '[' && rest.at[0] != ']' && length <= LONGEST_NAME; rest = rs_str_after(rest, 1))
+    for (; rest.len && rest.at[0] != '[' && rest.at[0] != ']' && length <= LONGEST_NAME;
+         rest = rs_str_after(rest, 1))
         e->name[length++] = rest.at[0];
     if (length > LONGEST_NAME)
-        return rs_fail_at(e->source, "\"%.*s\" gives a name of more than %d bytes", RS_SHOW(e->pattern), LONGEST_NAME);
+        return rs_fail_at(e->source, "\"%.*s\" gives a name of more than %d bytes", RS_SHOW(e->pattern),
+                          LONGEST_NAME);
     if (!rest.len)
         return add_name(e, length);
     const char *closing = memchr(rest.at, ']', rest.len);
@@ -52,7 +54,8 @@ static bool expand(expansion *e, size_t length, rs_str rest) // NOLINT(misc-no-r
         uint64_t first, last;
         int width;
         if (!parse_range(range, &first, &last, &width))
-            return rs_fail_at(e->source, "\"%.*s\" in \"%.*s\" is not a number or a rising range such as 01-04",
+            return rs_fail_at(e->source,
+                              "\"%.*s\" in \"%.*s\" is not a number or a rising range such as 01-04",
                               RS_SHOW(range), RS_SHOW(e->pattern));
         for (uint64_t number = first; number <= last; number++) {
             int digits = snprintf(e->name + length, sizeof e->name - length, "%0*" PRIu64, width, number);

@@ -60,7 +60,8 @@ static bool recognises(const rs_topology_source *source)
         if (!good && rs_str_contains_nocase(line, RS_STR("slots=")))
             return true;
         if (parse_line(line, &hosts, &slots))
-            return source->named_by_user && (good || (is_host_list(hosts) && line.len > hosts.len && line.at[hosts.len] == ':'));
+            return source->named_by_user &&
+                   (good || (is_host_list(hosts) && line.len > hosts.len && line.at[hosts.len] == ':'));
         good++;
     }
     return good;
@@ -70,7 +71,8 @@ static bool read_hostfile(rs_topology_source *source)
 {
     rs_topology *topology = source->into;
     if (topology->hostfile.count) {
-        rs_warn(source->log, source->path, "only one hostfile is used, which is %s", topology->hostfile.at[0].origin.path);
+        rs_warn(source->log, source->path, "only one hostfile is used, which is %s",
+                topology->hostfile.at[0].origin.path);
         return true;
     }
     rs_name_list names = {0};
@@ -81,7 +83,8 @@ static bool read_hostfile(rs_topology_source *source)
             continue;
         const char *problem = parse_line(line, &hosts, &slots);
         names.count = 0;
-        ok = problem ? rs_fail_at(source, "\"%.*s\" %s", RS_SHOW(line), problem) : rs_expand_names(source, hosts, &names);
+        ok = problem ? rs_fail_at(source, "\"%.*s\" %s", RS_SHOW(line), problem)
+                     : rs_expand_names(source, hosts, &names);
         RS_EACH (const char *const, name, names)
             RS_PUSH(topology->hostfile, (rs_host_slots){*name, slots, rs_here(source)});
     }

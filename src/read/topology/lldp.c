@@ -75,8 +75,9 @@ static bool place_by_path(rs_topology_source *source, rs_card_cable *cable)
     cable->host = rs_keep_name(source, real ? rs_path_name(rs_str_of(real)) : host);
     free(real);
     return (cable->host && cable->device != RS_NO_RANK) ||
-           rs_fail_at(source, "LLDP output does not say whose it is; save it as <host>/<device>.lldp, such as "
-                              "n01/0.lldp");
+           rs_fail_at(source,
+                      "LLDP output does not say whose it is; save it as <host>/<device>.lldp, such as "
+                      "n01/0.lldp");
 }
 
 static bool read_lldp(rs_topology_source *source)

@@ -11,11 +11,13 @@
 enum { HEAD_SIZE = 64 * 1024, MOST_MIB = 256 };
 
 /* The first that recognises a file reads it. */
-static const rs_topology_format *const formats[] = {&rs_rank_table_format, &rs_cables_json_format, &rs_lldp_format,
-                                                    &rs_slurm_format,      &rs_cables_csv_format,  &rs_hostfile_format};
+static const rs_topology_format *const formats[] = {&rs_rank_table_format, &rs_cables_json_format,
+                                                    &rs_lldp_format,       &rs_slurm_format,
+                                                    &rs_cables_csv_format, &rs_hostfile_format};
 
-static const char choices[] = "a rank table, LLDP output, Slurm's topology.conf, a hostfile, or a list of cables "
-                              "with the columns kind, node and switch";
+static const char choices[] =
+    "a rank table, LLDP output, Slurm's topology.conf, a hostfile, or a list of cables "
+    "with the columns kind, node and switch";
 
 static const rs_topology_format *format_of(rs_topology_source *source, rs_str head)
 {
@@ -38,7 +40,7 @@ static bool read_whole(rs_topology_source *source, const rs_topology_format *for
     for (; size && total >> 20 < MOST_MIB; size = rs_stream_read_all(stream, chunk, HEAD_SIZE))
         total += fwrite(chunk, 1, size, file);
     source->text = total ? rs_buffer_text(&whole) : RS_STR("");
-    bool ok = size                      ? rs_fail(source->err, RS_ERR_INPUT, "it is larger than the limit of %d MiB", MOST_MIB)
+    bool ok = size ? rs_fail(source->err, RS_ERR_INPUT, "it is larger than the limit of %d MiB", MOST_MIB)
               : rs_stream_fault(stream) ? rs_fail(source->err, RS_ERR_INPUT, "%s", rs_stream_fault(stream))
                                         : format->read(source);
     rs_buffer_free(&whole);
@@ -59,7 +61,9 @@ static bool read_file(rs_topology_source *source, const rs_file *file)
     source->into->file_count += format != NULL;
     bool ok = format ? read_whole(source, format, stream, head, size)
                      : !file->named_by_user ||
-                           rs_fail_at(source, "%s; give %s", size ? "this is no topology that ringside reads" : "the file is empty", choices);
+                           rs_fail_at(source, "%s; give %s",
+                                      size ? "this is no topology that ringside reads" : "the file is empty",
+                                      choices);
     rs_stream_close(stream);
     return ok;
 }
@@ -69,8 +73,9 @@ static bool read_path(rs_topology_source *source, const char *path, rs_names *se
 {
     struct stat status;
     if (stat(path, &status) != 0)
-        return rs_fail(source->err, RS_ERR_INPUT, "%s: %s; --topology takes a file, a folder, rail or per-server",
-                       path, strerror(errno));
+        return rs_fail(source->err, RS_ERR_INPUT,
+                       "%s: %s; --topology takes a file, a folder, rail or per-server", path,
+                       strerror(errno));
     rs_request request = {.paths = {&path, 1, 1}, .threads = 1};
     rs_tree tree;
     size_t before = source->into->file_count;

@@ -43,7 +43,8 @@ static void read_device(rank_table *t)
         }
     }
     if (seat.rank == RS_NO_RANK || seat.device == RS_NO_RANK)
-        rs_json_file_fail(&t->file, "the device has no %s", seat.rank == RS_NO_RANK ? "rank_id" : "device_id");
+        rs_json_file_fail(&t->file, "the device has no %s",
+                          seat.rank == RS_NO_RANK ? "rank_id" : "device_id");
     RS_PUSH(t->into->seats, seat);
 }
 
@@ -131,11 +132,13 @@ static void read_member(rank_table *t, rs_str key, int64_t *server_count)
     } else if (rs_str_is(key, "status")) {
         const char *status = rs_expect_text(&t->file, "status");
         if (status && !rs_str_like(rs_str_of(status), "completed"))
-            rs_json_file_fail(&t->file, "the status is \"%.60s\"; save the rank table once it is \"completed\"", status);
+            rs_json_file_fail(
+                &t->file, "the status is \"%.60s\"; save the rank table once it is \"completed\"", status);
     } else if (rs_str_is(key, "version")) {
         const char *version = rs_expect_text(&t->file, "version");
         if (version && strcmp(version, "1") != 0 && !rs_str_starts(rs_str_of(version), "1."))
-            rs_json_file_fail(&t->file, "the version is \"%.60s\"; give a rank table of version 1.0 or 1.2", version);
+            rs_json_file_fail(&t->file, "the version is \"%.60s\"; give a rank table of version 1.0 or 1.2",
+                              version);
     } else {
         rs_json_skip(&t->file.json);
     }
@@ -143,20 +146,23 @@ static void read_member(rank_table *t, rs_str key, int64_t *server_count)
 
 static bool read_rank_table(rs_topology_source *source)
 {
-    rank_table t = {.into = source->into, .ranks.arena = &source->scratch, .pod_servers.arena = &source->scratch};
+    rank_table t = {
+        .into = source->into, .ranks.arena = &source->scratch, .pod_servers.arena = &source->scratch};
     int64_t server_count = RS_UNKNOWN;
     rs_json_file_open(&t.file, source);
     if (rs_expect_object(&t.file, "a rank table"))
         for (rs_str key; rs_json_key(&t.file.json, &key);)
             read_member(&t, key, &server_count);
     if (!t.ranks.texts.count)
-        rs_json_file_fail(&t.file, "no device is listed under server_list; give a rank table of version 1.0 or 1.2");
+        rs_json_file_fail(&t.file,
+                          "no device is listed under server_list; give a rank table of version 1.0 or 1.2");
     rs_names_free(&t.ranks);
     rs_names_free(&t.pod_servers);
     bool ok = rs_json_file_close(&t.file);
     if (ok && rs_known(server_count) && server_count != t.servers)
-        rs_warn(source->log, source->path, "server_count is %" PRId64 ", but server_list has %" PRId64 ", which are used",
-                server_count, t.servers);
+        rs_warn(source->log, source->path,
+                "server_count is %" PRId64 ", but server_list has %" PRId64 ", which are used", server_count,
+                t.servers);
     return ok;
 }
 

@@ -32,8 +32,8 @@ static bool take_settings(slurm *s, rs_str line)
         while (which < KEY_COUNT && !rs_str_like(name, key_names[which]))
             which++;
         if (which == KEY_COUNT || name.len == line.len)
-            return rs_fail_at(s->source, "\"%.*s\" is not SwitchName=, Nodes=, Switches= or LinkSpeed=",
-                              RS_SHOW(name));
+            return rs_fail_at(s->source,
+                              "\"%.*s\" is not SwitchName=, Nodes=, Switches= or LinkSpeed=", RS_SHOW(name));
         if (s->values[which].at)
             return rs_fail_at(s->source, "%s= is given twice", key_names[which]);
         rs_str value = rs_take_word(&rest);
@@ -64,7 +64,8 @@ static bool add_switch(slurm *s)
         return false;
     for (size_t i = 0; i < s->names.count; i++) {
         if (i < hosts)
-            RS_PUSH(source->into->card_cables, (rs_card_cable){s->names.at[i], NULL, RS_NO_RANK, RS_NO_RANK, cable});
+            RS_PUSH(source->into->card_cables,
+                    (rs_card_cable){s->names.at[i], NULL, RS_NO_RANK, RS_NO_RANK, cable});
         else
             RS_PUSH(source->into->uplinks, (rs_uplink){rs_switch_named(source, s->names.at[i]), cable});
     }

@@ -32,7 +32,8 @@ rs_str rs_without_comment(rs_str line)
 const char *rs_keep_name(rs_topology_source *source, rs_str name)
 {
     name = rs_str_trim(name);
-    return name.len ? rs_text_printable(&source->into->arena, rs_text_from_legacy(&source->scratch, name)) : NULL;
+    return name.len ? rs_text_printable(&source->into->arena, rs_text_from_legacy(&source->scratch, name))
+                    : NULL;
 }
 
 uint32_t rs_switch_named(rs_topology_source *source, const char *name)

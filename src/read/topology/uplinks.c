@@ -25,9 +25,11 @@ static void choose_uplinks(rs_topology_source *source)
         if (last && last->lower == uplink->lower && last->cable.source != uplink->cable.source) {
             if (rs_names_find(&pairs, RS_KEY(pair)) == RS_NO_NAME && !conflicts++)
                 rs_warn(source->log, uplink->cable.origin.path,
-                        "line %" PRId64 ": switch \"%s\" hangs on \"%s\" here, but on \"%s\" in %s, which is used",
+                        "line %" PRId64
+                        ": switch \"%s\" hangs on \"%s\" here, but on \"%s\" in %s, which is used",
                         uplink->cable.origin.line, topology->switches.at[uplink->lower].name,
-                        topology->switches.at[uplink->cable.upper].name, topology->switches.at[last->cable.upper].name,
+                        topology->switches.at[uplink->cable.upper].name,
+                        topology->switches.at[last->cable.upper].name,
                         rs_origin_text(&source->scratch, last->cable.origin));
             continue;
         }
@@ -60,7 +62,9 @@ static bool check_no_cycle(rs_topology_source *source, const uint32_t *waiting)
             found = from_below[uplink->cable.upper] = uplink;
     for (size_t i = 0; found && i < topology->switches.count; i++)
         found = from_below[found->lower];
-    return !found || fail_at_uplink(source, found, "is part of a cycle; list each cable once, from the lower switch to the upper");
+    return !found ||
+           fail_at_uplink(source, found,
+                          "is part of a cycle; list each cable once, from the lower switch to the upper");
 }
 
 bool rs_settle_uplinks(rs_topology_source *source)
@@ -86,7 +90,9 @@ bool rs_settle_uplinks(rs_topology_source *source)
             const rs_uplink *uplink = &topology->uplinks.at[i];
             if (height == RS_MOST_SWITCH_LEVELS)
                 return fail_at_uplink(source, uplink,
-                                      rs_arena_format(&source->scratch, "makes more than %d levels of switches", RS_MOST_SWITCH_LEVELS));
+                                      rs_arena_format(&source->scratch,
+                                                      "makes more than %d levels of switches",
+                                                      RS_MOST_SWITCH_LEVELS));
             rs_switch *upper = &topology->switches.at[uplink->cable.upper];
             upper->height = (uint32_t)rs_max(upper->height, height);
             if (!--waiting[uplink->cable.upper])
