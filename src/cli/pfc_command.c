@@ -133,8 +133,8 @@ static bool set_most_events(rs_options *options, const char *value, rs_error *er
 #define FIELD(name) .field = offsetof(rs_options, name)
 
 static const rs_option own_options[] = {
-    {"--sender", "[Nx]SIZE[@START]", RS_FOR_PFC,
-     "A sender, or N alike: 1.3M, 4x10MB, 10MB@50us; may be repeated", .set = add_sender},
+    {"--sender", "SIZE", RS_FOR_PFC, "A sender; 4x10MB is four, and 10MB@50us starts later. May be repeated",
+     .set = add_sender},
     {"--bandwidth", "RATE", RS_FOR_PFC, "Of the egress that all senders want; " USUAL_BANDWIDTH " by default",
      FIELD(pfc.bandwidth)},
     {"--sender-rate", "RATE", RS_FOR_PFC, "Of each sender; the bandwidth by default", FIELD(pfc.sender_rate)},

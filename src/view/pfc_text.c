@@ -49,7 +49,7 @@ static void add_name(const rs_question *question, name_list *list, bool belongs,
 static const char *names(const rs_question *question, const name_list *list)
 {
     return list->count > MOST_NAMES
-               ? RS_PHRASE(question, "%s and %zu others", list->text, list->count - MOST_NAMES)
+               ? RS_PHRASE(question, "%s and %zu more", list->text, list->count - MOST_NAMES)
                : list->text;
 }
 

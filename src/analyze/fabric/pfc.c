@@ -39,7 +39,7 @@ static void play_all(rs_pfc_network *net, size_t most_events, rs_pfc_result *res
         rs_pfc_link *link = &net->links[hop];
         double bytes = rs_pfc_counter(link, net->now);
         link->peak = fmax(link->peak, bytes);
-        if (bytes > 0 && link->since < net->now && rs_pfc_keeps_history(net, 1))
+        if (bytes > 0 && rs_pfc_keeps_history(net, 1))
             RS_PUSH(result->depths, (rs_pfc_depth){net->origin + net->now, bytes, hop});
     }
 }

@@ -24,7 +24,7 @@ typedef struct {
 } rs_pfc_flow;
 
 typedef struct {
-    RS_VEC(rs_pfc_hop) hops; /* by priority, where that counts */
+    RS_VEC(rs_pfc_hop) hops; /* by priority, where that counts; a hop's own senders come last */
     RS_VEC(rs_pfc_flow) flows;
     RS_VEC(uint32_t) steps;
     rs_pfc_settings settings; /* complete; an infinite XOFF turns PFC off */

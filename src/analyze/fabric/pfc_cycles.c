@@ -148,14 +148,17 @@ static void skip(rs_pfc_network *net, const rs_pfc_snapshot *then, double period
         skip_link(net, then, hop, periods);
     for (uint32_t id = 0; id < net->queue_count; id++) {
         rs_pfc_queue *queue = &net->queues[id];
-        if (net->transfers[queue->flow].start > net->now * (1 + RS_PFC_ROUNDING))
+        const rs_pfc_transfer *transfer = &net->transfers[queue->flow];
+        if (transfer->start > net->now * (1 + RS_PFC_ROUNDING))
             continue;
         rs_pfc_touch_queue(net, id);
         if (queue->bytes > 0) {
             queue->bytes = fmax(0, queue->bytes + periods * queue_drift(net, then, id));
-            rs_pfc_ask_service(net, queue->hop);
+            if (queue->bytes == 0)
+                rs_pfc_ask_service(net, queue->hop);
         }
-        queue->passed += periods * (queue->passed - rs_pfc_passed(&then->queues[id], then->time));
+        /* From what is left, so that no byte is lost to the slack. */
+        queue->passed = (queue->ingress == RS_NO_HOP ? transfer->size : queue[-1].passed) - queue->bytes;
         queue->since += leap;
     }
     for (size_t i = net->next_signal; i < net->signals.count; i++)

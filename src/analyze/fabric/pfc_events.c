@@ -73,6 +73,9 @@ static void deliver_signal(rs_pfc_network *net)
     link->pauses += signal.stops;
     *(signal.stops ? &link->paused_since : &link->resumed_at) = net->now;
     rs_pfc_ask_service(net, signal.hop);
+    /* Even a queue that stood still before may be a victim now. */
+    for (uint32_t i = 0; signal.stops && i < link->waiting_count; i++)
+        rs_pfc_touch_queue(net, net->waiting[link->first_waiting + i]);
     signal.time_ns = net->origin + net->now;
     if (rs_pfc_keeps_history(net, 1))
         RS_PUSH(net->history->signals, signal);

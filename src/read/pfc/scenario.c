@@ -3,6 +3,8 @@
 #include "base/json_scan.h"
 #include "base/names.h"
 
+#include <sys/stat.h>
+
 enum { FORMAT_VERSION = 1, MOST_CABLES = 65536, LARGEST_FILE = 16 << 20 };
 
 /* Hops may follow the flows that name them, so paths are resolved last. */
@@ -262,6 +264,10 @@ static bool read_scenario(reader *in)
 
 static bool load(const char *path, char *bytes, rs_str *text, rs_error *err)
 {
+    struct stat status;
+    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+        return rs_fail(err, RS_ERR_INPUT,
+                       "a scenario is a file, not a folder; for a profile, use `ringside incast`");
     rs_stream *stream = rs_stream_open(path, NULL, err);
     if (!stream)
         return false;

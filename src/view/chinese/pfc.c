@@ -5,7 +5,7 @@ const rs_phrase rs_chinese_pfc[] = {
     {"%s/tick", "%s/拍"},
     {"%s ticks", "%s 拍"},
     {"ticks", "拍"},
-    {"%s and %zu others", "%s 及另外 %zu 个"},
+    {"%s and %zu more", "%s 及另外 %zu 个"},
     {"Overload at %s pauses %s once.", "%s 过载，%s 被暂停一次。"},
     {"Overload at %s pauses %s, %zu times in all.", "%s 过载，%s 被暂停，共 %zu 次。"},
     {"With PFC off, the backlog of %s goes over the watermark, up to %s.",
