@@ -70,7 +70,7 @@ static bool keep_if_room(builder *b, size_t mark)
 static void add_verdict_and_info(builder *b)
 {
     rs_log reading = *b->report->reading_log, judging = *b->report->verdict_log, none = {0};
-    rs_question question = {.cluster = b->report->cluster, .arena = &b->arena};
+    rs_question question = {.cluster = b->report->cluster, .fabric = b->report->fabric, .arena = &b->arena};
     for (question.language = RS_ENGLISH; question.language < RS_COUNT(rs_language_codes);
          question.language++) {
         question.log = &reading;

@@ -2,12 +2,18 @@
 #pragma once
 #include "model/benchmark.h"
 #include "read/request.h"
+#include "view/incast.h"
+#include "view/summary.h"
 #include "view/verdict.h"
+
+/* What the page's first reading of a profile must hold. */
+#define RS_PAGE_PARTS (RS_ANALYZE_PARTS | (rs_parts)RS_INCAST_PARTS)
 
 /* It holds a profile, benchmark results or both: `cluster` or `benchmarks` may be NULL. */
 typedef struct {
     const rs_request *request; /* that read the cluster, and now reads the operators of a few ranks */
     const rs_cluster *cluster;
+    const rs_fabric_inputs *fabric;
     const rs_verdict *verdict; /* of all steps */
     const rs_log *reading_log, *verdict_log;
     const rs_benchmarks *benchmarks;

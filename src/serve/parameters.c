@@ -62,3 +62,13 @@ bool rs_common_parameters(const rs_parameters *parameters, rs_question *question
         return rs_fail(err, RS_ERR_USAGE, "step: \"%.60s\" is not a step's number or all", step);
     return rs_question_check_step(question, err);
 }
+
+bool rs_ranks_parameter(const rs_parameters *parameters, rs_question *question, rs_error *err)
+{
+    const char *ranks = rs_parameter(parameters, "ranks");
+    if (!ranks || strcmp(ranks, "all") == 0)
+        return true;
+    if (!rs_parse_list(rs_str_of(ranks), "ranks", &question->selection.ranks, err))
+        return rs_wrap(err, "ranks");
+    return rs_question_check_ranks(question, err);
+}

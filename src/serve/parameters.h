@@ -15,3 +15,5 @@ bool rs_choice_parameter(const rs_parameters *parameters, const char *name, cons
 bool rs_language_parameter(const rs_parameters *parameters, rs_language *language, rs_error *err);
 /* Sets the question's language and step, which the cluster must have. */
 bool rs_common_parameters(const rs_parameters *parameters, rs_question *question, rs_error *err);
+/* Sets the question's ranks, some of which the cluster must have. */
+bool rs_ranks_parameter(const rs_parameters *parameters, rs_question *question, rs_error *err);

@@ -1,5 +1,6 @@
 #include "serve/profile.h"
 
+#include "export/report.h"
 #include "read/load.h"
 #include "view/strategy_choice.h"
 
@@ -14,16 +15,16 @@ static size_t event_budget(void)
     return (size_t)rs_max(OPERATOR_BUDGET, rs_min(bytes, INT64_C(4) << 30));
 }
 
-bool rs_profile_open(rs_profile *profile, const rs_request *request, const rs_bench_request *benchmarks,
+bool rs_profile_open(rs_profile *profile, const rs_request *request, const rs_bench_request *benchmarks, const rs_fabric_inputs *fabric,
                      const char *sizes, const char *order, rs_error *err)
 {
     *profile = (rs_profile){.request = *request,
-                            .benchmark_request = *benchmarks,
+                            .benchmark_request = *benchmarks, .fabric = fabric,
                             .uses_saved = !sizes && !order,
                             .operators = rs_cache_new(OPERATOR_BUDGET),
                             .events = rs_cache_new(event_budget())};
     profile->benchmark_request.stays_within_paths = true;
-    profile->request.parts = RS_ANALYZE_PARTS;
+    profile->request.parts = RS_PAGE_PARTS;
     profile->request.progress = &profile->progress;
     profile->request.bounds = &profile->paths;
     pthread_mutex_init(&profile->changing, NULL);
@@ -34,7 +35,7 @@ bool rs_profile_open(rs_profile *profile, const rs_request *request, const rs_be
 
 static rs_scene *starting_scene(const rs_profile *profile, bool uses_saved, rs_error *err)
 {
-    rs_scene *scene = rs_scene_new(&profile->cluster);
+    rs_scene *scene = rs_scene_new(&profile->cluster, profile->fabric);
     rs_saved_strategy saved = {0};
     if (uses_saved)
         saved = rs_saved_strategy_load(&profile->paths, &scene->log);
@@ -136,7 +137,7 @@ static void put_in_force(rs_profile *profile, rs_scene *scene)
 
 rs_scene *rs_profile_choose_strategy(rs_profile *profile, const char *sizes, const char *order, rs_error *err)
 {
-    rs_scene *scene = rs_scene_new(&profile->cluster);
+    rs_scene *scene = rs_scene_new(&profile->cluster, profile->fabric);
     if (!rs_apply_typed_strategy(&scene->cluster, sizes, order, &scene->log, err)) {
         rs_scene_release(scene);
         return NULL;

@@ -9,6 +9,7 @@ typedef enum { RS_READING, RS_READY, RS_FAILED } rs_profile_state;
 typedef struct {
     rs_request request;
     rs_bench_request benchmark_request;
+    const rs_fabric_inputs *fabric;
     rs_real_paths paths;
     rs_strategy given; /* by options */
     bool uses_saved;   /* at the start */
@@ -31,7 +32,7 @@ typedef struct {
 
 /* `sizes` and `order` are the options as typed, or NULL. Fails when they are misspelled or a path does not
  * exist. Close the profile either way. */
-bool rs_profile_open(rs_profile *profile, const rs_request *request, const rs_bench_request *benchmarks,
+bool rs_profile_open(rs_profile *profile, const rs_request *request, const rs_bench_request *benchmarks, const rs_fabric_inputs *fabric,
                      const char *sizes, const char *order, rs_error *err);
 /* Takes the state from RS_READING to one of the others. */
 void rs_profile_read(rs_profile *profile);

@@ -2,6 +2,7 @@
 
 #include "base/version.h"
 #include "serve/comm_routes.h"
+#include "serve/incast_routes.h"
 #include "serve/operators.h"
 #include "serve/timeline.h"
 #include "view/bandwidth.h"
@@ -71,15 +72,12 @@ static bool grid(rs_exchange *x, rs_error *err)
 
 static bool advice(rs_exchange *x, rs_error *err)
 {
-    const char *ranks = rs_parameter(x->parameters, "ranks");
-    if (!ranks || strcmp(ranks, "all") == 0) {
+    if (!rs_ranks_parameter(x->parameters, &x->question, err))
+        return false;
+    if (!x->question.selection.ranks.count) {
         write_from_summary(x, rs_advice_json);
         return true;
     }
-    if (!rs_parse_list(rs_str_of(ranks), "ranks", &x->question.selection.ranks, err))
-        return rs_wrap(err, "ranks");
-    if (!rs_question_check_ranks(&x->question, err))
-        return false;
     rs_summary summary;
     rs_view_breakdowns(&x->question, &summary);
     rs_advice_json(&x->question, &summary, x->body);
@@ -218,6 +216,8 @@ const rs_route rs_routes[] = {
     {"GET", "comm/vendor", rs_route_comm_vendor, RS_OF_PROFILE, false},
     {"GET", "comm/sizes", rs_route_comm_sizes, RS_OF_PROFILE, false},
     {"GET", "comm/checks", rs_route_comm_checks, RS_OF_PROFILE, false},
+    {"GET", "incast", rs_route_incast, RS_OF_PROFILE, false},
+    {"GET", "incast/episode", rs_route_incast_episode, RS_OF_PROFILE, false},
     {"GET", "strategy", check_strategy, RS_OF_PROFILE, false},
     {"PUT", "strategy", choose_strategy, RS_OF_PROFILE, false},
     {"DELETE", "strategy", reset_strategy, RS_OF_PROFILE, false},
@@ -249,7 +249,7 @@ bool rs_answer_route(const rs_route *route, rs_exchange *exchange, rs_error *err
     exchange->route = route;
     exchange->scene = rs_profile_scene(exchange->profile);
     exchange->question =
-        (rs_question){.cluster = &exchange->scene->cluster, .arena = &log.arena, .log = &log};
+        (rs_question){.cluster = &exchange->scene->cluster, .fabric = exchange->scene->fabric, .arena = &log.arena, .log = &log};
     bool ok =
         rs_common_parameters(exchange->parameters, &exchange->question, err) && route->answer(exchange, err);
     RS_FREE(exchange->question.selection.ranks);
@@ -279,6 +279,7 @@ void rs_status_json(rs_profile *profile, FILE *file)
     if (state == RS_READY && profile->has_cluster) {
         rs_put_string(out, NULL, "summary");
         rs_put_string(out, NULL, "communication");
+        rs_put_string(out, NULL, "network");
         rs_put_string(out, NULL, "timeline");
     }
     if (state == RS_READY && rs_has_benchmarks(&profile->benchmarks))

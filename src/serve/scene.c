@@ -6,14 +6,16 @@
 
 enum { SUMMARY_BUDGET = 64 << 20 };
 
-rs_scene *rs_scene_new(const rs_cluster *profile)
+rs_scene *rs_scene_new(const rs_cluster *profile, const rs_fabric_inputs *fabric)
 {
     rs_scene *scene = rs_alloc(1, sizeof *scene);
     scene->cluster = rs_cluster_borrow(profile);
+    scene->fabric = fabric;
     scene->summaries = rs_cache_new(SUMMARY_BUDGET);
     atomic_init(&scene->users, 1);
     pthread_mutex_init(&scene->judging, NULL);
     pthread_mutex_init(&scene->pairing, NULL);
+    pthread_mutex_init(&scene->sweeping, NULL);
     return scene;
 }
 
@@ -32,9 +34,13 @@ void rs_scene_release(rs_scene *scene)
         rs_log_free(&scene->verdict->log);
         free(scene->verdict);
     }
+    if (scene->incast)
+        rs_incast_free(scene->incast);
+    free(scene->incast);
     if (scene->matching)
         rs_matching_free(scene->matching);
     free(scene->matching);
+    pthread_mutex_destroy(&scene->sweeping);
     pthread_mutex_destroy(&scene->pairing);
     pthread_mutex_destroy(&scene->judging);
     rs_cache_free(scene->summaries);
@@ -48,7 +54,7 @@ const rs_kept_verdict *rs_scene_verdict(rs_scene *scene)
     pthread_mutex_lock(&scene->judging);
     if (!scene->verdict) {
         rs_kept_verdict *kept = scene->verdict = rs_alloc(1, sizeof *kept);
-        rs_question question = {.cluster = &scene->cluster, .arena = &kept->log.arena, .log = &kept->log};
+        rs_question question = {.cluster = &scene->cluster, .fabric = scene->fabric, .arena = &kept->log.arena, .log = &kept->log};
         rs_error only_of_changes;
         rs_view_verdict(&question, &rs_default_thresholds, &(rs_changes){0}, &kept->verdict,
                         &only_of_changes);
@@ -66,6 +72,18 @@ const rs_matching *rs_scene_matching(rs_scene *scene)
     }
     pthread_mutex_unlock(&scene->pairing);
     return scene->matching;
+}
+
+const rs_incast *rs_scene_incast(rs_scene *scene)
+{
+    pthread_mutex_lock(&scene->sweeping);
+    if (!scene->incast) {
+        scene->incast = rs_alloc(1, sizeof *scene->incast);
+        rs_view_incast(&(rs_question){.cluster = &scene->cluster, .fabric = scene->fabric},
+                       rs_scene_matching(scene), scene->incast);
+    }
+    pthread_mutex_unlock(&scene->sweeping);
+    return scene->incast;
 }
 
 static bool make_summary(void *value, const void *context, size_t *bytes, rs_error *err)

@@ -73,7 +73,7 @@ static bool start(rs_server *server, rs_error *err)
     rs_site *site = &server->site;
     rs_listener listener;
     uint64_t nonce;
-    if (!rs_profile_open(&server->profile, settings->request, settings->benchmarks, settings->strategy,
+    if (!rs_profile_open(&server->profile, settings->request, settings->benchmarks, settings->fabric, settings->strategy,
                          settings->order, err) ||
         !rs_draw_secret(&nonce, err) || !rs_listen(settings->host, settings->port, &listener, err))
         return false;

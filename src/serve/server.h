@@ -3,12 +3,14 @@
 #pragma once
 #include "base/error.h"
 #include "base/log.h"
+#include "model/fabric_inputs.h"
 #include "serve/listen.h"
 #include "store/benchmarks.h"
 
 typedef struct {
     const rs_request *request;
     const rs_bench_request *benchmarks;
+    const rs_fabric_inputs *fabric;
     const char *strategy, *order; /* as typed, or NULL */
     const char *host;
     int port; /* these two as for rs_listen */

@@ -4,6 +4,7 @@ import { BenchmarkView } from "./benchmark/BenchmarkView";
 import { CommunicationView } from "./communication/CommunicationView";
 import { usePlace } from "./data/place";
 import { isReport, savedViews } from "./data/source";
+import { NetworkView } from "./network/NetworkView";
 import { Reading, useProgress } from "./Reading";
 import { SummaryView } from "./SummaryView";
 import { TimelineView } from "./timeline/TimelineView";
@@ -17,10 +18,12 @@ import "./styles/tables.css";
 import "./styles/timeline.css";
 import "./styles/benchmark.css";
 import "./styles/communication.css";
+import "./styles/network.css";
 
 const VIEW_NAMES = {
   summary: "Summary",
   communication: "Communication|view",
+  network: "Network",
   timeline: "Timeline",
   benchmark: "Benchmark",
 } as const;
@@ -79,6 +82,7 @@ function App() {
               go={go}
             />
           )}
+          {view === "network" && <NetworkView language={language} place={place} go={go} />}
           {view === "timeline" && <TimelineView place={place} go={go} />}
           {view === "benchmark" && <BenchmarkView language={language} place={place} go={go} />}
           {!view && <Reading {...progress} />}

@@ -5,7 +5,7 @@ const DEFAULTS = {
   lang: "",
   theme: "",
   page: "",
-  /** What the Timeline is to show: `finding:INDEX`, `op:RANK:START_US` or `name:RANK:DURATION_US:NAME`. */
+  /** What the Timeline is to show: `finding:INDEX`, `episode:ID`, `op:RANK:START_US` or `name:RANK:DURATION_US:NAME`. */
   focus: "",
   ranks: "",
   culprits: "",
@@ -43,6 +43,10 @@ const DEFAULTS = {
   least: "",
   most: "",
   block: "",
+  harmless: "",
+  hop: "",
+  series: "",
+  episode: "",
   runs: "",
   bandwidth: "alg",
   axis: "log",

@@ -16,6 +16,7 @@ export const isReport = saved !== null;
 const FIRST_ANSWERS = [
   ["summary", "info?lang=en"],
   ["communication", "comm/groups?step=all"],
+  ["network", "info?lang=en"],
   ["timeline", "info?lang=en"],
   ["benchmark", "benchmark?lang=en"],
 ] as const;

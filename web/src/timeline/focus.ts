@@ -1,10 +1,12 @@
 /** Turns what another view asks to see, `place.focus`, into ranks, pins, a period and a selection. */
+import type { OneEpisode } from "../data/network";
 import type { Place } from "../data/place";
 import { ask, keyOf } from "../data/source";
 import type { EventDetails, FindingScene, Found } from "../data/timeline";
 import { rankList } from "../ui/format";
-import { spotOf, spotText } from "./choices";
+import { MOST_LANES, spotOf, spotText } from "./choices";
 import { type Period, padded, periodOf, periodText, spanning } from "./period";
+import { ALL_RANKS } from "./tracks";
 
 /** Whatever an earlier visit left would hide what is asked for. */
 export const AFRESH = {
@@ -37,6 +39,20 @@ async function ofFinding(index: string): Promise<Partial<Place>> {
   };
 }
 
+/** The ranks are folded, so that only the pinned lanes show. */
+async function ofEpisode(id: string): Promise<Partial<Place>> {
+  const { episode } = await ask<OneEpisode>(keyOf("incast/episode", { id }));
+  const lanes = episode.lanes.slice(0, MOST_LANES);
+  const ranks = [...new Set(lanes.map(({ rank }) => rank))].sort((a, b) => a - b);
+  const period = spanning([episode, ...episode.flows].map(periodOf));
+  return {
+    ranks: rankList(ranks, undefined, ","),
+    pins: lanes.map(({ lane }) => lane).join(),
+    flip: ALL_RANKS,
+    window: period ? periodText(padded(period, 0.25)) : "",
+  };
+}
+
 function ofEvent(rank: string, found: EventDetails, margin: number): Partial<Place> | null {
   const period = periodOfDetails(found);
   if (!found.event || !period) return null;
@@ -52,6 +68,7 @@ function ofEvent(rank: string, found: EventDetails, margin: number): Partial<Pla
 export async function placeOfFocus(focus: string): Promise<Partial<Place> | null> {
   const [kind, subject = "", time, ...name] = focus.split(":");
   if (kind === "finding") return ofFinding(subject);
+  if (kind === "episode") return ofEpisode(subject);
   if (kind === "op")
     return ofEvent(
       subject,

@@ -1,8 +1,10 @@
 import { COMMUNICATION_CHINESE } from "../communication/chinese";
+import { NETWORK_CHINESE } from "../network/chinese";
 
 /** All of the page's words. Where MindStudio Insight has a Chinese label, it is the one used here. */
 export const CHINESE = {
   ...COMMUNICATION_CHINESE,
+  ...NETWORK_CHINESE,
   Views: "视图",
   Summary: "概览",
   "Saved report": "已保存的报告",

@@ -1,0 +1,154 @@
+/** The Network view: which links get more than they can carry, when, from whom, and what the switch does then. */
+import { useMemo } from "preact/hooks";
+import type { Info } from "../data/answers";
+import type { Incast, OneEpisode } from "../data/network";
+import { type Go, numberOf, type Place } from "../data/place";
+import { keyOf } from "../data/source";
+import { useAnswer } from "../data/useAnswer";
+import { Messages } from "../findings/Messages";
+import { Await, Panel } from "../ui/controls";
+import { whole } from "../ui/format";
+import { type Language, useTranslate } from "../ui/language";
+import { StepSelect } from "../ui/StepSelect";
+import { EpisodePanel } from "./EpisodePanel";
+import { EpisodeTable, SeriesTable } from "./EpisodeTables";
+import { FabricMap } from "./FabricMap";
+import { PortTable } from "./PortTable";
+import { sizeText } from "./words";
+
+/** export/incast_answers.c saves its answers under this number. */
+const MOST_EPISODES = 1000;
+const NO_CHOICE = { series: "", episode: "" } as const;
+
+interface NetworkViewProps {
+  readonly language: Language;
+  readonly place: Place;
+  readonly go: Go;
+}
+
+function Verdict({ incast: { verdict, flows } }: { readonly incast: Incast }) {
+  const t = useTranslate();
+  const { count, measured, modelled, unsized_operations, unplaced_operations } = flows;
+  const sentences = [
+    count > 0 &&
+      t(
+        "{0} flows of {1} in all crossed a switch: {2} measured, {3} modelled.",
+        whole(count),
+        sizeText(flows.bytes),
+        whole(measured),
+        whole(modelled),
+      ),
+    unsized_operations > 0 && t("Operations left out for lack of a size: {0}.", whole(unsized_operations)),
+    unplaced_operations > 0 &&
+      t("Operations left out for lack of partners or hosts: {0}.", whole(unplaced_operations)),
+  ].filter(Boolean);
+  return (
+    <Panel title={t("Many-to-One Traffic")}>
+      <p class="all-clear">{verdict}</p>
+      {sentences.length > 0 && <p class="hint">{sentences.join(" ")}</p>}
+    </Panel>
+  );
+}
+
+function Panels({ incast, language, place, go }: NetworkViewProps & { readonly incast: Incast }) {
+  const t = useTranslate();
+  const hop = numberOf(place.hop);
+  const listed = useMemo(
+    () => incast.series.filter((each) => hop === null || each.hop === hop),
+    [incast, hop],
+  );
+  const seriesId =
+    numberOf(place.series) ?? incast.episodes.find(({ id }) => id === numberOf(place.episode))?.series;
+  const series = listed.find(({ id }) => id === seriesId) ?? listed[0];
+  const episodes = useMemo(
+    () => incast.episodes.filter((each) => each.series === series?.id),
+    [incast, series],
+  );
+  const id = numberOf(place.episode) ?? series?.worst;
+  const detail = useAnswer<OneEpisode>(
+    id === undefined ? null : keyOf("incast/episode", { id, lang: language }),
+  );
+  const episode = episodes.find((each) => each.id === id) ?? detail.data?.episode;
+  const chooseHop = (next: number) => go({ ...NO_CHOICE, hop: next === hop ? "" : `${next}` });
+  return (
+    <>
+      <Verdict incast={incast} />
+      {incast.flows.count > 0 && (
+        <FabricMap incast={incast} episode={episode} chosenHop={hop} onHop={chooseHop} />
+      )}
+      {hop !== null && !series && <p class="state">{t("No episode of that link is listed here.")}</p>}
+      {series && (
+        <div class="series-and-episodes">
+          <SeriesTable
+            key={`${place.step} ${place.harmless} ${hop}`}
+            rows={listed}
+            total={hop === null ? incast.series_count : listed.length}
+            chosen={series.id}
+            onChoose={(row) => go({ series: `${row.id}`, episode: "" })}
+          />
+          <EpisodeTable
+            key={series.id}
+            rows={episodes}
+            total={series.episodes}
+            chosen={id}
+            onChoose={(row) => go({ series: `${row.series}`, episode: `${row.id}` })}
+          />
+        </div>
+      )}
+      {id !== undefined && (
+        <EpisodePanel
+          answer={detail}
+          advice={incast.series.find((each) => each.id === episode?.series)?.advice}
+          go={go}
+        />
+      )}
+      {!!incast.counters?.ports.length && <PortTable ports={incast.counters.ports} />}
+      {incast.warnings.length + incast.notes.length > 0 && (
+        <Panel title={t("Warnings and Notes")}>
+          <Messages entries={incast.warnings} areWarnings={true} />
+          <Messages entries={incast.notes} areWarnings={false} />
+        </Panel>
+      )}
+    </>
+  );
+}
+
+export function NetworkView(props: NetworkViewProps) {
+  const { language, place, go } = props;
+  const t = useTranslate();
+  const steps = useAnswer<Info>(keyOf("info", { lang: language })).data?.info.steps ?? [];
+  const showsHarmless = place.harmless === "1";
+  const answer = useAnswer<Incast>(
+    keyOf("incast", { step: place.step, all: Number(showsHarmless), top: MOST_EPISODES, lang: language }),
+  );
+  const harmless = answer.data?.harmless_count;
+  return (
+    <>
+      <section class="selection of-network" aria-label={t("Selection")}>
+        <StepSelect steps={steps} step={place.step} onChange={(step) => go({ ...NO_CHOICE, step })} />
+        <label class="check">
+          <input
+            type="checkbox"
+            checked={showsHarmless}
+            onChange={() => go({ ...NO_CHOICE, harmless: showsHarmless ? "" : "1" })}
+          />
+          {t("Harmless overlaps")}
+          {harmless !== undefined && ` (${whole(harmless)})`}
+        </label>
+        {place.hop && (
+          <button
+            type="button"
+            class="chip"
+            aria-label={t("Remove {0}", t("One link"))}
+            onClick={() => go({ hop: "" })}
+          >
+            {t("One link")} ×
+          </button>
+        )}
+      </section>
+      <Await answer={answer} waiting={t("Looking for many-to-one traffic…")}>
+        {(incast) => <Panels incast={incast} {...props} />}
+      </Await>
+    </>
+  );
+}
