@@ -31,7 +31,7 @@ static bool offer(offering *o, const char *route, const char *parameters, rs_com
     write(&question, &o->query, rs_buffer_open(&document));
     rs_str json = rs_buffer_text(&document);
     bool is_kept = json.len <= o->room_bytes &&
-                   o->keep(o->context, rs_arena_format(&log.arena, "comm/%s?%s", route, parameters), json);
+o->keep(o->context, rs_arena_format(&log.arena, "comm/%s?%s", route, parameters), json, SIZE_MAX);
     o->room_bytes -= is_kept ? json.len : 0;
     rs_buffer_free(&document);
     rs_log_free(&log);
@@ -103,19 +103,17 @@ static void offer_longest_waits(offering *o)
     RS_FREE(rows);
 }
 
-void rs_offer_comm_answers(const rs_report *report, rs_keep_answer_fn *keep, void *context)
+void rs_offer_comm_answers(const rs_report *report, const rs_matching *matching, rs_keep_answer_fn *keep, void *context)
 {
-    rs_matching matching;
     rs_cluster transits;
     rs_log log = {0};
-    rs_match(report->cluster, &matching);
     rs_load_transits(report->request, report->cluster, &transits, &log);
     offering o = {keep,
                   context,
                   MOST_BYTES,
                   0,
                   {.cluster = report->cluster, .arena = &log.arena},
-                  rs_default_comm_query(&matching),
+                  rs_default_comm_query(matching),
                   &log};
     o.query.traffic.transits = &transits;
     o.query.benchmarks = report->benchmarks && report->benchmarks->runs.count ? report->benchmarks : NULL;
@@ -127,6 +125,5 @@ void rs_offer_comm_answers(const rs_report *report, rs_keep_answer_fn *keep, voi
             has_room = offer_step(&o, rs_arena_format(&log.arena, "%" PRId64, *step));
     }
     rs_cluster_free(&transits);
-    rs_matching_free(&matching);
     rs_log_free(&log);
 }

@@ -4,6 +4,7 @@
 #include "base/new_file.h"
 #include "base/stable_hash.h"
 #include "export/comm_answers.h"
+#include "export/incast_answers.h"
 #include "export/page.h"
 #include "read/one_rank.h"
 #include "view/bandwidth.h"
@@ -179,13 +180,16 @@ static void add_benchmarks(builder *b)
     }
 }
 
-static bool keep_answer(void *context, const char *key, rs_str json)
+static size_t keep_answer(void *context, const char *key, rs_str json, size_t room_bytes)
 {
     builder *b = context;
     size_t mark = b->answers.count;
     fwrite(json.at, 1, json.len, begin_answer(b, "%s", key));
     end_answer(b);
-    return keep_if_room(b, mark);
+    if (b->answers.count - mark > room_bytes)
+        b->answers.count = mark;
+    keep_if_room(b, mark);
+    return b->answers.count - mark;
 }
 
 /* What matters most comes first, since the rest gives way to the limit on size. */
@@ -201,7 +205,11 @@ static void add_profile(builder *b)
         if (cluster->ranks.count <= SMALL_JOB && !rs_ranks_contain(&culprits, rank->id))
             add_operators(b, rank);
     RS_FREE(culprits);
-    rs_offer_comm_answers(b->report, keep_answer, b);
+    rs_matching matching;
+    rs_match(cluster, &matching);
+    rs_offer_comm_answers(b->report, &matching, keep_answer, b);
+    rs_offer_incast_answers(b->report, &matching, keep_answer, b);
+    rs_matching_free(&matching);
     RS_EACH (const int64_t, step, cluster->step_ids) {
         size_t mark = b->answers.count;
         if (*step != RS_NO_STEP)

@@ -7,17 +7,17 @@ static bool read_top(const rs_parameters *parameters, size_t *top, rs_error *err
     if (text && strcmp(text, "all") != 0 &&
         (!rs_number_parameter(parameters, "top", INT32_MAX, &count, err) || !count))
         return rs_fail(err, RS_ERR_USAGE, "top: \"%.60s\" is not a count above 0, or all", text);
-    *top = count ? (size_t)count : RS_TOP_ALL;
+    *top = text && !count ? RS_TOP_ALL : (size_t)count;
     return true;
 }
 
 bool rs_route_incast(rs_exchange *x, rs_error *err)
 {
-    int64_t all = false;
-    if (!rs_number_parameter(x->parameters, "all", 1, &all, err) ||
+    int64_t all = false, series = RS_NONE;
+    if (!rs_number_parameter(x->parameters, "all", 1, &all, err) || !rs_number_parameter(x->parameters, "series", INT32_MAX, &series, err) ||
         !read_top(x->parameters, &x->question.top, err) || !rs_ranks_parameter(x->parameters, &x->question, err))
         return false;
-    rs_incast_json(&x->question, rs_scene_incast(x->scene), all, x->body);
+    rs_incast_series_json(&x->question, rs_scene_incast(x->scene), all, (uint32_t)series, x->body);
     return true;
 }
 

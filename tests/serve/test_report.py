@@ -61,7 +61,7 @@ def test_a_report_holds_the_servers_answers(serve, ringside, job, tmp_path):
         keys |= {f"grid?view={view}&step={step}" for view in ("dp", "dp-pp", "dp-pp-cp", "dp-pp-cp-tp")}
     for rank in answers["figures?step=all"]["ranks"]:
         keys |= {f"ops?rank={rank}&step=all&kind={kind}" for kind in ("computing", "communication")}
-    assert {key for key in answers if not key.startswith("comm/")} == keys
+    assert {key for key in answers if not key.startswith(("comm/", "incast"))} == keys
     assert {"comm/links?step=all", "comm/lanes?step=all&group=0", "comm/checks?step=all&lang=zh"} < set(
         answers
     )

@@ -12,6 +12,7 @@ export interface Crowding {
   readonly hop: number;
   readonly place: string;
   readonly grade: Grade;
+  readonly uncertain: boolean;
   readonly senders: readonly number[];
   readonly groups: readonly string[];
   readonly load: Figure;
@@ -23,10 +24,10 @@ export interface Episode extends Crowding {
   readonly step: Figure;
   readonly start_us: number;
   readonly duration_us: number;
-  readonly uncertain: boolean;
-  readonly operations: readonly string[];
   readonly receivers: readonly number[];
-  readonly victims: readonly number[];
+  readonly victims: readonly number[] | null;
+  /** Why it is uncertain. */
+  readonly doubt: string | null;
   readonly backlog_bytes: Figure;
   readonly quality: Quality;
   readonly counters: "unchecked" | "pauses_seen" | "handled_by_ecn" | "contradicted";
@@ -36,7 +37,6 @@ export interface Episode extends Crowding {
 export interface Series extends Crowding {
   readonly episodes: number;
   readonly per_step: Figure;
-  readonly advice: string | null;
   readonly worst: number;
 }
 
@@ -72,6 +72,7 @@ export interface Topology {
 
 export interface Port {
   readonly host: string | null;
+  readonly interface: string | null;
   readonly device: Figure;
   readonly rank: Figure;
   readonly pauses_received: Figure;
@@ -82,6 +83,12 @@ export interface Port {
   readonly paused_us: Figure;
   readonly reading: string | null;
   readonly unexplained: boolean | null;
+}
+
+export interface Counters {
+  readonly verdict: string;
+  readonly advice: readonly string[];
+  readonly ports: readonly Port[];
 }
 
 export interface Incast extends Logged {
@@ -100,7 +107,7 @@ export interface Incast extends Logged {
   readonly series: readonly Series[];
   readonly hops: readonly Hop[];
   readonly topology: Topology;
-  readonly counters: { readonly ports: readonly Port[] } | null;
+  readonly counters: Counters | null;
 }
 
 export type Point = readonly [us: number, value: number];
@@ -108,7 +115,9 @@ export type Point = readonly [us: number, value: number];
 export interface Queue {
   readonly hop: number;
   readonly name: string;
+  readonly cables: number;
   readonly points: readonly Point[];
+  readonly pauses_merged: boolean;
   readonly pauses: readonly (readonly [from: number, to: number])[];
 }
 
@@ -126,13 +135,18 @@ export interface Flow {
 }
 
 export interface EpisodeDetail extends Episode {
+  readonly advice: string;
   readonly capacity_gb_per_s: Figure;
   /** Each rate holds until the next point. */
   readonly offered: readonly Point[];
   readonly xoff_bytes: Figure;
   readonly xon_bytes: Figure;
   readonly queues: readonly Queue[];
+  readonly queue_count: number;
+  /** The queues and pauses hold until then. */
+  readonly queues_end_us: Figure;
   readonly capped: boolean;
+  readonly flow_count: number;
   readonly flows: readonly Flow[];
 }
 

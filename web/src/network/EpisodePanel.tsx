@@ -10,7 +10,7 @@ import { LongTable } from "../ui/LongTable";
 import { useTranslate } from "../ui/language";
 import { startText } from "./EpisodeTables";
 import { LoadChart } from "./LoadChart";
-import { CASES, GradeTag, loadText, QUALITIES, sizeText } from "./words";
+import { CASES, GradeTag, loadText, QUALITIES, Remedy, sizeText } from "./words";
 
 const MOST_NAMED = 3;
 const CHECKS = {
@@ -118,11 +118,7 @@ export function EpisodePanel({ answer, advice, go }: EpisodePanelProps) {
               </span>
             </p>
             <Facts episode={episode} />
-            {advice && (
-              <p class="remedy">
-                <strong>{t("What to do")}</strong> {advice}
-              </p>
-            )}
+            {advice && <Remedy text={advice} />}
             <LoadChart key={episode.id} episode={episode} />
             <FlowTable key={`flows ${episode.id}`} flows={episode.flows} />
           </>

@@ -36,7 +36,7 @@ export function SeriesTable({ rows, total, chosen, onChoose }: TableProps<Series
   const rowOf = (series: Series) => (
     <tr key={series.id} class={series.id === chosen ? "selected" : undefined}>
       <td>
-        <GradeTag grade={series.grade} />
+        <GradeTag grade={series.grade} uncertain={series.uncertain} />
       </td>
       <td class="wide" title={`${series.place} · ${t(CASES[series.case])}`}>
         <button

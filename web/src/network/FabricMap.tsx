@@ -195,7 +195,7 @@ export function FabricMap({ incast: { topology, hops: hot }, episode, chosenHop,
   const roles = useMemo(
     () =>
       new Map(
-        ROLE_KEYS.flatMap((role) => episode?.[role].map((rank) => [rank, role] as const) ?? []).reverse(),
+        ROLE_KEYS.flatMap((role) => episode?.[role]?.map((rank) => [rank, role] as const) ?? []).reverse(),
       ),
     [episode],
   );

@@ -17,7 +17,7 @@ import { PortTable } from "./PortTable";
 import { sizeText } from "./words";
 
 /** export/incast_answers.c saves its answers under this number. */
-const MOST_EPISODES = 1000;
+const MOST_EPISODES = 500;
 const NO_CHOICE = { series: "", episode: "" } as const;
 
 interface NetworkViewProps {
@@ -102,7 +102,7 @@ function Panels({ incast, language, place, go }: NetworkViewProps & { readonly i
           go={go}
         />
       )}
-      {!!incast.counters?.ports.length && <PortTable ports={incast.counters.ports} />}
+      {incast.counters && <PortTable counters={incast.counters} />}
       {incast.warnings.length + incast.notes.length > 0 && (
         <Panel title={t("Warnings and Notes")}>
           <Messages entries={incast.warnings} areWarnings={true} />

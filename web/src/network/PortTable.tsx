@@ -1,9 +1,10 @@
 import { Headings, Numbers } from "../communication/parts";
-import type { Port } from "../data/network";
+import type { Counters, Port } from "../data/network";
 import { Panel } from "../ui/controls";
 import { duration, UNKNOWN, whole } from "../ui/format";
 import { LongTable } from "../ui/LongTable";
 import { useTranslate } from "../ui/language";
+import { Remedy } from "./words";
 
 const COUNTS = [
   ["pauses_received", "Pauses Received"],
@@ -13,14 +14,14 @@ const COUNTS = [
   ["retransmissions", "Retransmissions"],
 ] as const;
 
-export function PortTable({ ports }: { readonly ports: readonly Port[] }) {
+export function PortTable({ counters: { verdict, advice, ports } }: { readonly counters: Counters }) {
   const t = useTranslate();
   const rowOf = (port: Port, index: number) => (
     <tr key={index}>
       <td>{port.host ?? UNKNOWN}</td>
       <Numbers
         texts={[
-          port.device ?? UNKNOWN,
+          port.device ?? port.interface ?? UNKNOWN,
           port.rank ?? UNKNOWN,
           ...COUNTS.map(([key]) => port[key]).map((count) => (count === null ? UNKNOWN : whole(count))),
           duration(port.paused_us),
@@ -33,6 +34,7 @@ export function PortTable({ ports }: { readonly ports: readonly Port[] }) {
   );
   return (
     <Panel title={t("Port Counters")}>
+      <p>{verdict}</p>
       <LongTable
         label={t("Port Counters")}
         kind="short"
@@ -47,6 +49,9 @@ export function PortTable({ ports }: { readonly ports: readonly Port[] }) {
       >
         {(indexes) => indexes.map((index) => ports[index] && rowOf(ports[index], index))}
       </LongTable>
+      {advice.map((text) => (
+        <Remedy key={text} text={text} />
+      ))}
     </Panel>
   );
 }

@@ -32,3 +32,12 @@ export function GradeTag({ grade, uncertain }: { readonly grade: Grade; readonly
   const name = t(GRADES[grade]);
   return <span class={`grade ${grade}`}>{uncertain ? t("{0}, uncertain", name) : name}</span>;
 }
+
+export function Remedy({ text }: { readonly text: string }) {
+  const t = useTranslate();
+  return (
+    <p class="remedy">
+      <strong>{t("What to do")}</strong> {text}
+    </p>
+  );
+}
