@@ -301,6 +301,8 @@ static bool check_report_options(rs_options *options, rs_error *err)
         return rs_fail(
             err, RS_ERR_USAGE,
             "--benchmark adds to the page, so give --html FILE too; `ringside bandwidth` prints them");
+    if (options->html)
+        options->request.parts = RS_PAGE_PARTS;
     return rs_check_html_option(options, err);
 }
 

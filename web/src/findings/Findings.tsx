@@ -1,5 +1,6 @@
 import type { Evidence, Finding, Verdict } from "../data/answers";
 import type { Go } from "../data/place";
+import { ShowInNetwork } from "../network/ShowInNetwork";
 import { ShowInTimeline } from "../timeline/ShowInTimeline";
 import { duration, percent, UNKNOWN } from "../ui/format";
 import { useTranslate } from "../ui/language";
@@ -85,7 +86,10 @@ function FindingCard({ finding, number, selected, onSelect, go }: FindingCardPro
       <p class="advice">
         <strong>{t("What to do")}</strong>
         <span>{finding.advice}</span>
-        <ShowInTimeline focus={`finding:${number - 1}`} go={go} />
+        <span class="onward">
+          {finding.kind === "incast" && <ShowInNetwork go={go} />}
+          <ShowInTimeline focus={`finding:${number - 1}`} go={go} />
+        </span>
       </p>
     </li>
   );

@@ -5,7 +5,7 @@ import type { Go } from "../data/place";
 import type { Answer } from "../data/useAnswer";
 import { ShowInTimeline } from "../timeline/ShowInTimeline";
 import { Await, Panel } from "../ui/controls";
-import { duration, rankList, UNKNOWN } from "../ui/format";
+import { duration, rankList, UNKNOWN, whole } from "../ui/format";
 import { LongTable } from "../ui/LongTable";
 import { useTranslate } from "../ui/language";
 import { startText } from "./EpisodeTables";
@@ -22,7 +22,8 @@ const CHECKS = {
 
 function Facts({ episode }: { readonly episode: EpisodeDetail }) {
   const t = useTranslate();
-  const ranks = (list: readonly number[]) => (list.length ? rankList(list, 40) : t("None|of ranks"));
+  const ranks = (list: readonly number[] | null) =>
+    list ? rankList(list, 40) || t("None|of ranks") : UNKNOWN;
   const { groups } = episode;
   const rest = groups.length > MOST_NAMED ? [t("{0} more", groups.length - MOST_NAMED)] : [];
   const facts = [
@@ -95,11 +96,10 @@ function FlowTable({ flows }: { readonly flows: readonly Flow[] }) {
 
 interface EpisodePanelProps {
   readonly answer: Answer<OneEpisode>;
-  readonly advice: string | null | undefined;
   readonly go: Go;
 }
 
-export function EpisodePanel({ answer, advice, go }: EpisodePanelProps) {
+export function EpisodePanel({ answer, go }: EpisodePanelProps) {
   const t = useTranslate();
   const id = answer.data?.episode.id;
   return (
@@ -118,9 +118,15 @@ export function EpisodePanel({ answer, advice, go }: EpisodePanelProps) {
               </span>
             </p>
             <Facts episode={episode} />
-            {advice && <Remedy text={advice} />}
+            {episode.doubt && <p class="problem">{episode.doubt}</p>}
+            <Remedy text={episode.advice} />
             <LoadChart key={episode.id} episode={episode} />
             <FlowTable key={`flows ${episode.id}`} flows={episode.flows} />
+            {episode.flow_count > episode.flows.length && (
+              <p class="hint">
+                {t("The first {0} of {1} flows.", whole(episode.flows.length), whole(episode.flow_count))}
+              </p>
+            )}
           </>
         )}
       </Await>

@@ -19,14 +19,13 @@ import {
   zoomed,
 } from "../timeline/period";
 import { tickText } from "../timeline/words";
-import { bandwidth } from "../ui/format";
-import { useTranslate } from "../ui/language";
+import { bandwidth, duration } from "../ui/format";
+import { type Translate, useTranslate } from "../ui/language";
 import { useWidth } from "../ui/useWidth";
 import { sizeText } from "./words";
 
 const [LEFT, RIGHT, TITLE, STRIP, ROW, AXIS] = [168, 132, 28, 104, 16, 22];
 const LEAST_DRAG = 4;
-const MOST_QUEUES = 16;
 const LONGEST_NAME = 24;
 const COLOURS = ["--computing", "--pp", "--tp", "--cp", "--ep", "--moe_tp", "--dp", "--preparing"];
 
@@ -37,6 +36,10 @@ const stepsOf = (points: readonly Point[]) =>
     [us, points[i - 1]?.[1] ?? 0],
     [us, value],
   ]);
+
+/** The watermarks hold for each of the cables that are pooled in an ingress. */
+const perCable = ({ points, cables }: Queue) =>
+  points.map(([us, bytes]): Point => [us, bytes / Math.max(cables, 1)]);
 
 /** The path through the points in view, and one more on either side. */
 function pathOf(points: readonly Point[], scale: Scale, yOf: (value: number) => number): string {
@@ -166,6 +169,20 @@ function wholeOf(episode: EpisodeDetail): Period {
   return padded(spanning([periodOf(episode), ...spans]) ?? periodOf(episode), 0.02);
 }
 
+function caveatsOf(episode: EpisodeDetail, t: Translate): string[] {
+  const { queues, queue_count, queues_end_us, start_us, duration_us } = episode;
+  const known_us = (queues_end_us ?? Number.POSITIVE_INFINITY) - start_us;
+  return [
+    t("Time counts from the episode's start; drag to zoom."),
+    queues.length > 0 &&
+      t("Queues and pauses come from a model that has not been checked against a real switch."),
+    queue_count > queues.length && t("{0} of {1} ingresses are drawn.", queues.length, queue_count),
+    known_us < 0.99 * duration_us && t("Queues and pauses are drawn for the first {0}.", duration(known_us)),
+    queues.some(({ pauses_merged }) => pauses_merged) && t("Neighbouring pauses are drawn as one."),
+    episode.capped && t("The model stopped early, so the paused time is a lower bound."),
+  ].filter((sentence) => sentence !== false);
+}
+
 export function LoadChart({ episode }: { readonly episode: EpisodeDetail }) {
   const t = useTranslate();
   const holder = useRef<HTMLDivElement>(null);
@@ -175,7 +192,7 @@ export function LoadChart({ episode }: { readonly episode: EpisodeDetail }) {
   const all = wholeOf(episode);
   const scale = { ...(zoom ?? all), width: Math.max(width - LEFT - RIGHT, 1) };
   const show = (period: Period) => setZoom(lengthOf(period) < lengthOf(all) ? confined(period, all) : null);
-  const queues = episode.queues.slice(0, MOST_QUEUES);
+  const { queues } = episode;
   const [queuesTop, pausesTop] = [2 * TITLE + STRIP, 3 * TITLE + 2 * STRIP];
   const height = (queues.length ? pausesTop + queues.length * ROW : TITLE + STRIP) + AXIS;
   const xAt = ({ clientX }: PointerEvent) =>
@@ -227,9 +244,9 @@ export function LoadChart({ episode }: { readonly episode: EpisodeDetail }) {
               <>
                 <Strip
                   top={queuesTop}
-                  title={t("Queue depth of each ingress")}
+                  title={t("Queue depth of each ingress, per cable")}
                   scale={scale}
-                  lines={queues.map(({ points }) => points)}
+                  lines={queues.map(perCable)}
                   levels={[
                     ["XOFF", episode.xoff_bytes],
                     ["XON", episode.xon_bytes],
@@ -244,17 +261,7 @@ export function LoadChart({ episode }: { readonly episode: EpisodeDetail }) {
         </svg>
       </div>
       <div class="row apart">
-        <p class="hint">
-          {t("Time counts from the episode's start; drag to zoom.")}{" "}
-          {t(
-            queues.length
-              ? "Queues and pauses come from a model that has not been checked against a real switch."
-              : "The model of queues did not run for this episode.",
-          )}{" "}
-          {episode.queues.length > queues.length &&
-            t("{0} of {1} ingresses are drawn.", queues.length, episode.queues.length)}{" "}
-          {episode.capped && t("The queues and pauses are cut short, as there were too many events.")}
-        </p>
+        <p class="hint">{caveatsOf(episode, t).join(" ")}</p>
         <span class="tools">
           {tools.map(([name, period]) => (
             <button key={name} type="button" disabled={!period} onClick={() => period && show(period)}>

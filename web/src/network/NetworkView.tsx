@@ -1,9 +1,9 @@
 /** The Network view: which links get more than they can carry, when, from whom, and what the switch does then. */
 import { useMemo } from "preact/hooks";
 import type { Info } from "../data/answers";
-import type { Incast, OneEpisode } from "../data/network";
+import type { Episode, Incast, OneEpisode, Series } from "../data/network";
 import { type Go, numberOf, type Place } from "../data/place";
-import { keyOf } from "../data/source";
+import { isReport, keyOf, type Query } from "../data/source";
 import { useAnswer } from "../data/useAnswer";
 import { Messages } from "../findings/Messages";
 import { Await, Panel } from "../ui/controls";
@@ -24,6 +24,10 @@ interface NetworkViewProps {
   readonly language: Language;
   readonly place: Place;
   readonly go: Go;
+}
+
+function queryOf({ step, harmless }: Place, lang: Language): Query {
+  return { step, all: Number(harmless === "1"), top: MOST_EPISODES, lang };
 }
 
 function Verdict({ incast: { verdict, flows } }: { readonly incast: Incast }) {
@@ -50,6 +54,15 @@ function Verdict({ incast: { verdict, flows } }: { readonly incast: Incast }) {
   );
 }
 
+/** Where a series' episodes are not all among the worst, the server is asked for them. */
+function useEpisodes(incast: Incast, series: Series | undefined, query: Query): readonly Episode[] {
+  const ofSeries = ({ episodes }: Incast) => episodes.filter((each) => each.series === series?.id);
+  const known = ofSeries(incast);
+  const lacksSome = series && known.length < series.episodes && !isReport;
+  const more = useAnswer<Incast>(lacksSome ? keyOf("incast", { ...query, series: series.id }) : null);
+  return more.data && !more.loading ? ofSeries(more.data) : known;
+}
+
 function Panels({ incast, language, place, go }: NetworkViewProps & { readonly incast: Incast }) {
   const t = useTranslate();
   const hop = numberOf(place.hop);
@@ -60,15 +73,12 @@ function Panels({ incast, language, place, go }: NetworkViewProps & { readonly i
   const seriesId =
     numberOf(place.series) ?? incast.episodes.find(({ id }) => id === numberOf(place.episode))?.series;
   const series = listed.find(({ id }) => id === seriesId) ?? listed[0];
-  const episodes = useMemo(
-    () => incast.episodes.filter((each) => each.series === series?.id),
-    [incast, series],
-  );
+  const episodes = useEpisodes(incast, series, queryOf(place, language));
   const id = numberOf(place.episode) ?? series?.worst;
   const detail = useAnswer<OneEpisode>(
     id === undefined ? null : keyOf("incast/episode", { id, lang: language }),
   );
-  const episode = episodes.find((each) => each.id === id) ?? detail.data?.episode;
+  const episode = detail.data?.episode ?? episodes.find((each) => each.id === id);
   const chooseHop = (next: number) => go({ ...NO_CHOICE, hop: next === hop ? "" : `${next}` });
   return (
     <>
@@ -95,13 +105,7 @@ function Panels({ incast, language, place, go }: NetworkViewProps & { readonly i
           />
         </div>
       )}
-      {id !== undefined && (
-        <EpisodePanel
-          answer={detail}
-          advice={incast.series.find((each) => each.id === episode?.series)?.advice}
-          go={go}
-        />
-      )}
+      {id !== undefined && <EpisodePanel answer={detail} go={go} />}
       {incast.counters && <PortTable counters={incast.counters} />}
       {incast.warnings.length + incast.notes.length > 0 && (
         <Panel title={t("Warnings and Notes")}>
@@ -118,9 +122,7 @@ export function NetworkView(props: NetworkViewProps) {
   const t = useTranslate();
   const steps = useAnswer<Info>(keyOf("info", { lang: language })).data?.info.steps ?? [];
   const showsHarmless = place.harmless === "1";
-  const answer = useAnswer<Incast>(
-    keyOf("incast", { step: place.step, all: Number(showsHarmless), top: MOST_EPISODES, lang: language }),
-  );
+  const answer = useAnswer<Incast>(keyOf("incast", queryOf(place, language)));
   const harmless = answer.data?.harmless_count;
   return (
     <>
