@@ -18,7 +18,8 @@ static bool run(const rs_options *options, const rs_question *question, const rs
     rs_server *server =
         rs_server_open(&(rs_server_settings){.request = &options->request,
                                              .benchmarks = &options->benchmarks,
- .fabric = question->fabric,
+                                             .fabric = question->fabric,
+                                             .fabric_log = question->log,
                                              .strategy = options->strategy,
                                              .order = options->strategy_order,
                                              .host = options->host,

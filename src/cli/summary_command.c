@@ -239,7 +239,7 @@ static bool save_report(const rs_options *options, const rs_question *question, 
 {
     rs_report report = {.request = &options->request,
                         .cluster = question->cluster,
-.fabric = question->fabric,
+                        .fabric = question->fabric,
                         .verdict = verdict,
                         .reading_log = question->log,
                         .verdict_log = verdict_log};
@@ -249,7 +249,10 @@ static bool save_report(const rs_options *options, const rs_question *question, 
     rs_log own_log = {0};
     bool ok = true;
     if (question->selection.one_step) {
-        rs_question all_steps = {.cluster = question->cluster, .fabric = question->fabric, .arena = question->arena, .log = &own_log};
+        rs_question all_steps = {.cluster = question->cluster,
+                                 .fabric = question->fabric,
+                                 .arena = question->arena,
+                                 .log = &own_log};
         ok = rs_view_verdict(&all_steps, &options->thresholds, &options->changes, &of_all_steps, err);
         report.verdict = &of_all_steps;
         report.verdict_log = &own_log;

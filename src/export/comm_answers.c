@@ -30,8 +30,9 @@ static bool offer(offering *o, const char *route, const char *parameters, rs_com
     question.log = &log;
     write(&question, &o->query, rs_buffer_open(&document));
     rs_str json = rs_buffer_text(&document);
-    bool is_kept = json.len <= o->room_bytes &&
-o->keep(o->context, rs_arena_format(&log.arena, "comm/%s?%s", route, parameters), json, SIZE_MAX);
+    bool is_kept =
+        json.len <= o->room_bytes &&
+        o->keep(o->context, rs_arena_format(&log.arena, "comm/%s?%s", route, parameters), json, SIZE_MAX);
     o->room_bytes -= is_kept ? json.len : 0;
     rs_buffer_free(&document);
     rs_log_free(&log);
@@ -103,7 +104,8 @@ static void offer_longest_waits(offering *o)
     RS_FREE(rows);
 }
 
-void rs_offer_comm_answers(const rs_report *report, const rs_matching *matching, rs_keep_answer_fn *keep, void *context)
+void rs_offer_comm_answers(const rs_report *report, const rs_matching *matching, rs_keep_answer_fn *keep,
+                           void *context)
 {
     rs_cluster transits;
     rs_log log = {0};

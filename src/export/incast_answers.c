@@ -5,7 +5,8 @@
 
 #include <inttypes.h>
 
-/* The page asks for MOST_LISTED episodes. Each list walks all flows, so the number of steps is limited too. */
+/* The page asks for MOST_LISTED episodes. Each list walks all flows, so the number of steps is limited too.
+ */
 enum { MOST_BYTES = 3000000, MOST_LISTED = 500, MOST_DETAILS = 100, MOST_STEPS = 32 };
 
 typedef struct {
@@ -35,8 +36,10 @@ static const char *write_answer(const offering *o, const subject *s, rs_question
     }
     question->top = MOST_LISTED;
     rs_incast_json(question, &o->incast, s->all, file);
-    const char *step = s->selection.one_step ? rs_arena_format(question->arena, "%" PRId64, s->selection.step) : "all";
-    return rs_arena_format(question->arena, "incast?step=%s&all=%d&top=%d&lang=%s", step, s->all, MOST_LISTED, language);
+    const char *step =
+        s->selection.one_step ? rs_arena_format(question->arena, "%" PRId64, s->selection.step) : "all";
+    return rs_arena_format(question->arena, "incast?step=%s&all=%d&top=%d&lang=%s", step, s->all, MOST_LISTED,
+                           language);
 }
 
 static bool offer(offering *o, subject s)
@@ -45,8 +48,12 @@ static bool offer(offering *o, subject s)
     for (rs_language language = RS_ENGLISH; is_kept && language < RS_COUNT(rs_language_codes); language++) {
         rs_log log = {0};
         rs_buffer document;
-        rs_question question = {.cluster = o->report->cluster, .fabric = o->report->fabric, .selection = s.selection,
-                                .language = language, .arena = &log.arena, .log = &log};
+        rs_question question = {.cluster = o->report->cluster,
+                                .fabric = o->report->fabric,
+                                .selection = s.selection,
+                                .language = language,
+                                .arena = &log.arena,
+                                .log = &log};
         const char *key = write_answer(o, &s, &question, rs_buffer_open(&document));
         rs_str json = rs_buffer_text(&document);
         size_t bytes = o->keep(o->context, key, json, o->room_bytes);
@@ -85,7 +92,8 @@ static void offer_details(offering *o)
     rs_arena_free(&arena);
 }
 
-void rs_offer_incast_answers(const rs_report *report, const rs_matching *matching, rs_keep_answer_fn *keep, void *context)
+void rs_offer_incast_answers(const rs_report *report, const rs_matching *matching, rs_keep_answer_fn *keep,
+                             void *context)
 {
     const rs_cluster *cluster = report->cluster;
     offering o = {.report = report, .keep = keep, .context = context, .room_bytes = MOST_BYTES};

@@ -3,4 +3,5 @@
 #include "export/comm_answers.h"
 
 /* As rs_offer_comm_answers. */
-void rs_offer_incast_answers(const rs_report *report, const rs_matching *matching, rs_keep_answer_fn *keep, void *context);
+void rs_offer_incast_answers(const rs_report *report, const rs_matching *matching, rs_keep_answer_fn *keep,
+                             void *context);

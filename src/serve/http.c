@@ -18,7 +18,7 @@ static const char json_type[] = "application/json";
 typedef struct {
     struct evhttp_request *request;
     struct evkeyvalq parameters;
-    const rs_route *route;
+    const rs_api_route *route;
     rs_exchange exchange;
     rs_buffer text;
     FILE *download; /* a million rows are better off on disk */
@@ -138,7 +138,7 @@ static void dispatch(rs_site *site, call *c, rs_str path)
     const char *method = method_of(c->request);
     bool is_get = strcmp(method, "GET") == 0, is_page = rs_str_is(path, "/"),
          is_status = rs_str_is(path, RS_API_PREFIX "status"), exists = is_page || is_status;
-    for (const rs_route *route = rs_routes; route->name && rs_str_starts(path, RS_API_PREFIX); route++) {
+    for (const rs_api_route *route = rs_routes; route->name && rs_str_starts(path, RS_API_PREFIX); route++) {
         if (!rs_str_is(rs_str_after(path, strlen(RS_API_PREFIX)), route->name))
             continue;
         exists = true;

@@ -14,8 +14,10 @@ static bool read_top(const rs_parameters *parameters, size_t *top, rs_error *err
 bool rs_route_incast(rs_exchange *x, rs_error *err)
 {
     int64_t all = false, series = RS_NONE;
-    if (!rs_number_parameter(x->parameters, "all", 1, &all, err) || !rs_number_parameter(x->parameters, "series", INT32_MAX, &series, err) ||
-        !read_top(x->parameters, &x->question.top, err) || !rs_ranks_parameter(x->parameters, &x->question, err))
+    if (!rs_number_parameter(x->parameters, "all", 1, &all, err) ||
+        !rs_number_parameter(x->parameters, "series", INT32_MAX, &series, err) ||
+        !read_top(x->parameters, &x->question.top, err) ||
+        !rs_ranks_parameter(x->parameters, &x->question, err))
         return false;
     rs_incast_series_json(&x->question, rs_scene_incast(x->scene), all, (uint32_t)series, x->body);
     return true;

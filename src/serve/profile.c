@@ -15,11 +15,12 @@ static size_t event_budget(void)
     return (size_t)rs_max(OPERATOR_BUDGET, rs_min(bytes, INT64_C(4) << 30));
 }
 
-bool rs_profile_open(rs_profile *profile, const rs_request *request, const rs_bench_request *benchmarks, const rs_fabric_inputs *fabric,
-                     const char *sizes, const char *order, rs_error *err)
+bool rs_profile_open(rs_profile *profile, const rs_request *request, const rs_bench_request *benchmarks,
+                     const rs_fabric_inputs *fabric, const char *sizes, const char *order, rs_error *err)
 {
     *profile = (rs_profile){.request = *request,
-                            .benchmark_request = *benchmarks, .fabric = fabric,
+                            .benchmark_request = *benchmarks,
+                            .fabric = fabric,
                             .uses_saved = !sizes && !order,
                             .operators = rs_cache_new(OPERATOR_BUDGET),
                             .events = rs_cache_new(event_budget())};

@@ -32,8 +32,8 @@ typedef struct {
 
 /* `sizes` and `order` are the options as typed, or NULL. Fails when they are misspelled or a path does not
  * exist. Close the profile either way. */
-bool rs_profile_open(rs_profile *profile, const rs_request *request, const rs_bench_request *benchmarks, const rs_fabric_inputs *fabric,
-                     const char *sizes, const char *order, rs_error *err);
+bool rs_profile_open(rs_profile *profile, const rs_request *request, const rs_bench_request *benchmarks,
+                     const rs_fabric_inputs *fabric, const char *sizes, const char *order, rs_error *err);
 /* Takes the state from RS_READING to one of the others. */
 void rs_profile_read(rs_profile *profile);
 void rs_profile_close(rs_profile *profile);

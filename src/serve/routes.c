@@ -199,7 +199,7 @@ static bool scan(rs_exchange *x, rs_error *err)
     return true;
 }
 
-const rs_route rs_routes[] = {
+const rs_api_route rs_routes[] = {
     {"GET", "info", info, RS_OF_PROFILE, false},
     {"GET", "verdict", verdict, RS_OF_PROFILE, false},
     {"GET", "figures", figures, RS_OF_PROFILE, false},
@@ -236,7 +236,7 @@ const rs_route rs_routes[] = {
     {0},
 };
 
-bool rs_answer_route(const rs_route *route, rs_exchange *exchange, rs_error *err)
+bool rs_answer_route(const rs_api_route *route, rs_exchange *exchange, rs_error *err)
 {
     if (route->subject == RS_OF_BENCHMARKS)
         return rs_has_benchmarks(&exchange->profile->benchmarks)
@@ -248,8 +248,10 @@ bool rs_answer_route(const rs_route *route, rs_exchange *exchange, rs_error *err
     rs_log log = {0};
     exchange->route = route;
     exchange->scene = rs_profile_scene(exchange->profile);
-    exchange->question =
-        (rs_question){.cluster = &exchange->scene->cluster, .fabric = exchange->scene->fabric, .arena = &log.arena, .log = &log};
+    exchange->question = (rs_question){.cluster = &exchange->scene->cluster,
+                                       .fabric = exchange->scene->fabric,
+                                       .arena = &log.arena,
+                                       .log = &log};
     bool ok =
         rs_common_parameters(exchange->parameters, &exchange->question, err) && route->answer(exchange, err);
     RS_FREE(exchange->question.selection.ranks);

@@ -10,7 +10,7 @@ typedef struct {
     rs_profile *profile;
     const rs_parameters *parameters;
     FILE *body;
-    const struct rs_route *route;
+    const struct rs_api_route *route;
     rs_scene *scene;
     rs_question question;
     char download_name[96]; /* set by a route that gives CSV */
@@ -18,17 +18,17 @@ typedef struct {
 
 typedef enum { RS_OF_PROFILE, RS_OF_BENCHMARKS } rs_route_subject;
 
-typedef struct rs_route {
+typedef struct rs_api_route {
     const char *method, *name;
     bool (*answer)(rs_exchange *exchange, rs_error *err);
     rs_route_subject subject;
     bool is_download;
-} rs_route;
+} rs_api_route;
 
 /* Ends in an entry without a name. */
-extern const rs_route rs_routes[];
+extern const rs_api_route rs_routes[];
 
 /* Set the exchange's first three members. The profile must be ready. On failure nothing is written. */
-bool rs_answer_route(const rs_route *route, rs_exchange *exchange, rs_error *err);
+bool rs_answer_route(const rs_api_route *route, rs_exchange *exchange, rs_error *err);
 /* The one answer that needs no ready profile. It never waits. */
 void rs_status_json(rs_profile *profile, FILE *file);

@@ -54,7 +54,10 @@ const rs_kept_verdict *rs_scene_verdict(rs_scene *scene)
     pthread_mutex_lock(&scene->judging);
     if (!scene->verdict) {
         rs_kept_verdict *kept = scene->verdict = rs_alloc(1, sizeof *kept);
-        rs_question question = {.cluster = &scene->cluster, .fabric = scene->fabric, .arena = &kept->log.arena, .log = &kept->log};
+        rs_question question = {.cluster = &scene->cluster,
+                                .fabric = scene->fabric,
+                                .arena = &kept->log.arena,
+                                .log = &kept->log};
         rs_error only_of_changes;
         rs_view_verdict(&question, &rs_default_thresholds, &(rs_changes){0}, &kept->verdict,
                         &only_of_changes);

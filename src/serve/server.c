@@ -73,8 +73,8 @@ static bool start(rs_server *server, rs_error *err)
     rs_site *site = &server->site;
     rs_listener listener;
     uint64_t nonce;
-    if (!rs_profile_open(&server->profile, settings->request, settings->benchmarks, settings->fabric, settings->strategy,
-                         settings->order, err) ||
+    if (!rs_profile_open(&server->profile, settings->request, settings->benchmarks, settings->fabric,
+                         settings->strategy, settings->order, err) ||
         !rs_draw_secret(&nonce, err) || !rs_listen(settings->host, settings->port, &listener, err))
         return false;
     if (!start_loop(server) || evhttp_accept_socket(server->http, listener.socket) != 0) {
@@ -84,6 +84,7 @@ static bool start(rs_server *server, rs_error *err)
     }
     if (!rs_guard_init(&site->guard, listener.is_loopback, settings->wants_token, err))
         return false;
+    rs_log_adopt(&server->profile.log, settings->fabric_log);
     rs_write_page(rs_buffer_open(&server->page), nonce, (rs_str){0});
     site->page = rs_buffer_text(&server->page);
     site->profile = &server->profile;
