@@ -1,5 +1,7 @@
 #include "model/comm.h"
 
+#include <math.h>
+
 rs_comm_kind rs_comm_kind_of(rs_str name)
 {
     /* A longer stem stands before the shorter one that it begins with. */
@@ -64,6 +66,14 @@ rs_comm_op rs_comm_op_unknown(rs_comm_kind kind)
                         .group_id = RS_NO_GROUP,
                         .peer = RS_NO_RANK,
                         .kind = kind};
+}
+
+double rs_rdma_speed(const rs_link *link)
+{
+    enum { LEAST_BYTES = 1000000 };
+    return link->size_bytes >= LEAST_BYTES && link->time_ns > 0 && rs_is_rdma(link->transport)
+               ? (double)link->size_bytes / (double)link->time_ns
+               : NAN;
 }
 
 uint64_t rs_group_id(rs_str name)

@@ -97,5 +97,13 @@ typedef struct {
     int64_t size_bytes, time_ns;
 } rs_link;
 
+static inline bool rs_is_rdma(const char *transport)
+{
+    return transport && strcmp(transport, "RDMA") == 0;
+}
+
+/* In bytes per nanosecond; NaN for another transport, and for too few bytes to show more than latency. */
+double rs_rdma_speed(const rs_link *link);
+
 typedef RS_VEC(rs_comm_op) rs_comm_ops;
 typedef RS_VEC(rs_link) rs_links;

@@ -131,7 +131,7 @@ bool rs_load_events(const rs_request *request, const rs_rank *rank, rs_events *e
         read_window(&w, (rs_lane_reading){.request = &own, .rank = rank, .log = log}, &link_count, &all);
     } while (source < rank->sources.count);
     free(own.patterns_matched);
-    rs_lay_out(&all, request->threads, events);
+    rs_lay_out_rows(&all, request->threads, events);
     if (events->lanes.count || log->warnings.count == warnings)
         return true;
     const rs_log_entry *cause = &log->warnings.at[warnings];

@@ -3,6 +3,7 @@
 #include "base/parallel.h"
 #include "base/sort.h"
 #include "read/capture.h"
+#include "read/later_tasks.h"
 #include "read/merge/placement.h"
 #include "read/merge/reconcile.h"
 
@@ -130,31 +131,6 @@ static void add_cluster_output(const rs_request *request, const rs_capture *capt
     rs_reconcile_ranks(cluster, log);
 }
 
-/* Tasks are most of a profile. They are worth reading where a group is small or mostly missing; the world of
- * a large job that lacks one rank would have all of them read for little. */
-static rs_ranks ranks_that_need_tasks(const rs_cluster *cluster)
-{
-    enum { SMALL_GROUP = 64 };
-    int32_t *present = rs_alloc(cluster->groups.count, sizeof *present);
-    rs_ranks ranks = {0};
-    for (size_t g = 0; g < cluster->groups.count; g++)
-        for (int32_t i = 0; i < cluster->groups.at[g].members.count; i++)
-            present[g] +=
-                rs_cluster_rank(cluster, rs_rank_list_at(&cluster->groups.at[g].members, i)) != NULL;
-    RS_EACH (const rs_rank, rank, cluster->ranks) {
-        bool needs = false;
-        RS_EACH (const rs_membership, membership, rank->groups) {
-            int32_t size = cluster->groups.at[membership->group].least_size,
-                    seen = present[membership->group];
-            needs |= seen < size && (size <= SMALL_GROUP || 2 * seen <= size);
-        }
-        if (needs && rank->format != RS_FORMAT_KINETO)
-            RS_PUSH(ranks, rank->id);
-    }
-    free(present);
-    return ranks;
-}
-
 static bool has_warned_of(const rs_log *log, const char *path)
 {
     RS_EACH (const rs_log_entry, warning, log->warnings)
@@ -163,13 +139,13 @@ static bool has_warned_of(const rs_log *log, const char *path)
     return false;
 }
 
-/* Which members are missing shows only once all ranks are read, so their tasks take a second pass. */
-static void add_waits(rs_request request, const rs_discovery *found, rs_cluster *cluster, rs_log *log)
+/* Whose tasks matter shows only once all ranks are read, so they take a second pass. Frees `wanted`. */
+static void add_tasks(rs_request request, rs_parts parts, rs_ranks wanted, const rs_discovery *found,
+                      rs_cluster *cluster, rs_log *log)
 {
-    rs_ranks wanted = ranks_that_need_tasks(cluster);
     rs_cluster again = {0};
     rs_log again_log = {0};
-    request.parts = RS_PART_WAITS;
+    request.parts = parts;
     request.only_ranks = &wanted;
     if (wanted.count)
         read_ranks(&request, found, &again, &again_log);
@@ -177,9 +153,16 @@ static void add_waits(rs_request request, const rs_discovery *found, rs_cluster 
         rs_rank *own = rs_cluster_rank(cluster, rank->id);
         if (!own)
             continue;
-        RS_MOVE(own->waits, rank->waits);
-        own->parts |= rank->parts & RS_PART_WAITS;
+        if (parts & RS_PART_WAITS)
+            RS_MOVE(own->waits, rank->waits);
+        if (parts & RS_PART_FLOWS)
+            RS_MOVE(own->sendings, rank->sendings);
+        if (parts & RS_PART_TRANSITS)
+            RS_MOVE(own->transits, rank->transits);
+        own->parts |= rank->parts & parts;
     }
+    if (parts & RS_PART_FLOWS)
+        rs_arena_adopt(&cluster->arena, &again.arena);
     RS_EACH (const rs_log_entry, warning, again_log.warnings)
         if (warning->path && !has_warned_of(log, warning->path))
             rs_warn(log, warning->path, "%s", warning->message);
@@ -192,7 +175,7 @@ bool rs_load(const rs_request *asked, rs_cluster *cluster, rs_log *log, rs_error
 {
     *cluster = (rs_cluster){0};
     rs_request own = *asked, *request = &own;
-    own.parts &= ~(rs_parts)RS_PART_WAITS;
+    own.parts &= ~(rs_parts)(RS_PART_WAITS | RS_PART_SLOWED_FLOWS);
     own.patterns_matched =
         rs_arena_alloc(&cluster->arena, own.comm_patterns.count, sizeof *own.patterns_matched);
     rs_discovery found;
@@ -223,7 +206,9 @@ bool rs_load(const rs_request *asked, rs_cluster *cluster, rs_log *log, rs_error
     rs_place_in_groups(cluster, log);
     rs_keep_recorded_stages(cluster);
     if (asked->parts & RS_PART_WAITS)
-        add_waits(own, &found, cluster, log);
+        add_tasks(own, RS_PART_WAITS, rs_ranks_that_need_waits(cluster), &found, cluster, log);
+    if (asked->parts & RS_PART_SLOWED_FLOWS && !(asked->parts & RS_PART_FLOWS))
+        add_tasks(own, RS_PART_FLOWS | RS_PART_TRANSITS, rs_slowed_senders(cluster), &found, cluster, log);
     rs_discovery_free(&found);
     return true;
 }

@@ -6,8 +6,8 @@ enum { LONGEST_LIST = 40, LONGEST_NAME = 72 };
 
 const char *rs_fault_name(rs_fault fault)
 {
-    static const char *const names[] = {"slow_device",     "slow_host",      "slow_link",
-                                        "stage_imbalance", "load_imbalance", "late_rank"};
+    static const char *const names[] = {"slow_device",    "slow_host", "slow_link", "stage_imbalance",
+                                        "load_imbalance", "late_rank", "incast"};
     return names[fault];
 }
 
@@ -49,6 +49,11 @@ static const char *subject_text(const rs_question *q, const rs_finding *finding)
     case RS_LOAD_IMBALANCE:
         return finding->form == RS_ROTATING ? RS_WORDS(q, "Load imbalance on changing ranks")
                                             : RS_PHRASE(q, "Load imbalance: more work on %s", ranks);
+    case RS_INCAST:
+        return finding->evidence.at->detail ? RS_PHRASE(q, "Many-to-one traffic through switch %s, from %s",
+                                                        finding->evidence.at->detail, ranks)
+                                            : RS_PHRASE(q, "Many-to-one traffic to rank %d, from %s",
+                                                        finding->evidence.at->number, ranks);
     case RS_LATE_RANK:
         break;
     }
@@ -83,6 +88,8 @@ const char *rs_finding_gain_text(const rs_question *q, const rs_verdict *verdict
     if (finding->gain_after_others_ns > clearly_more * finding->gain_ns)
         text = RS_PHRASE(q, "%s; %s once the others are fixed", text,
                          time_text(q, finding->gain_after_others_ns));
+    if (finding->fault == RS_INCAST)
+        text = RS_PHRASE(q, "%s; a ceiling, as the same bytes must still get through", text);
     return text;
 }
 
@@ -149,6 +156,19 @@ const char *rs_evidence_text(const rs_question *q, const rs_evidence *evidence)
     case RS_SHOWN_BY_WAIT:
         return RS_PHRASE(q, "Rank %d keeps %s waiting for %s a step, in their %s group", evidence->number,
                          ranks, own, role);
+    case RS_SHOWN_BY_OVERLOAD:
+        return evidence->detail
+                   ? RS_PHRASE(
+                         q,
+                         "A link of switch %s is offered up to %.2f x what it can carry, by %s (%s groups)",
+                         evidence->detail, evidence->measured, ranks, role)
+                   : RS_PHRASE(
+                         q,
+                         "The port of rank %d is offered up to %.2f x what it can carry, by %s (%s groups)",
+                         evidence->number, evidence->measured, ranks, role);
+    case RS_SHOWN_BY_DELAY:
+        return RS_PHRASE(q, "On %s the transfers that queue take %s a step, against %s unhindered", ranks,
+                         own, usual);
     case RS_SHOWN_BY_SPREAD:
         break;
     }
@@ -239,6 +259,26 @@ static const char *stage_advice(const rs_question *q, const rs_finding *finding)
                      ratio);
 }
 
+static const char *incast_advice(const rs_question *q, const rs_evidence *overload)
+{
+    const char *remedy;
+    if (!overload->detail)
+        remedy = RS_PHRASE(q, "Let the senders take turns, or spread what rank %d receives over more cards.",
+                           overload->number);
+    else if (overload->of_several_groups)
+        remedy = RS_PHRASE(
+            q,
+            "Keep these groups from sending at once, place each under one switch, or give %s more uplinks.",
+            overload->detail);
+    else
+        remedy = RS_PHRASE(q, "Place the group's members under one switch, or give %s more uplinks.",
+                           overload->detail);
+    return RS_PHRASE(q,
+                     "%s No link needs to be faulty for this. `ringside incast` lists the episodes, and "
+                     "checks them against the ports' pause counters.",
+                     remedy);
+}
+
 const char *rs_finding_advice(const rs_question *q, const rs_finding *finding)
 {
     bool on_gpu = q->cluster->format == RS_FORMAT_KINETO;
@@ -257,6 +297,8 @@ const char *rs_finding_advice(const rs_question *q, const rs_finding *finding)
         return host_advice(q, finding, place);
     case RS_SLOW_LINK:
         return link_advice(q, finding, place, on_gpu);
+    case RS_INCAST:
+        return incast_advice(q, finding->evidence.at);
     case RS_STAGE_IMBALANCE:
         return stage_advice(q, finding);
     case RS_LOAD_IMBALANCE:

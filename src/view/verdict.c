@@ -109,7 +109,8 @@ bool rs_view_verdict(const rs_question *question, const rs_thresholds *threshold
     rs_chain_of(&matching, &chain);
     *verdict = (rs_verdict){.report = rs_report_matching(&matching, question->arena)};
     verdict->gains_are_rough = verdict->report.whole_share < 1 && matching.lacks_ranks;
-    rs_diagnose(&chain, &question->selection, thresholds, question->arena, &verdict->diagnosis);
+    rs_diagnose(&chain, question->fabric, &question->selection, thresholds, question->arena, question->log,
+                &verdict->diagnosis);
     bool ok = !changes->count || predict(question, &chain, changes, verdict, err);
     if (rs_is_benchmark_profile(question->cluster)) {
         rs_note(question->log, "benchmark_profile", NULL,

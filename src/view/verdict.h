@@ -4,7 +4,7 @@
 #include "analyze/replay/what_if.h"
 #include "view/matching.h"
 
-enum { RS_VERDICT_PARTS = RS_CHAIN_PARTS };
+enum { RS_VERDICT_PARTS = RS_CHAIN_PARTS | RS_PART_SLOWED_FLOWS };
 
 typedef struct {
     const char *change;

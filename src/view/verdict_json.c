@@ -14,6 +14,8 @@ static void put_evidence(const rs_question *question, const rs_evidence *evidenc
         [RS_SHOWN_BY_LINK] = {"link", "transport", NULL, "dst"},
         [RS_SHOWN_BY_TRANSFER] = {"transfer", "group"},
         [RS_SHOWN_BY_WAIT] = {"wait", "group", NULL, "awaited"},
+        [RS_SHOWN_BY_OVERLOAD] = {"overload", "group", "switch"},
+        [RS_SHOWN_BY_DELAY] = {"delay"},
         [RS_SHOWN_BY_SPREAD] = {"victims", "group", NULL, "hops"},
     };
     const char *const *key = keys[evidence->kind];
@@ -23,6 +25,13 @@ static void put_evidence(const rs_question *question, const rs_evidence *evidenc
     if (evidence->kind == RS_SHOWN_BY_LINK) {
         rs_put_real(out, "measured_gb_per_s", evidence->measured);
         rs_put_real(out, "reference_gb_per_s", evidence->reference);
+    } else if (evidence->kind == RS_SHOWN_BY_OVERLOAD) {
+        rs_put_string(out, "case",
+                      !evidence->detail             ? "npu_incast"
+                      : evidence->of_several_groups ? "switch_multi_group"
+                                                    : "switch_one_group");
+        rs_put_real(out, "load", evidence->measured);
+        rs_put_index(out, "dst", evidence->number);
     } else {
         rs_put_time(out, "measured_us", evidence->measured);
         rs_put_time(out, "reference_us", evidence->reference);
@@ -48,6 +57,7 @@ static void put_finding(const rs_question *question, const rs_verdict *verdict, 
     rs_put_time(out, "gain_us", finding->gain_ns);
     rs_put_real(out, "gain_share", finding->gain_ns / verdict->diagnosis.replay.measured_ns);
     rs_put_bool(out, "gain_is_rough", verdict->gains_are_rough);
+    rs_put_bool(out, "gain_is_ceiling", finding->fault == RS_INCAST);
     rs_put_time(out, "gain_uncertainty_us", finding->uncertainty_ns);
     rs_put_time(out, "gain_in_steps_us", finding->gain_in_steps_ns);
     rs_put_time(out, "gain_after_others_us", finding->gain_after_others_ns);

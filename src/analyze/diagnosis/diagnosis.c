@@ -123,8 +123,8 @@ static void check_first_starts(const rs_inquiry *inquiry)
     }
 }
 
-void rs_diagnose(const rs_chain *chain, const rs_selection *selection, const rs_thresholds *thresholds,
-                 rs_arena *arena, rs_diagnosis *diagnosis)
+void rs_diagnose(const rs_chain *chain, const rs_fabric_inputs *fabric, const rs_selection *selection,
+                 const rs_thresholds *thresholds, rs_arena *arena, rs_log *log, rs_diagnosis *diagnosis)
 {
     size_t legs = chain->rank_count * chain->step_count;
     *diagnosis = (rs_diagnosis){.joint_gain_ns = NAN,
@@ -149,7 +149,13 @@ void rs_diagnose(const rs_chain *chain, const rs_selection *selection, const rs_
         rs_find_peers(&inquiry);
         rs_suspect_ranks(&inquiry);
         rs_suspect_stages(&inquiry);
+        rs_congestion congestion;
+        rs_find_congestion(chain->matching, fabric, arena, log, &congestion);
+        inquiry.congestion = &congestion;
         rs_suspect_links(&inquiry);
+        rs_suspect_incast(&inquiry);
+        rs_congestion_free(&congestion);
+        inquiry.congestion = NULL;
         rs_suspect_absent_ranks(&inquiry);
         rs_suspect_absent_groups(&inquiry);
         rs_judge_suspects(&inquiry, &plan, &replay);

@@ -3,6 +3,8 @@
 #pragma once
 #include "analyze/replay/replay.h"
 #include "analyze/selection.h"
+#include "base/log.h"
+#include "model/fabric_inputs.h"
 
 /* All are fractions. */
 typedef struct {
@@ -23,7 +25,8 @@ typedef enum {
     RS_SLOW_LINK,
     RS_STAGE_IMBALANCE,
     RS_LOAD_IMBALANCE,
-    RS_LATE_RANK
+    RS_LATE_RANK,
+    RS_INCAST
 } rs_fault;
 
 /* What sets a finding apart from others of its fault. */
@@ -50,7 +53,10 @@ typedef enum {
     RS_SHOWN_BY_LINK, /* GB/s over transport `subject` from the first of `ranks` to `number` */
     RS_SHOWN_BY_TRANSFER, /* in the group of `ranks`, whose role is `subject` */
     RS_SHOWN_BY_WAIT,     /* of `ranks` for the uncaptured rank `number`, in the group of role `subject` */
-    RS_SHOWN_BY_SPREAD    /* `ranks` lose time in groups of role `subject`, `number` hops from the culprit */
+    RS_SHOWN_BY_OVERLOAD, /* the load that `ranks`, in groups of role `subject`, offer to rank `number` or to
+                             a port of switch `detail` */
+    RS_SHOWN_BY_DELAY, /* the transfers of `ranks` that overloads hold up, against their unhindered length */
+    RS_SHOWN_BY_SPREAD /* `ranks` lose time in groups of role `subject`, `number` hops from the culprit */
 } rs_evidence_kind;
 
 typedef struct {
@@ -59,6 +65,7 @@ typedef struct {
     const char *subject, *detail;
     rs_rank_list ranks;
     int32_t number;
+    bool of_several_groups; /* of an overload in a switch */
 } rs_evidence;
 
 typedef struct {
@@ -100,7 +107,8 @@ typedef struct {
     double long_step_ns, usual_step_ns;
 } rs_diagnosis;
 
-/* Of the selection, only the step counts. Lists and strings last as long as the arena and the cluster. */
-void rs_diagnose(const rs_chain *chain, const rs_selection *selection, const rs_thresholds *thresholds,
-                 rs_arena *arena, rs_diagnosis *diagnosis);
+/* Of the selection, only the step counts. `fabric` may be NULL; what is wrong with it goes to `log`. Lists
+ * and strings last as long as the arena, the cluster and the fabric. */
+void rs_diagnose(const rs_chain *chain, const rs_fabric_inputs *fabric, const rs_selection *selection,
+                 const rs_thresholds *thresholds, rs_arena *arena, rs_log *log, rs_diagnosis *diagnosis);
 void rs_diagnosis_free(rs_diagnosis *diagnosis);

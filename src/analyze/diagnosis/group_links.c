@@ -45,6 +45,14 @@ static bool crosses_hosts(const survey *s, const rs_instance *instance)
            rs_likely_host(&ranks[rs_member(s->matching, instance, instance->count - 1)->rank]);
 }
 
+/* Without what overloads explain. */
+static double own_transfer_ns(const survey *s, size_t index)
+{
+    const rs_instance *instance = &s->matching->instances.at[index];
+    return fmax(instance->transfer_ns - rs_transfer_delay_ns(s->inquiry->congestion, index),
+                fminf(instance->transfer_ns, instance->typical_ns));
+}
+
 static void tally_parties(survey *s)
 {
     rs_arena scratch = {0};
@@ -69,7 +77,7 @@ static void tally_parties(survey *s)
             s->inquiry->diagnosis->compares_links = s->parties.at[number].has_reference =
                 s->parties.at[*user - 1].has_reference = true;
         *user = *user ? *user : number + 1;
-        rs_tally(&s->tallies, number, first->step, instance->transfer_ns, instance->typical_ns);
+        rs_tally(&s->tallies, number, first->step, own_transfer_ns(s, i), instance->typical_ns);
     }
     free(first_user);
     rs_names_free(&keys);
@@ -176,8 +184,9 @@ void rs_suspect_group_links(rs_inquiry *inquiry)
         uint32_t number = s.party_of[i], suspect = number == RS_NONE ? RS_NONE : s.parties.at[number].suspect;
         if (suspect != RS_NONE && instance->transfer_ns > 0 &&
             s.outliers.slow[number * s.tallies.step_count + rs_member(matching, instance, 0)->step])
-            RS_PUSH(inquiry->suspects.at[suspect].excesses,
-                    (rs_excess){i, instance->typical_ns / instance->transfer_ns});
+            RS_PUSH(
+                inquiry->suspects.at[suspect].excesses,
+                (rs_excess){i, 1 - (own_transfer_ns(&s, i) - instance->typical_ns) / instance->transfer_ns});
     }
     RS_FREE(s.parties);
     free(s.party_of);

@@ -95,6 +95,18 @@ const char *rs_group_role(const rs_inquiry *inquiry, uint32_t index)
     return group->kind ? group->kind : group->label;
 }
 
+const char *rs_add_role(rs_arena *arena, const char *roles, const char *role)
+{
+    enum { LONGEST = 24 };
+    if (!role || !roles)
+        return role ? role : roles;
+    rs_str listed = rs_str_of(roles);
+    for (rs_str each; rs_str_split(&listed, ',', &each);)
+        if (rs_str_is(rs_str_trim(each), role))
+            return roles;
+    return strlen(roles) > LONGEST ? roles : rs_arena_format(arena, "%s, %s", roles, role);
+}
+
 double rs_mean_step(const rs_inquiry *inquiry, const double *steps_ns, const bool *only)
 {
     double total_ns = 0, count = 0;

@@ -2,6 +2,7 @@
  * waiting, so that victims cannot be blamed; the replay then finds what each one costs. Ranks and steps are
  * indexes, and a table has a figure for each leg. */
 #pragma once
+#include "analyze/diagnosis/congestion.h"
 #include "analyze/diagnosis/diagnosis.h"
 
 typedef struct rs_inquiry rs_inquiry;
@@ -38,6 +39,7 @@ struct rs_inquiry {
     RS_VEC(rs_indexes) peer_sets;
     double *speeds; /* a table: how long its kernels take over what they take elsewhere; NaN when unknown */
     bool *abnormal; /* a table: some test found the leg at fault */
+    const rs_congestion *congestion; /* while links and ports are tested */
     RS_VEC(rs_suspect) suspects;
 };
 
@@ -52,11 +54,14 @@ void rs_join_suspects(const rs_inquiry *inquiry, rs_suspect *into, rs_suspect *f
 void rs_suspect_free(rs_suspect *suspect);
 /* The role of a group, or else its name; NULL when it has neither. */
 const char *rs_group_role(const rs_inquiry *inquiry, uint32_t index);
+/* Adds a role to a short list such as "tp, dp". Either may be NULL. */
+const char *rs_add_role(rs_arena *arena, const char *roles, const char *role);
 
 /* The tests, in their order. */
 void rs_suspect_ranks(rs_inquiry *inquiry);
 void rs_suspect_stages(rs_inquiry *inquiry);
 void rs_suspect_links(rs_inquiry *inquiry);
+void rs_suspect_incast(rs_inquiry *inquiry);
 void rs_suspect_absent_ranks(rs_inquiry *inquiry);
 void rs_suspect_absent_groups(rs_inquiry *inquiry);
 

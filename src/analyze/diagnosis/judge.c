@@ -80,7 +80,8 @@ static bool matters(const rs_inquiry *inquiry, const rs_suspect *suspect, double
 
 static bool is_replayed(const rs_inquiry *inquiry, const rs_suspect *suspect)
 {
-    bool by_legs = suspect->finding.fault != RS_SLOW_LINK && !suspect->keeps_hidden_waits;
+    bool by_legs = suspect->finding.fault != RS_SLOW_LINK && suspect->finding.fault != RS_INCAST &&
+                   !suspect->keeps_hidden_waits;
     RS_EACH (const rs_excess, excess, suspect->excesses)
         if (!by_legs || inquiry->chain->legs[excess->index].call_count)
             return inquiry->diagnosis->replay.predicts && inquiry->diagnosis->replay.ties_ranks;

@@ -56,8 +56,10 @@ void rs_tallies_free(rs_tallies *tallies)
 void rs_repair_transfers(const rs_inquiry *inquiry, const rs_suspect *suspect, rs_plan *plan)
 {
     (void)inquiry;
-    RS_EACH (const rs_excess, excess, suspect->excesses)
-        plan->transfer_scales[excess->index] = (float)excess->amount;
+    RS_EACH (const rs_excess, excess, suspect->excesses) {
+        float *scale = &plan->transfer_scales[excess->index];
+        *scale = (float)fmax(*scale - 1 + excess->amount, 0);
+    }
 }
 
 void rs_refer_to_sound_transfers(rs_inquiry *inquiry)
@@ -73,7 +75,8 @@ void rs_refer_to_sound_transfers(rs_inquiry *inquiry)
                 touched[excess->index] = true;
     for (size_t i = 0; i < count; i++) {
         const rs_instance *instance = &matching->instances.at[i];
-        if (!touched[i] && !instance->absent && instance->typical_ns > 0) {
+        if (!touched[i] && rs_transfer_delay_ns(inquiry->congestion, i) == 0 && !instance->absent &&
+            instance->typical_ns > 0) {
             sums[instance->sort][0] += fminf(instance->transfer_ns, 2 * instance->typical_ns);
             sums[instance->sort][1] += instance->typical_ns;
         }
@@ -82,7 +85,8 @@ void rs_refer_to_sound_transfers(rs_inquiry *inquiry)
         for (size_t i = 0; suspect->finding.fault == RS_SLOW_LINK && i < suspect->excesses.count; i++) {
             rs_excess *excess = &suspect->excesses.at[i];
             const rs_instance *instance = &matching->instances.at[excess->index];
-            if (!instance->absent && sums[instance->sort][1] > 0 && instance->transfer_ns > 0)
+            if (!instance->absent && rs_transfer_delay_ns(inquiry->congestion, excess->index) == 0 &&
+                sums[instance->sort][1] > 0 && instance->transfer_ns > 0)
                 excess->amount = instance->typical_ns * sums[instance->sort][0] / sums[instance->sort][1] /
                                  instance->transfer_ns;
         }

@@ -20,7 +20,8 @@ rs_evidence rs_charge_unit(const rs_inquiry *inquiry, const rs_tallies *tallies,
                            size_t unit, rs_suspect *suspect);
 void rs_tallies_free(rs_tallies *tallies);
 
-/* An excess is an instance and the factor that makes its transfer normal. */
+/* An excess is an instance and the factor that makes its transfer normal. What two repairs take off one adds
+ * up. */
 rs_repair_fn rs_repair_transfers;
 /* Where sound instances of the same sort exist, replaces the link suspects' factors by what those show. */
 void rs_refer_to_sound_transfers(rs_inquiry *inquiry);

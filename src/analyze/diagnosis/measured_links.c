@@ -10,6 +10,7 @@ typedef struct {
     const rs_link *link;
     uint32_t group, step;
     uint32_t path, sort;
+    double time_ns; /* without what overloads explain */
     double usual_ns;
 } traffic;
 
@@ -57,7 +58,9 @@ static void list_traffic(survey *s)
                              step,
                              rs_names_add(&paths, RS_KEY(ends)),
                              rs_names_add(&sorts, RS_KEY(sort)),
+                             (double)link->time_ns,
                              0};
+            entry.time_ns -= rs_link_delay_ns(s->inquiry->congestion, link, step, entry.group);
             if (entry.path >= s->paths.count)
                 RS_PUSH(s->paths, (path){link->src, link->dst, link->transport, 0, 0, RS_NONE});
             RS_PUSH(s->traffic, entry);
@@ -69,35 +72,47 @@ static void list_traffic(survey *s)
     rs_arena_free(&scratch);
 }
 
+/* Times per byte. Those of links that no overload held up are the better measure. */
+typedef struct {
+    rs_samples clear, held;
+} paces_of_sort;
+
 static void compare_traffic(survey *s)
 {
-    RS_VEC(rs_samples) sorts = {0};
+    const double far_slower = 1.5;
+    RS_VEC(paces_of_sort) sorts = {0};
     RS_VEC(const rs_link *) examples = {0};
     RS_EACH (const traffic, entry, s->traffic) {
         if (entry->sort >= sorts.count) {
-            RS_PUSH(sorts, (rs_samples){0});
+            RS_PUSH(sorts, (paces_of_sort){0});
             RS_PUSH(examples, entry->link);
         }
         const rs_link *other = examples.at[entry->sort];
         s->inquiry->diagnosis->compares_links |=
             ends_key(entry->link->src, entry->link->dst) != ends_key(other->src, other->dst);
-        rs_sample(&sorts.at[entry->sort], (double)entry->link->time_ns / (double)entry->link->size_bytes);
+        paces_of_sort *sort = &sorts.at[entry->sort];
+        rs_sample(entry->time_ns < (double)entry->link->time_ns ? &sort->held : &sort->clear,
+                  entry->time_ns / (double)entry->link->size_bytes);
     }
     double *paces = rs_alloc(sorts.count, sizeof *paces);
     for (size_t i = 0; i < sorts.count; i++) {
-        paces[i] = rs_low_median(&sorts.at[i]);
-
-        RS_FREE(sorts.at[i]);
+        paces[i] = rs_low_median(&sorts.at[i].held);
+        /* A few clear links may all be faulty ones. */
+        double clear = rs_low_median(&sorts.at[i].clear);
+        paces[i] = paces[i] * far_slower < clear || isnan(clear) ? paces[i] : clear;
+        RS_FREE(sorts.at[i].clear);
+        RS_FREE(sorts.at[i].held);
     }
     RS_EACH (traffic, entry, s->traffic) {
         entry->usual_ns = paces[entry->sort] * (double)entry->link->size_bytes;
-        rs_tally(&s->tallies, entry->path, entry->step, (double)entry->link->time_ns, entry->usual_ns);
+        entry->time_ns = fmax(entry->time_ns, fmin(entry->usual_ns, (double)entry->link->time_ns));
+        rs_tally(&s->tallies, entry->path, entry->step, entry->time_ns, entry->usual_ns);
     }
     s->outliers = rs_tallies_outliers(s->inquiry, &s->tallies);
     RS_EACH (const traffic, entry, s->traffic) {
         bool slow = s->outliers.slow[entry->path * s->tallies.step_count + entry->step];
         s->paths.at[entry->path].size_bytes += slow ? (double)entry->link->size_bytes : 0;
-        s->paths.at[entry->path].time_ns += slow ? (double)entry->link->time_ns : 0;
+        s->paths.at[entry->path].time_ns += slow ? entry->time_ns : 0;
     }
     RS_FREE(sorts);
     RS_FREE(examples);
@@ -206,7 +221,7 @@ static void merge_traffic(survey *s, double *times_ns)
     RS_EACH (const traffic, entry, s->traffic) {
         traffic own = *entry;
         uint32_t key[] = {own.path, own.group, own.step}, number = rs_names_add(&keys, RS_KEY(key));
-        times_ns[number] += (double)own.link->time_ns;
+        times_ns[number] += own.time_ns;
         own.usual_ns += number < kept ? s->traffic.at[number].usual_ns : 0;
         s->traffic.at[number] = own;
         kept += number == kept;

@@ -45,18 +45,6 @@ static loss *losses_of(const rs_inquiry *inquiry, const rs_suspect *suspect, con
     return losses;
 }
 
-static const char *add_role(rs_arena *arena, const char *roles, const char *role)
-{
-    enum { LONGEST = 24 };
-    if (!role || !roles)
-        return role ? role : roles;
-    rs_str listed = rs_str_of(roles);
-    for (rs_str each; rs_str_split(&listed, ',', &each);)
-        if (rs_str_is(rs_str_trim(each), role))
-            return roles;
-    return strlen(roles) > LONGEST ? roles : rs_arena_format(arena, "%s, %s", roles, role);
-}
-
 void rs_trace_victims(const rs_inquiry *inquiry, rs_suspect *suspect, const float *lost_ns)
 {
     const double least_part = 0.25;
@@ -74,8 +62,8 @@ void rs_trace_victims(const rs_inquiry *inquiry, rs_suspect *suspect, const floa
             RS_PUSH(victims, inquiry->cluster->ranks.at[rank].id);
             spread.measured += own->lost_ns;
             spread.subject =
-                add_role(inquiry->arena, spread.subject,
-                         rs_group_role(inquiry, inquiry->chain->matching->instances.at[own->worst].group));
+                rs_add_role(inquiry->arena, spread.subject,
+                            rs_group_role(inquiry, inquiry->chain->matching->instances.at[own->worst].group));
         }
         spread.ranks = rs_rank_list_of(inquiry->arena, &ring);
         spread.measured /= (double)ring.count;

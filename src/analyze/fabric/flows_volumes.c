@@ -181,14 +181,12 @@ static double carried_by_operations(const rs_cluster *cluster, const rs_rank *ra
 
 double rs_carried_by_ports(const rs_cluster *cluster)
 {
-    const int64_t least_bytes = 1000000;
     double most = NAN, *shares = rs_alloc(cluster->groups.count, sizeof *shares);
     for (size_t g = 0; cluster->format == RS_FORMAT_KINETO && g < cluster->groups.count; g++)
         shares[g] = least_share(cluster, &cluster->groups.at[g]);
     RS_EACH (const rs_rank, rank, cluster->ranks) {
         RS_EACH (const rs_link, link, rank->links)
-            if (rs_is_rdma(link->transport) && link->size_bytes >= least_bytes && link->time_ns > 0)
-                most = fmax(most, (double)link->size_bytes / (double)link->time_ns);
+            most = fmax(most, rs_rdma_speed(link));
         if (cluster->format == RS_FORMAT_KINETO)
             most = fmax(most, carried_by_operations(cluster, rank, shares));
     }

@@ -21,8 +21,3 @@ rs_volumes rs_volumes_of(const rs_matching *matching);
  * step and group. False when it has none, too many, or one that is unknown. */
 bool rs_recorded_sends(const rs_volumes *volumes, uint32_t call, rs_sends *sends);
 void rs_volumes_free(rs_volumes *volumes);
-
-static inline bool rs_is_rdma(const char *transport)
-{
-    return transport && strcmp(transport, "RDMA") == 0;
-}

@@ -107,7 +107,7 @@ static int in_shown_order(const void *a, const void *b, const void *context)
                                         : RS_ORDER(x->key.number, y->key.number);
 }
 
-void rs_lay_out(rs_draft *draft, int threads, rs_events *events)
+void rs_lay_out_rows(rs_draft *draft, int threads, rs_events *events)
 {
     layout l = {0};
     rs_draft_sort(draft, threads);

@@ -3,4 +3,4 @@
 #include "read/timeline/draft.h"
 
 /* The draft's strings are those of `events`. It is freed. */
-void rs_lay_out(rs_draft *draft, int threads, rs_events *events);
+void rs_lay_out_rows(rs_draft *draft, int threads, rs_events *events);

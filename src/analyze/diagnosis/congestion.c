@@ -1,0 +1,152 @@
+#include "analyze/diagnosis/congestion.h"
+
+#include "analyze/fabric/flows_model.h"
+#include "base/sort.h"
+
+static uint32_t instance_of(const rs_matching *matching, const rs_flow *flow)
+{
+    const rs_call *call = &matching->calls.at[flow->call];
+    const rs_call *second =
+        rs_seat_count(call) > 1
+            ? rs_partner_of(matching, &matching->instances.at[call->seats[1].instance], call)
+            : NULL;
+    return call->seats[second && rs_card_of(matching, second) == flow->dst].instance;
+}
+
+/* A flow is held for as long as it was seen to be late, but not for much longer than the queue lasted: the
+ * rest has another cause. No port carries its nominal rate, so times are stretched by what the best link
+ * shows. */
+static double delay_of(const rs_congestion *c, const rs_episode *episode, const rs_episode_flow *part,
+                       double carried_bytes_per_ns)
+{
+    const double most_stretch = 1.3, tolerance = 1.25, least_share = 0.02;
+    const rs_flow *flow = &c->flows.all.at[part->flow];
+    double stretch =
+        rs_clamp(c->layout.nodes.at[flow->src].bytes_per_ns / carried_bytes_per_ns, 1, most_stretch);
+    double queued_ns = episode->backlog_bytes / c->layout.nodes.at[episode->hop / 2].bytes_per_ns;
+    double observed_ns = flow->end_ns - flow->start_ns,
+           delay_ns = fmin(observed_ns - stretch * part->unhindered_ns, tolerance * stretch * queued_ns);
+    return delay_ns > least_share * observed_ns ? delay_ns : 0;
+}
+
+static void hold_flows(rs_congestion *c, double carried_bytes_per_ns)
+{
+    uint32_t *places = rs_alloc(c->flows.all.count, sizeof *places); /* in `held`, plus one */
+    RS_EACH (const rs_episode, episode, c->episodes.all) {
+        if (episode->grade == RS_HARMLESS || episode->doubts & RS_DOUBT_CLOCKS)
+            continue;
+        for (uint32_t i = 0; i < episode->flow_count + episode->victim_flow_count; i++) {
+            uint32_t flow = episode->flows[i].flow;
+            rs_held_flow held = {episode, flow, instance_of(c->matching, &c->flows.all.at[flow]),
+                                 delay_of(c, episode, &episode->flows[i], carried_bytes_per_ns)};
+            if (!places[flow] && held.delay_ns > 0) {
+                RS_PUSH(c->held, held);
+                places[flow] = (uint32_t)c->held.count;
+            } else if (places[flow] && held.delay_ns > c->held.at[places[flow] - 1].delay_ns) {
+                c->held.at[places[flow] - 1] = held;
+            }
+        }
+    }
+    free(places);
+}
+
+static int by_instance_sender_and_time(const void *a, const void *b, const void *flows)
+{
+    const rs_held_flow *x = a, *y = b;
+    const rs_flow *first = (const rs_flow *)flows + x->flow, *second = (const rs_flow *)flows + y->flow;
+    return x->instance != y->instance  ? RS_ORDER(x->instance, y->instance)
+           : first->src != second->src ? RS_ORDER(first->src, second->src)
+                                       : RS_ORDER(first->end_ns - x->delay_ns, second->end_ns - y->delay_ns);
+}
+
+/* A sender's delays add up where its flows follow each other. An instance waits for its most delayed sender.
+ */
+static void delay_instances(rs_congestion *c)
+{
+    const rs_flow *flows = c->flows.all.at;
+    double sender_ns = 0, until_ns = 0;
+    c->delays_ns = rs_alloc(c->matching->instances.count, sizeof *c->delays_ns);
+    RS_SORT(c->held, by_instance_sender_and_time, flows);
+    RS_EACH (const rs_held_flow, held, c->held) {
+        const rs_flow *flow = &flows[held->flow];
+        if (held == c->held.at || held[-1].instance != held->instance ||
+            flows[held[-1].flow].src != flow->src) {
+            sender_ns = 0;
+            until_ns = -INFINITY;
+        }
+        sender_ns += rs_clamp(flow->end_ns - until_ns, 0, held->delay_ns);
+        until_ns = fmax(until_ns, flow->end_ns);
+        c->delays_ns[held->instance] = fminf(fmaxf(c->delays_ns[held->instance], (float)sender_ns),
+                                             c->matching->instances.at[held->instance].transfer_ns);
+    }
+}
+
+static rs_held_link *link_at(const rs_congestion *c, const rs_link *link, uint32_t step, uint32_t group)
+{
+    uint32_t key[] = {(uint32_t)link->src, (uint32_t)link->dst, step, group};
+    uint32_t number = c->links.count && !link->in_group && rs_is_rdma(link->transport)
+                          ? rs_names_find(&c->link_keys, RS_KEY(key))
+                          : RS_NO_NAME;
+    return number == RS_NO_NAME ? NULL : &c->links.at[number];
+}
+
+static void delay_links(rs_congestion *c)
+{
+    const rs_cluster *cluster = c->matching->cluster;
+    RS_EACH (const rs_held_flow, held, c->held) {
+        const rs_flow *flow = &c->flows.all.at[held->flow];
+        const rs_call *call = &c->matching->calls.at[flow->call];
+        uint32_t key[] = {(uint32_t)flow->src, (uint32_t)flow->dst, call->step, call->group},
+                 number = rs_names_add(&c->link_keys, RS_KEY(key));
+        if (number >= c->links.count)
+            RS_PUSH(c->links, (rs_held_link){0});
+        c->links.at[number].delay_ns += held->delay_ns;
+    }
+    RS_EACH (const rs_rank, rank, cluster->ranks) {
+        RS_EACH (const rs_link, link, rank->links) {
+            const rs_membership *membership = rs_rank_group(rank, link->group_id);
+            rs_held_link *held =
+                membership ? link_at(c, link, rs_step_index(cluster, link->step), membership->group) : NULL;
+            if (held && link->time_ns > 0)
+                held->time_ns += (double)link->time_ns;
+        }
+    }
+}
+
+/* The profiler lists a link once for each kind of operation, and those share the delay. */
+double rs_link_delay_ns(const rs_congestion *congestion, const rs_link *link, uint32_t step, uint32_t group)
+{
+    const rs_held_link *held = link_at(congestion, link, step, group);
+    return held ? (double)link->time_ns * fmin(held->delay_ns / held->time_ns, 1) : 0;
+}
+
+void rs_find_congestion(const rs_matching *matching, const rs_fabric_inputs *inputs, rs_arena *arena,
+                        rs_log *log, rs_congestion *congestion)
+{
+    static const rs_fabric_inputs nothing;
+    double carried_bytes_per_ns = rs_carried_by_ports(matching->cluster);
+    inputs = inputs ? inputs : &nothing;
+    *congestion = (rs_congestion){matching, .link_keys.arena = arena};
+    rs_lay_out(matching->cluster, inputs, carried_bytes_per_ns, arena, log, &congestion->layout);
+    rs_find_flows(matching, &congestion->layout, &congestion->flows);
+    if (!congestion->flows.all.count)
+        return;
+    rs_find_episodes(matching, &congestion->layout, &congestion->flows, inputs, false, arena,
+                     &congestion->episodes);
+    hold_flows(congestion, carried_bytes_per_ns);
+    if (!congestion->held.count)
+        return;
+    delay_instances(congestion);
+    delay_links(congestion);
+}
+
+void rs_congestion_free(rs_congestion *congestion)
+{
+    rs_episodes_free(&congestion->episodes);
+    rs_flows_free(&congestion->flows);
+    rs_layout_free(&congestion->layout);
+    RS_FREE(congestion->held);
+    free(congestion->delays_ns);
+    rs_names_free(&congestion->link_keys);
+    RS_FREE(congestion->links);
+}
