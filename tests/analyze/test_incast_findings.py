@@ -1,0 +1,55 @@
+"""Overloaded ports in `analyze`, on jobs small enough to work out by hand."""
+
+import pytest
+
+from tests.support.programs import blamed, warnings_of
+from tests.support.rdma import FORMS, MS, many_to_one, ring, write_job
+
+SENDERS = [2, 3, 4, 5]
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_four_senders_to_one_card_lose_three_quarters_of_their_time(ringside, tmp_path, form):
+    write_job(tmp_path, form, 8, [ring(8), many_to_one(SENDERS, 0)], skew=3 * MS)
+    analysis = ringside.json("analyze", tmp_path)
+    assert blamed(analysis) == [("incast", SENDERS)]
+    finding = analysis["findings"][0]
+    assert finding["gain_us"] == pytest.approx(3000, rel=0.01) and finding["gain_is_ceiling"]
+    assert "ceiling" in finding["gain_text"] and "rank 0" in finding["advice"]
+    assert finding["confidence"] == ("medium" if form == "matrix" else "high")
+    overload, delay = finding["evidence"][:2]
+    assert (overload["case"], overload["dst"], overload["ranks"]) == ("npu_incast", 0, SENDERS)
+    assert overload["load"] == pytest.approx(4, rel=0.01)
+    assert (delay["measured_us"], delay["reference_us"]) == pytest.approx((4000, 1000), rel=0.01)
+
+
+@pytest.mark.parametrize("form", ["trace", "matrix"])
+def test_a_slow_link_is_found_beside_an_incast(ringside, tmp_path, form):
+    write_job(tmp_path, form, 8, [ring(8, slow=[6], factor=3), many_to_one(SENDERS, 0)])
+    analysis = ringside.json("analyze", tmp_path)
+    assert blamed(analysis) == [("incast", SENDERS), ("slow_link", [6, 7])]
+    assert [f["gain_us"] for f in analysis["findings"]] == pytest.approx([3000, 2000], rel=0.01)
+
+
+def test_time_beyond_what_the_overload_explains_is_the_links(ringside, tmp_path):
+    write_job(tmp_path, "trace", 8, [ring(8), many_to_one([2, 3], 0, time=8 * MS)])
+    assert blamed(ringside.json("analyze", tmp_path)) == [("slow_link", [0]), ("incast", [2, 3])]
+
+
+def test_a_slow_ring_is_no_incast(ringside, tmp_path):
+    write_job(tmp_path, "trace", 8, [ring(8, slow=[2, 3], factor=4)])
+    assert blamed(ringside.json("analyze", tmp_path)) == [("slow_link", [3])]
+
+
+def test_only_the_traces_of_slowed_senders_are_read(ringside, tmp_path):
+    write_job(tmp_path, "matrix", 8, [ring(8), many_to_one(SENDERS, 0)])
+    for table in tmp_path.glob("*/*/communication.json"):
+        table.with_name("trace_view.json").write_text("[{")
+    warnings = warnings_of(ringside.json("analyze", tmp_path))
+    assert [rank for rank in range(8) if f"rank{rank}/" in warnings] == SENDERS
+
+
+def test_the_finding_speaks_chinese(ringside, tmp_path):
+    write_job(tmp_path, "db", 4, [ring(4), many_to_one([1, 2], 0)])
+    text = ringside.run("analyze", tmp_path, "--lang", "zh").stdout
+    assert all(words in text for words in ("发往卡 0 的多打一流量", "这是上限", "2.00 倍", "轮流发送"))
