@@ -43,7 +43,7 @@ static void print_traffic(const rs_terminal *term, const rs_incast *incast, cons
     print_line(term, "Senders", rs_rank_list_text(term->arena, &episode->senders, LONGEST_LIST));
     if (episode->kind != RS_NPU_INCAST)
         print_line(term, "Receivers", rs_rank_list_text(term->arena, &receivers, LONGEST_LIST));
-    print_line(term, "Groups", names ? names : RS_LABEL(term, "not recorded"));
+    print_line(term, groups.count > 1 ? "In groups" : "Group", names ? names : RS_LABEL(term, "not recorded"));
     print_line(term, "Operations",
                RS_SAY(term, "%s (flows: %s)", kinds ? kinds : "-", RS_LABEL(term, rs_episode_quality(incast, episode))));
     RS_FREE(groups);
@@ -59,7 +59,7 @@ static void print_pauses(const rs_question *question, const rs_terminal *term, c
                                         : RS_SAY(term, "%s for the sender that is paused longest", paused));
     if (episode->victims.count)
         print_line(term, "Victims",
-                   RS_SAY(term, "flows to ranks %s, which only share a paused link",
+                   RS_SAY(term, "%s, whose incoming flows only share a paused link",
                           rs_rank_list_text(term->arena, &episode->victims, LONGEST_LIST)));
     print_line(term, "Counters", rs_check_text(question, episode));
 }

@@ -40,7 +40,7 @@ static void print_series(const rs_question *question, const rs_terminal *term, c
     bool doubts = false;
     rs_print_heading(term, RS_LABEL(term, title));
     add_place_columns(&grid);
-    rs_grid_add_column(&grid, RS_NUMBER, "Groups");
+    rs_grid_add_column(&grid, RS_NUMBER, "Group\ncount");
     rs_grid_add_column(&grid, RS_NUMBER, "Per\nstep");
     rs_grid_add_column(&grid, RS_NUMBER, "Paused\n(ms/step)");
     rs_grid_add_column(&grid, RS_NUMBER, "Worst\nepisode");

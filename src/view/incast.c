@@ -15,7 +15,9 @@ static void check_counters(rs_incast *incast)
         episode->check = rs_check_ports(&incast->ports, &episode->senders, episode->start_ns, episode->end_ns,
                                         &episode->is_seen_in_run);
         episode->grade = episode->check == RS_PAUSES_SEEN ? RS_CONFIRMED : episode->grade;
-        rs_explain_pauses(&incast->ports, &episode->victims, episode->start_ns, episode->end_ns);
+        for (uint32_t i = episode->flow_count; i < episode->flow_count + episode->victim_flow_count; i++)
+            rs_explain_pauses(&incast->ports, &(rs_rank_list){1, incast->flows.all.at[episode->flows[i].flow].src, 1, NULL},
+                              episode->start_ns, episode->end_ns);
     }
 }
 

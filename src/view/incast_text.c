@@ -136,9 +136,9 @@ const char *rs_incast_verdict(const rs_question *question, const rs_incast *inca
     const char *senders = rs_rank_list_text(question->arena, &worst->senders, LONGEST_LIST);
     const char *place = rs_place_text(question, incast, worst), *outcome = outcome_text(question, worst);
     return list->overloaded_series == 1
-               ? RS_PHRASE(question, "Ranks %s offer %s %.1f times what it can carry; %s.", senders, place,
+               ? RS_PHRASE(question, "Ranks %s overload %s with %.1f times what it can carry; %s.", senders, place,
                            worst->load, outcome)
-               : RS_PHRASE(question, "Of %zu overloads, the worst is that ranks %s offer %s %.1f times what it can carry; %s.",
+               : RS_PHRASE(question, "The worst of %zu overloads: ranks %s load %s with %.1f times what it can carry; %s.",
                            list->overloaded_series, senders, place, worst->load, outcome);
 }
 

@@ -37,7 +37,7 @@ typedef struct {
     double ingress_bytes; /* the most backlog for each cable that fed it, which is what XOFF limits */
     double fill;          /* the share of the hop that the flows used, as observed */
     double pause_ns; /* of the sender that is paused longest; NaN where the model did not run */
-    rs_rank_list senders, victims;
+    rs_rank_list senders, victims; /* the victims are those who receive the victim flows */
     const rs_episode_flow *flows; /* through the hop, and then the victims' */
     uint32_t flow_count, victim_flow_count;
     uint32_t overlaps; /* how many harmless ones are merged in it */

@@ -1,0 +1,227 @@
+"""`ringside incast` on jobs that are worked out by hand. A port carries 10 MB in 400 us."""
+
+import random
+import re
+
+import pytest
+
+from tests.support.programs import notes_of
+from tests.support.traffic import STEP, Traffic
+
+
+def many_to_one(senders, mb, world=None, duration=None, **options):
+    job = Traffic(world or senders + 1, **options)
+    for sender in range(1, senders + 1):
+        job.send(sender, 0, mb, 1000, duration or senders * mb * 40)
+    return job
+
+
+def across_leaves(one_group):
+    """Eight cards of one leaf send to the eight of another, and take twice their ports' time."""
+    job = Traffic(16)
+    for sender in range(8):
+        job.send(sender, sender + 8, 10, 1000, 800, group="0" if one_group else None)
+    return job
+
+
+def only(document):
+    (episode,) = document["episodes"]
+    return episode
+
+
+def fields(episode, *names):
+    return tuple(episode[name] for name in names)
+
+
+@pytest.mark.parametrize("senders", [2, 4, 8])
+def test_many_senders_to_one_card(ringside, tmp_path, senders):
+    document = ringside.json("incast", many_to_one(senders, 10).write(tmp_path))
+    episode = only(document)
+    assert fields(episode, "case", "target", "grade", "uncertain") == ("npu_incast", 0, "pfc_likely", False)
+    assert episode["senders"] == list(range(1, senders + 1))
+    assert episode["groups"] == [f"0_{sender}" for sender in episode["senders"]]
+    assert fields(episode, "operations", "quality", "victims") == (["send"], "modelled", [])
+    assert fields(episode, "start_us", "duration_us", "load", "backlog_bytes") == pytest.approx(
+        (1000, senders * 400, senders, (senders - 1) * 10e6)
+    )
+    # A sender is done when all but its last 0.4 to 0.55 MB are through, and it has sent for 400 us of that.
+    assert senders * 378 - 400 <= episode["pause_us"] <= senders * 400 - 400
+    assert "uplinks_unchecked" in notes_of(document)
+
+
+def test_a_small_burst_is_absorbed_unless_xoff_is_lower(ringside, tmp_path):
+    folder = many_to_one(4, 0.6).write(tmp_path)
+    episode = only(ringside.json("incast", folder))
+    assert fields(episode, "grade", "pause_us", "ingress_bytes") == ("absorbed", 0, 450_000)
+    assert fields(episode, "grade_at_quarter_xoff", "grade_at_fourfold_xoff") == ("pfc_likely", "absorbed")
+    assert "changes at 450.0 kB" in ringside.run("incast", folder).stdout
+    lower = only(ringside.json("incast", folder, "--xoff", "200K", "--xon", "100K"))
+    assert lower["grade"] == "pfc_likely" and lower["pause_us"] > 0
+
+
+@pytest.mark.parametrize(("one_group", "case"), [(True, "switch_one_group"), (False, "switch_multi_group")])
+def test_an_uplink_with_twice_its_load(ringside, tmp_path, one_group, case):
+    job = across_leaves(one_group)
+    folder = job.write(tmp_path / "job")
+    document = ringside.json("incast", folder, "--topology", job.cables(tmp_path / "4.csv", 8, 4))
+    episode = only(document)
+    assert fields(episode, "case", "target", "grade", "load") == (case, "leaf0", "pfc_likely", 2)
+    assert (episode["senders"], episode["receivers"]) == (list(range(8)), list(range(8, 16)))
+    assert episode["duration_us"] == pytest.approx(800)
+    assert "uplinks_unchecked" not in notes_of(document)
+
+    wide = ringside.json("incast", folder, "--topology", job.cables(tmp_path / "8.csv", 8, 8))
+    assert not wide["episodes"] and wide["harmless_count"] == 3  # in both leaves and the spine
+    unknown = ringside.json("incast", folder, "--topology", job.cables(tmp_path / "none.csv", 8))
+    assert not unknown["episodes"] and "uplinks_unchecked" in notes_of(unknown)
+
+
+def test_the_chance_of_a_hash_collision(ringside, tmp_path):
+    job = Traffic(8)
+    for sender in range(4):
+        job.send(sender, sender + 4, 10, 1000)
+    cables = job.cables(tmp_path / "cables.csv", 4, 8)
+    notes = ringside.json("incast", job.write(tmp_path / "job"), "--topology", cables)["notes"]
+    (message,) = (note["message"] for note in notes if note["kind"] == "ecmp_collisions")
+    assert "4 flows at once on the 8 uplinks" in message and "59%" in message
+
+
+def test_a_victim_and_the_detail(ringside, tmp_path):
+    folder = many_to_one(4, 10, world=8).send(1, 5, 10, 1000, 1600).send(6, 7, 10, 1000).write(tmp_path)
+    listed = only(ringside.json("incast", folder))
+    assert fields(listed, "senders", "victims", "load") == ([1, 2, 3, 4], [5], 3.5)
+    episode = ringside.json("incast", folder, "--episode", listed["id"])["episode"]
+    assert listed.items() <= episode.items()
+    assert episode["offered"] == [[1000, 87.5], [1400, 12.5], [1800, 0], [2600, 0]]
+    roles = {(flow["src"], flow["dst"]): flow["role"] for flow in episode["flows"]}
+    assert roles == {**{(sender, 0): "contributor" for sender in range(1, 5)}, (1, 5): "victim"}
+    assert all(flow["delay_us"] > 500 for flow in episode["flows"])
+    assert len(episode["queues"]) == 4
+    for queue in episode["queues"]:
+        assert sum(end - start for start, end in queue["pauses"]) == pytest.approx(queue["paused_us"], abs=0.1)
+        assert max(depth for _, depth in queue["points"]) == queue["peak_bytes"] > episode["xoff_bytes"]
+    assert {lane["rank"] for lane in episode["lanes"]} == set(range(6))
+
+
+def test_flows_that_left_the_link_idle_are_uncertain(ringside, tmp_path):
+    episode = only(ringside.json("incast", many_to_one(2, 10, duration=4000).write(tmp_path)))
+    assert fields(episode, "uncertain", "observed_fill") == (True, pytest.approx(0.2))
+    assert "20%" in episode["doubt"]
+
+
+@pytest.mark.parametrize(("mb", "uncertain"), [(0.6, True), (10, False)])
+def test_an_overlap_within_the_clocks_error_is_uncertain(ringside, tmp_path, mb, uncertain):
+    job, rng = many_to_one(2, mb), random.Random(1)
+    for number in range(40):
+        job.collective("barrier", [0, 1, 2], 0, 5000 + number * 500, 100, lambda: rng.uniform(0, 60))
+    episode = only(ringside.json("incast", job.write(tmp_path)))
+    assert episode["uncertain"] == uncertain == ("clocks" in (episode["doubt"] or ""))
+
+
+def ring(rng):
+    job = Traffic(32, per_host=8)
+    for number in range(8):
+        job.collective("allreduce", [0, 8, 16, 24], 20, 1000 + number * 1300, 1200, lambda: rng.uniform(0, 60))
+    return job
+
+
+def even_all_to_all(rng):
+    job = Traffic(8)
+    for number, mb in enumerate([4, 4, 80, 80]):
+        job.collective("all_to_all", range(8), mb, 1000 + number * 3000, mb * 35, lambda: rng.uniform(0, 60))
+    return job
+
+
+def rounds_of_sends(rng):
+    """An even all-to-all as a profile of tasks shows it, with each member on its own time."""
+    job = Traffic(6)
+    for sender in range(6):
+        late = rng.uniform(0, 60)
+        for turn in range(1, 6):
+            job.send(sender, (sender + turn) % 6, 10, 600 + late + turn * 400)
+    return job
+
+
+def waiting_together(_):
+    return Traffic(3).send(1, 0, 10, 5000, posted=1000).send(2, 0, 10, 9000, posted=1001)
+
+
+def touching(_):
+    return Traffic(3).send(1, 0, 10, 1000).send(2, 0, 10, 1400)
+
+
+@pytest.mark.parametrize(
+    ("make", "overlaps"),
+    [(ring, True), (even_all_to_all, True), (rounds_of_sends, True), (waiting_together, False), (touching, False)],
+)
+def test_what_must_stay_quiet(ringside, tmp_path, make, overlaps):
+    folder = make(random.Random(7)).write(tmp_path)
+    plain, everything = ringside.json("incast", folder), ringside.json("incast", folder, "--all")
+    assert plain["flows"]["count"] and plain["episodes"] == plain["series"] == plain["hops"] == []
+    assert plain["verdict"] == "No port was offered more than it can carry."
+    assert plain["harmless_count"] == len(everything["episodes"])
+    assert {episode["grade"] for episode in everything["episodes"]} == ({"harmless"} if overlaps else set())
+
+
+def test_harmless_overlaps_are_merged_and_keep_the_ids(ringside, tmp_path):
+    job = Traffic(4).send(1, 0, 10, 50_000, 800).send(2, 0, 10, 50_000, 800)
+    for number in range(30):
+        job.collective("allreduce", range(4), 1, 1000 + number * 100 + number // 10 * 5000, 60)
+    folder = job.write(tmp_path)
+    *harmless, overload = ringside.json("incast", folder, "--all")["episodes"]
+    assert overload == only(ringside.json("incast", folder))
+    assert len(harmless) == 4 and sum(episode["overlaps"] for episode in harmless) == 30
+    assert {1000, 7000, 13000} < {episode["start_us"] for episode in harmless}
+    assert {fields(episode, "case", "load") for episode in harmless} == {("switch_one_group", 1)}
+
+
+def test_repeats_and_the_choice_of_step_ranks_and_top(ringside, tmp_path):
+    job = many_to_one(3, 10, world=7, steps=3)
+    for start in 5000, 7000:
+        job.send(5, 4, 2, start, 160).send(6, 4, 2, start, 160)
+    folder = job.write(tmp_path)
+
+    def listed(*options):
+        document = ringside.json("incast", folder, *options)
+        series = [fields(row, "target", "episodes", "per_step") for row in document["series"]]
+        return series, [episode["start_us"] for episode in document["episodes"]]
+
+    assert listed()[0] == [(0, 3, 1), (4, 6, 2)]
+    assert listed("--step", 2) == ([(0, 1, 1), (4, 2, 2)], [STEP + 1000, STEP + 5000, STEP + 7000])
+    assert listed("--ranks", 6)[0] == [(4, 6, 2)]
+    assert listed("--top", 2) == ([(0, 3, 1), (4, 6, 2)], [1000, STEP + 1000])
+
+
+def test_the_real_profile_has_no_traffic_through_a_switch(ringside, data):
+    document = ringside.json("incast", data / "ascend/pp2-dp2", "--all")
+    assert document["verdict"].startswith("No traffic crossed a switch:")
+    assert (document["flows"]["count"], document["episodes"]) == (0, [])
+
+
+def test_missing_data_is_not_an_all_clear(ringside, tmp_path):
+    job = many_to_one(2, 10)
+    verdict = ringside.json("incast", job.write(tmp_path / "no-hosts", hosts=False))["verdict"]
+    assert "cannot tell" in verdict and "--topology" in verdict
+    for kernels in job.kernels.values():
+        for _, _, args in kernels:
+            del args["In msg nelems"]
+    verdict = ringside.json("incast", job.write(tmp_path / "no-sizes"))["verdict"]
+    assert "cannot tell" in verdict and "record_shapes" in verdict
+
+
+@pytest.mark.parametrize("options", [["--all"], ["--episode", "0"]])
+def test_the_text_fits_and_has_its_chinese(ringside, tmp_path, options):
+    job = across_leaves(False).send(1, 0, 10, 5000, 800).send(2, 0, 10, 5000, 800).send(2, 3, 10, 5000, 800)
+    job.collective("allreduce", range(4), 1, 9000, 60)
+    arguments = ["incast", job.write(tmp_path / "job"), "--topology", job.cables(tmp_path / "c.csv", 8, 4)]
+    english = ringside.run(*arguments, *options, columns=80).stdout
+    assert max(map(len, english.splitlines())) <= 80 and "leaf0's uplink to spine" in english
+    chinese = ringside.run(*arguments, *options, "--lang", "zh", "--wide").stdout.split("\n- ")[0]
+    names = {"leaf", "spine", "send", "all", "episode", "counters", "XOFF"}
+    assert set(re.findall(r"[A-Za-z]{4,}", chinese)) <= names
+
+
+@pytest.mark.parametrize(("value", "said"), [("7", "episodes 0 to 0"), ("x", "a number"), ("-1", "a number")])
+def test_an_episode_that_is_not_there(ringside, tmp_path, value, said):
+    done = ringside.run("incast", many_to_one(2, 10).write(tmp_path), f"--episode={value}", code=2)
+    assert said in done.stderr and not done.stdout
