@@ -53,7 +53,7 @@ static void print_traffic(const rs_terminal *term, const rs_incast *incast, cons
 static void print_pauses(const rs_question *question, const rs_terminal *term, const rs_episode *episode)
 {
     const char *paused = rs_time_text(term->arena, episode->pause_ns);
-    print_line(term, "Pauses",
+    print_line(term, "Pause time",
                isnan(episode->pause_ns) ? RS_LABEL(term, "not modelled; see the notes")
                : episode->is_capped     ? RS_SAY(term, "at least %s for the sender that is paused longest", paused)
                                         : RS_SAY(term, "%s for the sender that is paused longest", paused));

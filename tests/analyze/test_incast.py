@@ -111,7 +111,7 @@ def test_flows_that_left_the_link_idle_are_uncertain(ringside, tmp_path):
 
 @pytest.mark.parametrize(("mb", "uncertain"), [(0.6, True), (10, False)])
 def test_an_overlap_within_the_clocks_error_is_uncertain(ringside, tmp_path, mb, uncertain):
-    job, rng = many_to_one(2, mb), random.Random(1)
+    job, rng = many_to_one(2, mb, barriers=0), random.Random(1)
     for number in range(40):
         job.collective("barrier", [0, 1, 2], 0, 5000 + number * 500, 100, lambda: rng.uniform(0, 60))
     episode = only(ringside.json("incast", job.write(tmp_path)))

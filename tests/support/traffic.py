@@ -6,17 +6,16 @@ from tests.support.kineto import Trace, call
 
 MB_PER_US = 0.025  # of a 200 Gb/s port
 STEP = 100_000
-BARRIERS = 6
 
 
 class Traffic:
     """Each step opens with barriers, which align the clocks. The first of them starts at time 0."""
 
-    def __init__(self, world, per_host=1, steps=1):
+    def __init__(self, world, per_host=1, steps=1, barriers=6):
         self.world, self.per_host, self.steps = world, per_host, steps
         self.groups = {"0": list(range(world))}
         self.kernels = defaultdict(list)
-        for number in range(BARRIERS):
+        for number in range(barriers):
             for rank in range(world):
                 self.kernels[rank].append((number * 100, 10, call("barrier", "0", 0)))
 
