@@ -129,6 +129,10 @@ LAYOUTS = {
         "n01/after": "Datetime: 2024-09-04 09:38:41.269221\n" + labelled("device {}", 100, 900),
         "n01/before": "Datetime: 2024-09-04 09:48:41.269221\n" + labelled("device {}", 130, 5),
     },
+    "one_date": {
+        "n01/before": f"{EPOCH}\n" + labelled("device {}", 100, 900),
+        "n01/after": labelled("device {}", 130, 5),
+    },
     "equal_dates": {
         "n01/before": "Datetime: 2024-09-04 09:38:41\n" + labelled("device {}", 100, 900),
         "n01/after": "Datetime: 2024-09-04 09:38:41\n" + labelled("device {}", 130, 5),
@@ -294,7 +298,7 @@ def test_text_in_both_languages(ringside, save):
     text = ringside.run("incast", folder, columns=200).stdout
     assert "Ports paused: 1 of 2. The worst is device 1 of n01, with 800 pause frames." in text
     assert text.index("paused by the switch; retransmits") < text.index("not paused; pauses the switch")
-    assert "check that ECN is on" in text
+    assert "check that ECN is on" in " ".join(text.split())
     chinese = ringside.run("incast", folder, "--lang", "zh", columns=200).stdout
     assert "被交换机反压；有重传" in chinese
     assert "ause" not in chinese

@@ -74,6 +74,19 @@ static bool is_one_host_each(const rs_counters *counters, const rs_card_places *
     return true;
 }
 
+static void enter_cards(directory *known, const rs_card_places *cards, const char *host_of_all)
+{
+    for (int32_t id = 0; (size_t)id < cards->count; id++) {
+        const char *names[] = {cards->at[id].names[0], cards->at[id].names[1], host_of_all};
+        for (size_t n = 0; n < RS_COUNT(names); n++) {
+            if (!names[n])
+                continue;
+            enter(known, names[n], RS_NO_RANK, id);
+            enter(known, names[n], cards->at[id].device, id);
+        }
+    }
+}
+
 static void explain_unplaced(const rs_port_series *series, const char *name, int32_t rank,
                              const rs_card_places *cards, rs_log *log)
 {
@@ -105,15 +118,13 @@ int32_t *rs_place_counters(const rs_counters *counters, const rs_card_places *ca
     int32_t *ranks = rs_alloc(counters->count, sizeof *ranks);
     directory known = {.keys.arena = &known.arena};
     rs_names told = {.arena = &known.arena};
-    const char *only_host =
-        counters->count && is_one_host_each(counters, cards) ? counters->at[0].host : NULL;
-    for (int32_t id = 0; counters->count && (size_t)id < cards->count; id++) {
-        const char *names[] = {cards->at[id].names[0], cards->at[id].names[1], only_host};
-        for (size_t n = 0; n < RS_COUNT(names); n++) {
-            if (!names[n])
-                continue;
-            enter(&known, names[n], RS_NO_RANK, id);
-            enter(&known, names[n], cards->at[id].device, id);
+    if (counters->count && cards->count) {
+        const rs_port_series *first = &counters->at[0];
+        enter_cards(&known, cards, NULL);
+        if (!known_name(&known, first) && is_one_host_each(counters, cards)) {
+            enter_cards(&known, cards, first->host);
+            rs_note(log, "counters_host_assumed", NULL,
+                    "the counters of host \"%s\" are taken for those of the job's only known host", first->host);
         }
     }
     for (size_t i = 0; i < counters->count; i++) {

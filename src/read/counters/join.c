@@ -35,13 +35,18 @@ static void name_hosts(rs_port_readings *readings)
     rs_arena_free(&arena);
 }
 
+static int by_port(const rs_port_reading *a, const rs_port_reading *b)
+{
+    int order = strverscmp(a->host, b->host);
+    order = order ? order : RS_ORDER(a->device, b->device);
+    return order ? order : strverscmp(a->interface ? a->interface : "", b->interface ? b->interface : "");
+}
+
 static int by_series(const void *first, const void *second, const void *unused)
 {
     (void)unused;
     const rs_port_reading *a = first, *b = second;
-    int order = strverscmp(a->host, b->host);
-    order = order ? order : RS_ORDER(a->device, b->device);
-    order = order ? order : strverscmp(a->interface ? a->interface : "", b->interface ? b->interface : "");
+    int order = by_port(a, b);
     return order ? order : RS_ORDER(b->is_dated, a->is_dated);
 }
 
@@ -163,8 +168,11 @@ void rs_join_readings(rs_port_readings *readings, rs_counters *counters)
     reporter r = {readings->log, {.arena = &arena}};
     name_hosts(readings);
     RS_SORT(readings->all, by_series, NULL);
-    const rs_port_reading *all = readings->all.at;
+    rs_port_reading *all = readings->all.at;
     for (size_t first = 0, end; first < readings->all.count; first = end) {
+        /* A port's one dated snapshot pairs with its undated ones. */
+        if (first + 1 < readings->all.count && !by_port(&all[first], &all[first + 1]))
+            all[first].is_dated = all[first + 1].is_dated;
         for (end = first + 1; end < readings->all.count && !by_series(&all[first], &all[end], NULL);)
             end++;
         RS_PUSH(*counters, series_of(&all[first], &all[end], &r));
