@@ -68,7 +68,12 @@ def unexplained_of(document):
         (series([FIRST]), series(), ["pauses_seen", "contradicted"], 0),
         (series([SECOND + 3]), series(), ["contradicted", "pauses_seen"], 0),
         (series([SECOND - 7]), series(), ["contradicted", "contradicted"], 10),
-        (series([FIRST, IDLE, IDLE + 9]), series(cnps=[FIRST, SECOND]), ["pauses_seen", "handled_by_ecn"], 20),
+        (
+            series([FIRST, IDLE, IDLE + 9]),
+            series(cnps=[FIRST, SECOND]),
+            ["pauses_seen", "handled_by_ecn"],
+            20,
+        ),
         (series([-9, 190], cnps=[IDLE]), series(), ["contradicted", "contradicted"], 0),
         (series(), series(times=range(-10, IDLE, 2)), ["contradicted", "unchecked"], 0),
         (series([SECOND]), series(times=[0]), ["unchecked", "pauses_seen"], 0),
@@ -156,7 +161,12 @@ def test_ports_are_placed_by_host_and_device(ask, tmp_path):
 def test_real_counters_beside_a_real_profile(ringside, data):
     document = ringside.json("incast", data / "ascend/pp2-dp2", "--counters", data / "counters/hccn")
     ports = document["counters"]["ports"]
-    assert {port["rank"]: port["device"] for port in ports if port["rank"] is not None} == {0: 0, 1: 1, 2: 4, 3: 5}
+    assert {port["rank"]: port["device"] for port in ports if port["rank"] is not None} == {
+        0: 0,
+        1: 1,
+        2: 4,
+        3: 5,
+    }
     assert {port["unexplained"] for port in ports} == {None}
     assert {"counters_host_assumed", "counters_of_another_time"} <= notes_of(document)
 
@@ -167,7 +177,11 @@ def test_the_profiles_own_samples_join_saved_ones(ringside, tmp_path):
     folder = rdma.write_job(tmp_path / "job", "db", 3, [rdma.many_to_one([1, 2], 0)], steps=3, skew=skew)
     for rank, path in enumerate(sorted(folder.glob("rank*/*/*.db"))):
         rows = [
-            (EPOCH + rank * skew + ms * rdma.MS, 40 + 9 * (rank == 1 and ms > 14), 3 * (rank == 2 and ms > 21))
+            (
+                EPOCH + rank * skew + ms * rdma.MS,
+                40 + 9 * (rank == 1 and ms > 14),
+                3 * (rank == 2 and ms > 21),
+            )
             for ms in range(30)
         ]
         with closing(sqlite3.connect(path)) as database, database:
@@ -180,7 +194,9 @@ def test_the_profiles_own_samples_join_saved_ones(ringside, tmp_path):
     (tmp_path / "hosts").write_text("a slots=1\nb slots=1\nc slots=1\n")
     save(tmp_path, "b/0.before", "mac_rx_pfc_pkt_num:38\n")
     save(tmp_path, "b/0.after", "mac_rx_pfc_pkt_num:50\n")
-    joined = ringside.json("incast", folder, "--topology", tmp_path / "hosts", "--counters", tmp_path / "saved")
+    joined = ringside.json(
+        "incast", folder, "--topology", tmp_path / "hosts", "--counters", tmp_path / "saved"
+    )
     assert checks_of(joined) == checks_of(document)
     ports = joined["counters"]["ports"]
     assert [(port["rank"], port["pauses_received"]) for port in ports] == [(1, 12), (2, 0), (0, 0)]

@@ -82,7 +82,9 @@ def test_real_snapshots_have_no_pause_counters(ringside, data):
     assert "do not tell" in document["verdict"]
 
 
-@pytest.mark.parametrize(("separator", "grouping", "encoding"), [(";", ".", "utf-8-sig"), ("\t", ",", "utf-16")])
+@pytest.mark.parametrize(
+    ("separator", "grouping", "encoding"), [(";", ".", "utf-8-sig"), ("\t", ",", "utf-16")]
+)
 def test_real_series_saved_again(read, data, separator, grouping, encoding):
     rows = real_rows(data, 0)
     table = [[name.upper() for name in rows[0]]] + [
@@ -194,7 +196,12 @@ def test_one_snapshot_is_a_total_since_boot(read):
 @pytest.mark.parametrize("dates", [("", ""), (f"{EPOCH - 10}\n", f"{EPOCH + 30}\n")])
 def test_snapshots_around_a_series_are_not_added_to_it(read, dates):
     inner = series((0, 110), (2, 130), (4, 150))
-    files = {"0.before": dates[0] + hccn(100), "0.after": dates[1] + hccn(300), "a.csv": inner, "b.csv": inner}
+    files = {
+        "0.before": dates[0] + hccn(100),
+        "0.after": dates[1] + hccn(300),
+        "a.csv": inner,
+        "b.csv": inner,
+    }
     port = only_port(read(files))
     assert (port["pauses_received"], port["samples"]) == (200, 5)
     assert port["per_second"] == (5 if dates[0] else 10)
@@ -262,7 +269,10 @@ def test_random_series_with_resets(read, unit):
 @pytest.mark.parametrize(
     ("text", "warning"),
     [
-        (series((0, 100_000_000_000), (1, "1.00001E+11"), (2, 100_000_000_009)), "line 3: a spreadsheet rounded"),
+        (
+            series((0, 100_000_000_000), (1, "1.00001E+11"), (2, 100_000_000_009)),
+            "line 3: a spreadsheet rounded",
+        ),
         (series((0, 1), (2, 10)) + "17000", "line 4: 1 fields"),
     ],
 )

@@ -124,7 +124,8 @@ int32_t *rs_place_counters(const rs_counters *counters, const rs_card_places *ca
         if (!known_name(&known, first) && is_one_host_each(counters, cards)) {
             enter_cards(&known, cards, first->host);
             rs_note(log, "counters_host_assumed", NULL,
-                    "the counters of host \"%s\" are taken for those of the job's only known host", first->host);
+                    "the counters of host \"%s\" are taken for those of the job's only known host",
+                    first->host);
         }
     }
     for (size_t i = 0; i < counters->count; i++) {
