@@ -20,7 +20,7 @@ rs_card_places rs_place_cards(const rs_cluster *cluster, const rs_layout *layout
     }
     for (size_t i = 0; cluster && i < cluster->ranks.count; i++) {
         const rs_rank *rank = &cluster->ranks.at[i];
-        while (cards.count <= (size_t)rank->id)
+        while (!cards.count || cards.count <= (size_t)rank->id)
             RS_PUSH(cards, (rs_card_place){.host = RS_NO_RANK, .device = RS_NO_RANK});
         rs_card_place *card = &cards.at[rank->id];
         card->names[card->names[0] != NULL] = rank->host_name;
