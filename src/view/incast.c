@@ -65,6 +65,22 @@ static void note_uplinks(rs_incast *incast)
                 most_flows, riskiest->cables, riskiest->name, chance * 100);
 }
 
+static void note_impossible_speed(rs_incast *incast)
+{
+    const double beyond_error = 1.25;
+    const rs_episode *fastest = NULL;
+    /* A burst that the buffer absorbs leaves its senders faster than the link takes it. */
+    RS_EACH (const rs_episode, episode, incast->episodes.all)
+        if (episode->grade >= RS_PFC_LIKELY && episode->carried > (fastest ? fastest->carried : beyond_error))
+            fastest = episode;
+    if (fastest)
+        rs_note(&incast->log, "faster_than_link", NULL,
+                "the flows of episode %td got through %.1f times as fast as their link's %.0f Gb/s allow, so it may "
+                "not be overloaded; check the speeds and the cabling in --topology or --port-speed",
+                fastest - incast->episodes.all.at, fastest->carried,
+                rs_hop_node(&incast->layout, fastest->hop)->bytes_per_ns * 8);
+}
+
 static void note_limits(rs_incast *incast)
 {
     const rs_episodes *episodes = &incast->episodes;
@@ -98,6 +114,7 @@ void rs_view_incast(const rs_question *question, const rs_matching *matching, rs
     rs_gather_ports(&incast->inputs->counters, cluster, matching, &incast->layout, &incast->log, &incast->ports);
     check_counters(incast);
     note_uplinks(incast);
+    note_impossible_speed(incast);
     note_limits(incast);
 }
 

@@ -70,6 +70,8 @@ def test_an_uplink_with_twice_its_load(ringside, tmp_path, one_group, case):
     assert episode["duration_us"] == pytest.approx(800)
     assert "uplinks_unchecked" not in notes_of(document)
 
+    narrow = ringside.json("incast", folder, "--topology", job.cables(tmp_path / "2.csv", 8, 2))
+    assert "faster_than_link" in notes_of(narrow) - notes_of(document)
     wide = ringside.json("incast", folder, "--topology", job.cables(tmp_path / "8.csv", 8, 8))
     assert not wide["episodes"] and wide["harmless_count"] == 3  # in both leaves and the spine
     unknown = ringside.json("incast", folder, "--topology", job.cables(tmp_path / "none.csv", 8))

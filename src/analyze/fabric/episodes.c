@@ -32,10 +32,26 @@ static void find_overloads(rs_grader *grader)
     rs_sweep_free(&sweep);
 }
 
-static int by_start(const void *a, const void *b, const void *context)
+/* Episodes are large, so each is moved only once. */
+static void order_by_start(rs_episodes *episodes)
 {
-    (void)context;
-    return RS_ORDER(((const rs_episode *)a)->start_ns, ((const rs_episode *)b)->start_ns);
+    size_t count = episodes->all.count;
+    struct {
+        int64_t start_ns;
+        size_t index;
+    } *order = rs_alloc(count, sizeof *order);
+    rs_episode *ordered = rs_resize(NULL, count, sizeof *ordered);
+    for (size_t i = 0; i < count; i++) {
+        order[i].start_ns = rs_whole(episodes->all.at[i].start_ns);
+        order[i].index = i;
+    }
+    rs_sort_by_key(order, count, sizeof *order);
+    for (size_t i = 0; i < count; i++)
+        ordered[i] = episodes->all.at[order[i].index];
+    free(episodes->all.at);
+    free(order);
+    episodes->all.at = ordered;
+    episodes->all.capacity = count;
 }
 
 /* A series is of one case at one hop, or of harmless overlaps of one case at one node. */
@@ -73,7 +89,7 @@ void rs_find_episodes(const rs_matching *matching, const rs_layout *layout, cons
     free(grader.call_bytes);
     RS_FREE(grader.chosen);
     RS_FREE(grader.ranks);
-    RS_SORT(episodes->all, by_start, NULL);
+    order_by_start(episodes);
     number_series(layout, episodes);
     episodes->sweep_seconds = rs_seconds_now() - started;
 

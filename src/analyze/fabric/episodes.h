@@ -36,6 +36,7 @@ typedef struct {
     double backlog_bytes;
     double ingress_bytes; /* the most backlog for each cable that fed it, which is what XOFF limits */
     double fill;          /* the share of the hop that the flows used, as observed */
+    double carried;       /* the same from their first start to their last end; over 1, the hop is faster */
     double pause_ns; /* of the sender that is paused longest; NaN where the model did not run */
     rs_rank_list senders, victims; /* the victims are those who receive the victim flows */
     const rs_episode_flow *flows; /* through the hop, and then the victims' */

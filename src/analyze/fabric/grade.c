@@ -114,6 +114,16 @@ static double observed_fill(const rs_grader *grader, const rs_overload *overload
     return bytes / (capacity * (overload->end_ns - overload->start_ns));
 }
 
+static double carried_share(const rs_grader *grader, double capacity)
+{
+    double bytes = 0, end_ns = -INFINITY;
+    RS_EACH (const uint32_t, index, grader->chosen) {
+        bytes += flow_at(grader, *index)->size_bytes;
+        end_ns = rs_greater(flow_at(grader, *index)->end_ns, end_ns);
+    }
+    return bytes / (capacity * (end_ns - flow_at(grader, grader->chosen.at[0])->start_ns));
+}
+
 rs_episode rs_episode_of_chosen(rs_grader *grader, uint32_t hop, bool at_card, double start_ns, double end_ns)
 {
     rs_episode_flow *flows = rs_arena_alloc(grader->arena, grader->chosen.count, sizeof *flows);
@@ -160,6 +170,7 @@ void rs_grade_overload(rs_grader *grader, uint32_t hop, const rs_overload *overl
     episode.grade = rs_grade_under(&episode, grader->episodes->settings.xoff_bytes);
     episode.pause_ns = episode.grade == RS_ABSORBED ? 0 : NAN;
     episode.fill = observed_fill(grader, overload, capacity);
+    episode.carried = carried_share(grader, capacity);
     episode.doubts = (queued_ns <= error_ns || !share_one_clock(grader) ? RS_DOUBT_CLOCKS : 0u) |
                      (episode.fill < least_fill ? RS_DOUBT_FILL : 0u);
     episode.uncertain = episode.doubts;

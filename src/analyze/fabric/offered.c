@@ -104,7 +104,7 @@ static void share_port(port *from, uint32_t card)
     send_until(from, INFINITY);
 }
 
-static size_t route_of(const rs_layout *layout, const rs_flow *flow, uint32_t hops[RS_MOST_HOPS])
+size_t rs_flow_route(const rs_layout *layout, const rs_flow *flow, uint32_t hops[RS_MOST_HOPS])
 {
     bool is_sound = isfinite(flow->start_ns) && isfinite(flow->size_bytes) && flow->size_bytes > 0;
     return is_sound ? rs_route(layout, flow->src, flow->dst, hops) : 0;
@@ -115,7 +115,7 @@ static void list_passages(rs_offered *offered)
     uint32_t hops[RS_MOST_HOPS];
     size_t *next = rs_alloc(offered->hop_count, sizeof *next), *first = offered->first_passage;
     RS_EACH (const rs_flow, flow, offered->flows->all)
-        for (size_t i = route_of(offered->layout, flow, hops); i--;)
+        for (size_t i = rs_flow_route(offered->layout, flow, hops); i--;)
             first[hops[i] + 1]++;
     for (uint32_t hop = 0; hop < offered->hop_count; hop++) {
         next[hop] = first[hop];
@@ -123,7 +123,7 @@ static void list_passages(rs_offered *offered)
     }
     offered->passages = rs_alloc(first[offered->hop_count], sizeof *offered->passages);
     for (uint32_t flow = 0; flow < offered->flows->all.count; flow++)
-        for (size_t i = route_of(offered->layout, &offered->flows->all.at[flow], hops); i--;)
+        for (size_t i = rs_flow_route(offered->layout, &offered->flows->all.at[flow], hops); i--;)
             offered->passages[next[hops[i]]++] = (rs_passage){flow, i ? hops[i - 1] : RS_NONE, 0};
     free(next);
 }

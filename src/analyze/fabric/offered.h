@@ -30,6 +30,8 @@ typedef struct {
 /* The layout and the flows must outlive it. */
 void rs_offer(const rs_layout *layout, const rs_flows *flows, rs_offered *offered);
 void rs_offered_free(rs_offered *offered);
+/* Its hops, of which it has none unless its start and size are sound. */
+size_t rs_flow_route(const rs_layout *layout, const rs_flow *flow, uint32_t hops[RS_MOST_HOPS]);
 double rs_offered_end(const rs_offered *offered, uint32_t flow);
 double rs_offered_bytes_after(const rs_offered *offered, uint32_t flow, double time_ns);
 /* Appends the flows that are offered to a hop at some time between the two. */

@@ -17,14 +17,15 @@ typedef struct {
 
 /* A flow, and the hop by which it leaves the node. */
 typedef struct {
-    int64_t flow;
-    uint32_t hop;
+    uint32_t flow, hop;
 } member;
+
+typedef RS_VEC(member) member_list; /* by start */
 
 typedef struct {
     rs_grader *grader;
     bool keeps, at_card;
-    RS_VEC(member) members; /* of the node in hand, by start */
+    member_list members; /* of the node in hand */
     RS_VEC(stretch) stretches;
     double *hop_bytes;
 } finder;
@@ -34,12 +35,20 @@ static const rs_flow *flow_of(const finder *f, size_t position)
     return &f->grader->flows->all.at[f->members.at[position].flow];
 }
 
-static void add_members(finder *f, uint32_t hop)
+/* For each node, the flows that pass it or, at a card, arrive. */
+static member_list *list_members(const rs_grader *grader)
 {
-    const rs_offered *offered = &f->grader->episodes->offered;
-    for (size_t i = offered->first_passage[hop]; i < offered->first_passage[hop + 1]; i++)
-        if (!f->grader->overloads[offered->passages[i].flow])
-            RS_PUSH(f->members, (member){offered->passages[i].flow, hop});
+    const rs_layout *layout = grader->layout;
+    member_list *lists = rs_alloc(layout->nodes.count, sizeof *lists);
+    uint32_t hops[RS_MOST_HOPS];
+    for (uint32_t flow = 0; flow < grader->flows->all.count; flow++) {
+        size_t count = grader->overloads[flow] ? 0 : rs_flow_route(layout, &grader->flows->all.at[flow], hops);
+        for (size_t i = 1; i < count; i++)
+            RS_PUSH(lists[rs_hop_source(layout, hops[i])], (member){flow, hops[i]});
+        if (count)
+            RS_PUSH(lists[hops[count - 1] / 2], (member){flow, hops[count - 1]});
+    }
+    return lists;
 }
 
 static void find_stretches(finder *f)
@@ -86,7 +95,7 @@ static void add_merged(finder *f, const stretch *first, const stretch *end)
         busy_ns += each->end_ns - each->start_ns;
         for (size_t i = each->first; i < each->first + each->count; i++) {
             uint32_t hop = f->members.at[i].hop;
-            RS_PUSH(grader->chosen, (uint32_t)f->members.at[i].flow);
+            RS_PUSH(grader->chosen, f->members.at[i].flow);
             f->hop_bytes[hop] += flow_of(f, i)->size_bytes;
             double needed_ns = f->hop_bytes[hop] / rs_hop_node(grader->layout, hop)->bytes_per_ns;
             busiest = needed_ns > longest_ns ? hop : busiest;
@@ -134,28 +143,20 @@ static void search_members(finder *f)
             end++;
         add_alike(f, f->stretches.at + first, f->stretches.at + end);
     }
-    f->members.count = 0;
 }
 
 void rs_find_overlaps(rs_grader *grader, bool keeps)
 {
-    const rs_layout *layout = grader->layout;
-    finder f = {grader, keeps, .at_card = true};
+    finder f = {.grader = grader, .keeps = keeps};
+    member_list *lists = list_members(grader);
     f.hop_bytes = rs_alloc(grader->episodes->offered.hop_count, sizeof *f.hop_bytes);
-    for (uint32_t card = 0; card < layout->card_count; card++) {
-        add_members(&f, rs_hop_down(card));
+    for (uint32_t node = 0; node < grader->layout->nodes.count; node++) {
+        f.members = lists[node];
+        f.at_card = node < grader->layout->card_count;
         search_members(&f);
+        RS_FREE(f.members);
     }
-    f.at_card = false;
-    for (uint32_t node = layout->card_count; node < layout->nodes.count; node++) {
-        add_members(&f, rs_hop_up(node));
-        for (uint32_t child = 0; child < layout->nodes.count; child++)
-            if (layout->nodes.at[child].parent == node)
-                add_members(&f, rs_hop_down(child));
-        RS_SORT_BY_KEY(f.members);
-        search_members(&f);
-    }
+    free(lists);
     free(f.hop_bytes);
-    RS_FREE(f.members);
     RS_FREE(f.stretches);
 }

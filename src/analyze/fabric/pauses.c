@@ -30,7 +30,7 @@ uint32_t rs_index_position(const rs_indexes *set, uint32_t index)
 
 static size_t route_of(const rs_offered *offered, uint32_t flow, uint32_t hops[RS_MOST_HOPS])
 {
-    return rs_route(offered->layout, offered->flows->all.at[flow].src, offered->flows->all.at[flow].dst, hops);
+    return rs_flow_route(offered->layout, &offered->flows->all.at[flow], hops);
 }
 
 /* A pause travels only upstream, so only flows on the hops before the episode's can be its victims. */
