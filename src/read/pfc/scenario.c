@@ -166,12 +166,13 @@ static bool read_flow(reader *in)
 static bool read_version(reader *in)
 {
     rs_str text;
-    uint64_t version;
-    return read_text(in, &text) && ((rs_unsigned_parse(text, &version) && version == FORMAT_VERSION) ||
-                                    REFUSE(in,
-                                           "this scenario has version %.*s and this ringside reads version "
-                                           "%d. Correct it, or use a newer ringside",
-                                           RS_SHOW(text), FORMAT_VERSION));
+    int64_t thousandths;
+    return read_text(in, &text) &&
+           ((rs_decimal_parse(text, 3, &thousandths) && thousandths == FORMAT_VERSION * INT64_C(1000)) ||
+            REFUSE(in,
+                   "this scenario has version %.*s and this ringside reads version "
+                   "%d. Correct it, or use a newer ringside",
+                   RS_SHOW(text), FORMAT_VERSION));
 }
 
 static bool read_pfc_switch(reader *in)
