@@ -49,7 +49,9 @@ def flows_of(ringside, folder, *options):
     ],
 )
 def test_even_collectives_overload_nothing(ringside, tmp_path, collective, hosts, count, megabytes):
-    write_kineto(tmp_path, hosts, lambda rank: [(1000 + 50 * rank, 5000 - 50 * rank, call(collective, "0", 6 * MB))])
+    write_kineto(
+        tmp_path, hosts, lambda rank: [(1000 + 50 * rank, 5000 - 50 * rank, call(collective, "0", 6 * MB))]
+    )
     flows, episodes = flows_of(ringside, tmp_path)
     assert (flows["modelled"], flows["measured"], episodes) == (count, 0, [])
     assert flows["bytes"] == pytest.approx(megabytes * MB, rel=1e-5)
@@ -63,23 +65,36 @@ def test_a_large_all_to_all_keeps_its_bytes_in_a_bounded_number_of_flows(ringsid
 
 
 def test_a_gather_overloads_the_member_that_ends_last(ringside, tmp_path):
-    write_kineto(tmp_path, range(4), lambda rank: [(1000, 2400 + 20 * (rank == 2), call("gather", "0", 5 * MB))])
+    write_kineto(
+        tmp_path, range(4), lambda rank: [(1000, 2400 + 20 * (rank == 2), call("gather", "0", 5 * MB))]
+    )
     (episode,) = flows_of(ringside, tmp_path)[1]
     assert (episode["target"], episode["senders"], episode["quality"]) == (2, [0, 1, 3], "modelled")
     assert episode["load"] == pytest.approx(3)
 
 
 @pytest.mark.parametrize(("second_send", "senders"), [(60_000, []), (50_000, [[1, 2]])])
-def test_receives_that_wait_together_count_only_when_their_transfers_meet(ringside, tmp_path, second_send, senders):
+def test_receives_that_wait_together_count_only_when_their_transfers_meet(
+    ringside, tmp_path, second_send, senders
+):
     sends = {1: 50_000, 2: second_send}
 
     def calls_of(rank):
         if rank:
             return [(sends[rank], 1600, call("send", "0", 5 * MB, **{"Dst Rank": 0}))]
-        return [(src, at + 1600 - src, call("recv", "0", 5 * MB, **{"Src Rank": src})) for src, at in sends.items()]
+        return [
+            (src, at + 1600 - src, call("recv", "0", 5 * MB, **{"Src Rank": src}))
+            for src, at in sends.items()
+        ]
 
-    flows, episodes = flows_of(ringside, write_kineto(tmp_path, range(3), lambda r: [
-        (start + 100, duration, args) for start, duration, args in calls_of(r)]))
+    flows, episodes = flows_of(
+        ringside,
+        write_kineto(
+            tmp_path,
+            range(3),
+            lambda r: [(start + 100, duration, args) for start, duration, args in calls_of(r)],
+        ),
+    )
     assert (flows["count"], flows["bytes"]) == (2, 40 * MB)
     assert [episode["senders"] for episode in episodes] == senders
 
@@ -102,7 +117,9 @@ def test_every_ascend_form_gives_the_same_flows(ringside, tmp_path, form):
 def write_operation(folder, world, files, tasks_of=lambda _: [], host_of=lambda rank: rank):
     for rank in range(world):
         work = [Work("MatMul", 1, 0, MS), Work("allReduce", 1, MS, 9 * MS, group="dp", tasks=tasks_of(rank))]
-        capture = Capture(rank, {1: (0, 10 * MS)}, work, {"dp": ("dp", list(range(world)))}, host=host_of(rank))
+        capture = Capture(
+            rank, {1: (0, 10 * MS)}, work, {"dp": ("dp", list(range(world)))}, host=host_of(rank)
+        )
         capture.write(folder / f"rank{rank}", "metadata", *files)
     return folder
 
@@ -133,10 +150,16 @@ def test_hccs_between_hosts_reaches_no_switch(ringside, tmp_path, files):
     ],
 )
 @pytest.mark.parametrize("form", ["trace", "db"])
-def test_the_recorded_algorithm_is_followed(ringside, tmp_path, form, algorithm, world, count, buffers, assumed):
+def test_the_recorded_algorithm_is_followed(
+    ringside, tmp_path, form, algorithm, world, count, buffers, assumed
+):
     write_operation(tmp_path, world, [form])
     for path in tmp_path.glob("*/*/trace_view.json"):
-        path.write_text(path.read_text().replace('"count": 512', f'"count": {8 * MB}, "alg_type": {json.dumps(algorithm)}'))
+        path.write_text(
+            path.read_text().replace(
+                '"count": 512', f'"count": {8 * MB}, "alg_type": {json.dumps(algorithm)}'
+            )
+        )
     for path in tmp_path.glob("*/*/*.db"):
         run_sql(
             path,

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.programs import blamed, warnings_of
-from tests.support.rdma import FORMS, MS, many_to_one, ring, write_job
+from tests.support.rdma import FORMS, MS, PORT_BYTES, many_to_one, ring, write_job
 
 SENDERS = [2, 3, 4, 5]
 
@@ -14,8 +14,10 @@ def test_four_senders_to_one_card_lose_three_quarters_of_their_time(ringside, tm
     analysis = ringside.json("analyze", tmp_path)
     assert blamed(analysis) == [("incast", SENDERS)]
     finding = analysis["findings"][0]
-    assert finding["gain_us"] == pytest.approx(3000, rel=0.01) and finding["gain_is_ceiling"]
-    assert "ceiling" in finding["gain_text"] and "rank 0" in finding["advice"]
+    assert finding["gain_us"] == pytest.approx(3000, rel=0.01)
+    assert finding["gain_is_ceiling"]
+    assert "ceiling" in finding["gain_text"]
+    assert "rank 0" in finding["advice"]
     assert finding["confidence"] == ("medium" if form == "matrix" else "high")
     overload, delay = finding["evidence"][:2]
     assert (overload["case"], overload["dst"], overload["ranks"]) == ("npu_incast", 0, SENDERS)
@@ -39,6 +41,14 @@ def test_time_beyond_what_the_overload_explains_is_the_links(ringside, tmp_path)
 def test_a_slow_ring_is_no_incast(ringside, tmp_path):
     write_job(tmp_path, "trace", 8, [ring(8, slow=[2, 3], factor=4)])
     assert blamed(ringside.json("analyze", tmp_path)) == [("slow_link", [3])]
+
+
+def test_modelled_flows_lose_no_time_where_their_links_were_fast(ringside, tmp_path):
+    kind, group, transfers = many_to_one([2, 3], 0, time=MS)
+    long_one = {(6, 7): (3 * PORT_BYTES // 2, 3 * MS // 2)}
+    write_job(tmp_path, "matrix", 8, [ring(8), (kind, group, transfers | long_one)])
+    assert ringside.json("incast", tmp_path)["episodes"]
+    assert blamed(ringside.json("analyze", tmp_path)) == []
 
 
 def test_only_the_traces_of_slowed_senders_are_read(ringside, tmp_path):

@@ -1,4 +1,4 @@
-"""Made-up Ascend jobs with one rank on each host, whose RDMA traffic is given by hand. Times are nanoseconds."""
+"""Made-up Ascend jobs with one rank on each host, and given RDMA traffic. Times are nanoseconds."""
 
 from tests.support.ascend import Capture, Task, Work
 

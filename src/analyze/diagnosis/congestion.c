@@ -3,6 +3,9 @@
 #include "analyze/fabric/flows_model.h"
 #include "base/sort.h"
 
+/* How far below its nominal rate a sound port may stay. */
+static const double most_stretch = 1.3;
+
 static uint32_t instance_of(const rs_matching *matching, const rs_flow *flow)
 {
     const rs_call *call = &matching->calls.at[flow->call];
@@ -19,7 +22,7 @@ static uint32_t instance_of(const rs_matching *matching, const rs_flow *flow)
 static double delay_of(const rs_congestion *c, const rs_episode *episode, const rs_episode_flow *part,
                        double carried_bytes_per_ns)
 {
-    const double most_stretch = 1.3, tolerance = 1.25, least_share = 0.02;
+    const double tolerance = 1.25, least_share = 0.02;
     const rs_flow *flow = &c->flows.all.at[part->flow];
     double stretch =
         rs_clamp(c->layout.nodes.at[flow->src].bytes_per_ns / carried_bytes_per_ns, 1, most_stretch);
@@ -90,34 +93,64 @@ static rs_held_link *link_at(const rs_congestion *c, const rs_link *link, uint32
     return number == RS_NO_NAME ? NULL : &c->links.at[number];
 }
 
+static rs_held_link *link_of(rs_congestion *c, const rs_held_flow *held)
+{
+    const rs_flow *flow = &c->flows.all.at[held->flow];
+    const rs_call *call = &c->matching->calls.at[flow->call];
+    uint32_t key[] = {(uint32_t)flow->src, (uint32_t)flow->dst, call->step, call->group},
+             number = rs_names_add(&c->link_keys, RS_KEY(key));
+    if (number >= c->links.count)
+        RS_PUSH(c->links, (rs_held_link){0});
+    return &c->links.at[number];
+}
+
 static void delay_links(rs_congestion *c)
 {
     const rs_cluster *cluster = c->matching->cluster;
-    RS_EACH (const rs_held_flow, held, c->held) {
-        const rs_flow *flow = &c->flows.all.at[held->flow];
-        const rs_call *call = &c->matching->calls.at[flow->call];
-        uint32_t key[] = {(uint32_t)flow->src, (uint32_t)flow->dst, call->step, call->group},
-                 number = rs_names_add(&c->link_keys, RS_KEY(key));
-        if (number >= c->links.count)
-            RS_PUSH(c->links, (rs_held_link){0});
-        c->links.at[number].delay_ns += held->delay_ns;
-    }
+    RS_EACH (const rs_held_flow, held, c->held)
+        link_of(c, held)->delay_ns += held->delay_ns;
     RS_EACH (const rs_rank, rank, cluster->ranks) {
         RS_EACH (const rs_link, link, rank->links) {
             const rs_membership *membership = rs_rank_group(rank, link->group_id);
             rs_held_link *held =
                 membership ? link_at(c, link, rs_step_index(cluster, link->step), membership->group) : NULL;
-            if (held && link->time_ns > 0)
+            if (held && link->time_ns > 0 && link->size_bytes > 0) {
                 held->time_ns += (double)link->time_ns;
+                held->size_bytes += (double)link->size_bytes;
+            }
         }
     }
+}
+
+/* A modelled flow fills its operation's transfer, also where it was through early. Its link's time tells. */
+static void check_against_links(rs_congestion *c, double carried_bytes_per_ns)
+{
+    const double far_slower = 1.15;
+    size_t kept = 0;
+    RS_EACH (rs_held_flow, held, c->held) {
+        const rs_held_link *link = link_of(c, held);
+        double speed = fmax(carried_bytes_per_ns,
+                            c->layout.nodes.at[c->flows.all.at[held->flow].src].bytes_per_ns / most_stretch);
+        double least_ns = link->size_bytes / speed;
+        if (!c->flows.all.at[held->flow].measured && link->time_ns > 0)
+            held->delay_ns *= link->time_ns > far_slower * least_ns
+                                  ? fmin((link->time_ns - least_ns) / link->delay_ns, 1)
+                                  : 0;
+        if (held->delay_ns > 0)
+            c->held.at[kept++] = *held;
+    }
+    c->held.count = kept;
+    RS_EACH (rs_held_link, link, c->links)
+        link->delay_ns = 0;
+    RS_EACH (const rs_held_flow, held, c->held)
+        link_of(c, held)->delay_ns += held->delay_ns;
 }
 
 /* The profiler lists a link once for each kind of operation, and those share the delay. */
 double rs_link_delay_ns(const rs_congestion *congestion, const rs_link *link, uint32_t step, uint32_t group)
 {
     const rs_held_link *held = link_at(congestion, link, step, group);
-    return held ? (double)link->time_ns * fmin(held->delay_ns / held->time_ns, 1) : 0;
+    return held && held->time_ns > 0 ? (double)link->time_ns * fmin(held->delay_ns / held->time_ns, 1) : 0;
 }
 
 void rs_find_congestion(const rs_matching *matching, const rs_fabric_inputs *inputs, rs_arena *arena,
@@ -136,8 +169,9 @@ void rs_find_congestion(const rs_matching *matching, const rs_fabric_inputs *inp
     hold_flows(congestion, carried_bytes_per_ns);
     if (!congestion->held.count)
         return;
-    delay_instances(congestion);
     delay_links(congestion);
+    check_against_links(congestion, carried_bytes_per_ns);
+    delay_instances(congestion);
 }
 
 void rs_congestion_free(rs_congestion *congestion)

@@ -11,7 +11,8 @@ typedef struct {
 } rs_held_flow;
 
 typedef struct {
-    double delay_ns, time_ns;
+    double delay_ns;
+    double time_ns, size_bytes; /* by the link matrix; 0 without one */
 } rs_held_link;
 
 typedef struct {

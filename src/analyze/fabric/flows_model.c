@@ -226,7 +226,8 @@ static bool model_by_matrix(model *m, const rs_call *call, const rs_pattern *pat
 {
     double before = 0, after = 0;
     if (!(sent_by(m, call) > 0) || !rs_recorded_sends(&m->volumes, index_of(m, call), &m->sends) ||
-        (m->sends.count > 1 && pattern->seating->islands && !pattern->seating->per_island))
+        ((m->sends.count > 1 || pattern->kind == RS_COMM_ALL_TO_ALL) && pattern->seating->islands &&
+         !pattern->seating->per_island))
         return false;
     if (pattern->kind != RS_COMM_OTHER)
         rs_inner_levels(pattern, &before, &after);
