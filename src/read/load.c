@@ -147,7 +147,7 @@ static void add_tasks(rs_request request, rs_parts parts, rs_ranks wanted, const
     rs_log again_log = {0};
     request.parts = parts;
     request.only_ranks = &wanted;
-    if (wanted.count)
+    if (wanted.count && found->captures.at)
         read_ranks(&request, found, &again, &again_log);
     RS_EACH (rs_rank, rank, again.ranks) {
         rs_rank *own = rs_cluster_rank(cluster, rank->id);

@@ -8,7 +8,7 @@ static int32_t receiver_of(const rs_matching *matching, const rs_call *call, con
 {
     const rs_group *group = rs_group_at(matching, call->group);
     int32_t count = group && group->members.count >= group->least_size ? group->members.count : 0;
-    if (payload->src < count && payload->dst < count &&
+    if (count && payload->src < count && payload->dst < count &&
         rs_rank_list_at(&group->members, payload->src) == rs_card_of(matching, call))
         return rs_rank_list_at(&group->members, payload->dst);
     const rs_call *partner = rs_partner_of(matching, rs_instance_of(matching, call), call);
