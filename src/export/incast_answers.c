@@ -7,7 +7,7 @@
 
 /* The page asks for MOST_LISTED episodes. Each list walks all flows, so the number of steps is limited too.
  */
-enum { MOST_BYTES = 3000000, MOST_LISTED = 500, MOST_DETAILS = 100, MOST_STEPS = 32 };
+enum { MOST_BYTES = 4000000, MOST_LISTED = 500, MOST_DETAILS = 100, MOST_STEPS = 32 };
 
 typedef struct {
     const rs_report *report;
@@ -82,8 +82,8 @@ static void offer_details(offering *o)
         if (!is_wanted && wanted.count < MOST_DETAILS)
             RS_PUSH(wanted, *episode);
     }
-    /* Half of the room stays for the other lists. */
-    size_t reserved_bytes = o->room_bytes / 2;
+    /* Some room stays for the other lists. */
+    size_t reserved_bytes = o->room_bytes / 3;
     RS_EACH (const rs_episode *const, episode, wanted)
         if (!offer(o, (subject){.episode = *episode}) || o->room_bytes < reserved_bytes)
             break;
