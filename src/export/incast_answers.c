@@ -7,7 +7,7 @@
 
 /* The page asks for MOST_LISTED episodes. Each list walks all flows, so the number of steps is limited too.
  */
-enum { MOST_BYTES = 4000000, MOST_LISTED = 500, MOST_DETAILS = 100, MOST_STEPS = 32 };
+enum { MOST_BYTES = 4000000, MOST_LISTED = 200, MOST_DETAILS = 100, MOST_STEPS = 32 };
 
 typedef struct {
     const rs_report *report;

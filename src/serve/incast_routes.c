@@ -11,12 +11,21 @@ static bool read_top(const rs_parameters *parameters, size_t *top, rs_error *err
     return true;
 }
 
+/* `none` stands for an id that no series has, and so asks for the series without their episodes. */
+static bool read_series(const rs_parameters *parameters, int64_t *series, rs_error *err)
+{
+    const char *text = rs_parameter(parameters, "series");
+    if (!text || strcmp(text, "none") != 0)
+        return rs_number_parameter(parameters, "series", INT32_MAX, series, err);
+    *series = RS_NONE - 1;
+    return true;
+}
+
 bool rs_route_incast(rs_exchange *x, rs_error *err)
 {
     int64_t all = false, series = RS_NONE;
     if (!rs_number_parameter(x->parameters, "all", 1, &all, err) ||
-        !rs_number_parameter(x->parameters, "series", INT32_MAX, &series, err) ||
-        !read_top(x->parameters, &x->question.top, err) ||
+        !read_series(x->parameters, &series, err) || !read_top(x->parameters, &x->question.top, err) ||
         !rs_ranks_parameter(x->parameters, &x->question, err))
         return false;
     rs_incast_series_json(&x->question, rs_scene_incast(x->scene), all, (uint32_t)series, x->body);

@@ -35,6 +35,8 @@ def test_the_routes_answer_as_the_command_does(ringside, serve, rings):
     series = answer["series"][-1]
     own = [episode for episode in answer["episodes"] if episode["series"] == series["id"]]
     assert server.ask("incast", series=series["id"])["episodes"] == own != answer["episodes"]
+    bare = server.ask("incast", series="none", top="all")
+    assert (bare["episodes"], bare["series"]) == ([], answer["series"])
     detail = server.ask("incast/episode", id=series["worst"])["episode"]
     assert detail == ringside.json("incast", *rings, "--episode", series["worst"])["episode"]
 
@@ -48,21 +50,20 @@ def test_wrong_questions_name_their_parameter(serve, rings):
     assert "no episode 99999" in server.ask("incast/episode", status=400, id=99999)["error"]
 
 
-def test_a_damaged_file_is_named_on_the_page_and_once_in_the_terminal(serve, rings, tmp_path):
-    (tmp_path / "counters").mkdir()
-    damaged = tmp_path / "counters" / "npu_0_details.csv"
-    damaged.write_text("timestamp,mac_rx_pfc_pkt_num\n1700000000,5\n1700000001,many\n1700000002,9\n")
-    server = serve(*rings, "--counters", damaged.parent)
-    warning = next(each for each in server.ask("info")["warnings"] if each["path"] == str(damaged))
-    assert server.stop().count(warning["message"]) == 1
+def test_a_useless_file_is_named_on_the_page_and_once_in_the_terminal(serve, rings, tmp_path):
+    blocks = tmp_path / "topology.conf"
+    blocks.write_text("BlockName=b1 Nodes=n[0-2]\n")
+    server = serve(*rings, "--topology", blocks)
+    assert str(blocks) in warnings_of(server.ask("info"))
+    assert server.stop().count("it places no card") == 1
 
 
 def test_a_report_holds_the_servers_answers_about_the_network(ringside, serve, rings, tmp_path):
     answers, server = answers_of(ringside, rings[0], tmp_path / "report.html", *rings[1:]), serve(*rings)
-    episodes = answers["incast?step=all&all=0&top=500&lang=en"]["episodes"]
+    episodes = answers["incast?step=all&all=0&top=200&lang=en"]["episodes"]
     assert {episode["grade"] for episode in episodes} == {"pfc_likely"}
     assert {f"incast/episode?id={episode['id']}&lang=zh" for episode in episodes} < set(answers)
-    assert "incast?step=2&all=1&top=500&lang=zh" in answers
+    assert "incast?step=2&all=1&top=200&lang=zh" in answers
     for key in (key for key in answers if key.startswith("incast")):
         assert answers[key] == json.loads(server.send(f"/api/v1/{key}").body), key
 
@@ -72,6 +73,6 @@ def test_a_report_of_many_episodes_keeps_the_worst(shared_job, tmp_path):
     answers = answers_of(Ringside(BUILDS["release"].ringside), job, tmp_path / "r.html", "--topology", cables)
     saved = {key: answer for key, answer in answers.items() if key.startswith("incast")}
     assert len(json.dumps(saved, separators=(",", ":"), ensure_ascii=False).encode()) < 4_000_000
-    kept = [f"incast/episode?id={each['worst']}&lang=en" in saved for each in answers["incast?step=all&all=0&top=500&lang=en"]["series"]]
+    kept = [f"incast/episode?id={each['worst']}&lang=en" in saved for each in answers["incast?step=all&all=0&top=200&lang=en"]["series"]]
     assert kept == sorted(kept, reverse=True)
     assert (kept[0], kept[-1]) == (True, False)

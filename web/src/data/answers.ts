@@ -78,6 +78,8 @@ export interface Evidence {
   readonly reference_us?: Figure;
   readonly measured_gb_per_s?: Figure;
   readonly reference_gb_per_s?: Figure;
+  /** Over the capacity. */
+  readonly load?: Figure;
 }
 
 export interface Finding {
@@ -87,6 +89,7 @@ export interface Finding {
   readonly gain_us: Figure;
   readonly gain_share: Figure;
   readonly gain_is_rough: boolean;
+  readonly gain_is_ceiling: boolean;
   readonly gain_text: string;
   readonly steps: readonly number[] | null;
   readonly confidence: "low" | "medium" | "high";

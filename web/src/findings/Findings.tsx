@@ -13,20 +13,25 @@ const COLOUR_OF_EVIDENCE: Readonly<Record<string, string>> = {
   transfer: "--communication",
   wait: "--communication",
   victims: "--communication",
+  overload: "--alarm",
+  delay: "--communication",
 };
 
 function figuresOf(evidence: Evidence): readonly [number, number] {
+  if (evidence.load != null) return [evidence.load, 1];
   return [
     evidence.measured_us ?? evidence.measured_gb_per_s ?? 0,
     evidence.reference_us ?? evidence.reference_gb_per_s ?? 0,
   ];
 }
 
+const unitOf = (kind: string) => (kind === "link" || kind === "overload" ? kind : "time");
+
 /** Each figure against its reference. All bars of a finding that measure the same share one scale. */
 function EvidenceChart({ evidence }: { readonly evidence: readonly Evidence[] }) {
   const t = useTranslate();
   const longest = (kind: string) =>
-    Math.max(...evidence.filter((each) => (each.kind === "link") === (kind === "link")).flatMap(figuresOf));
+    Math.max(...evidence.filter((each) => unitOf(each.kind) === unitOf(kind)).flatMap(figuresOf));
   return (
     <ul class="evidence" aria-label={t("Evidence")}>
       {evidence.map((each) => {
@@ -58,7 +63,8 @@ interface FindingCardProps {
 
 function FindingCard({ finding, number, selected, onSelect, go }: FindingCardProps) {
   const t = useTranslate();
-  const isQualified = finding.gain_us === null || finding.gain_is_rough || finding.steps !== null;
+  const isQualified =
+    finding.gain_us === null || finding.gain_is_rough || finding.gain_is_ceiling || finding.steps !== null;
   return (
     <li class={selected ? "finding selected" : "finding"}>
       <button

@@ -22,11 +22,7 @@ function Shortened({ rows, total }: Pick<TableProps<unknown>, "rows" | "total">)
   if (rows.length >= total) return null;
   return (
     <p class="hint">
-      {t(
-        "The worst {0} of {1}. Choose a step for more; ringside incast lists all.",
-        whole(rows.length),
-        whole(total),
-      )}
+      {t("The worst {0} of {1}. ringside incast lists all.", whole(rows.length), whole(total))}
     </p>
   );
 }

@@ -102,15 +102,16 @@ function Folded<T extends Branch | Host>({ parts, allCards, wording, children }:
   const t = useTranslate();
   const [isOpen, setOpen] = useState(false);
   const shown = inSight(parts, allCards);
-  const hotCount = (some: readonly T[]) => some.filter(({ heat }) => heat).length;
-  const [hidden, hot] = [parts.length - shown.length, hotCount(parts) - hotCount(shown)];
+  const hidden = parts.filter((part) => !shown.includes(part));
+  const hot = hidden.filter(({ heat }) => heat).length;
+  const areQuiet = !hot && !hidden.some(({ isInvolved }) => isInvolved);
   return (
     <>
       {(isOpen ? parts : shown).map(children)}
-      {hidden > 0 && (
+      {hidden.length > 0 && (
         <li key="fold" class="fold">
           <button type="button" class="chip" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
-            {isOpen ? t("Collapse") : t(wording[hot ? 1 : 0], whole(hidden), whole(hot))}
+            {isOpen ? t("Collapse") : t(wording[areQuiet ? 0 : 1], whole(hidden.length), whole(hot))}
           </button>
         </li>
       )}
@@ -215,7 +216,7 @@ export function FabricMap({ incast: { topology, hops: hot }, episode, chosenHop,
       {topology.unplaced.length > 0 && (
         <p class="problem">{t("No file places ranks {0}.", rankList(topology.unplaced, 80))}</p>
       )}
-      <ul class={topology.assumed ? "fabric assumed" : "fabric"} tabIndex={-1}>
+      <ul class={topology.assumed ? "fabric assumed" : "fabric"}>
         {tops.map((top) => (
           <SwitchRow key={top.key} branch={top} drawing={drawing} />
         ))}

@@ -1,5 +1,4 @@
 /** The Network view: which links get more than they can carry, when, from whom, and what the switch does then. */
-import { useMemo } from "preact/hooks";
 import type { Info } from "../data/answers";
 import type { Episode, Incast, OneEpisode, Series } from "../data/network";
 import { type Go, numberOf, type Place } from "../data/place";
@@ -17,7 +16,7 @@ import { PortTable } from "./PortTable";
 import { sizeText } from "./words";
 
 /** export/incast_answers.c saves its answers under this number. */
-const MOST_EPISODES = 500;
+const MOST_EPISODES = 200;
 const NO_CHOICE = { series: "", episode: "" } as const;
 
 interface NetworkViewProps {
@@ -54,6 +53,14 @@ function Verdict({ incast: { verdict, flows } }: { readonly incast: Incast }) {
   );
 }
 
+/** Those of one link may not be among the worst, so the server is asked for all. Also says whether that is under way. */
+function useSeries(incast: Incast, hop: number | null, query: Query): readonly [readonly Series[], boolean] {
+  const lacksSome = hop !== null && incast.series.length < incast.series_count && !isReport;
+  const all = useAnswer<Incast>(lacksSome ? keyOf("incast", { ...query, top: "all", series: "none" }) : null);
+  const { series } = all.data && !all.loading ? all.data : incast;
+  return [series.filter((each) => hop === null || each.hop === hop), all.loading];
+}
+
 /** Where a series' episodes are not all among the worst, the server is asked for them. */
 function useEpisodes(incast: Incast, series: Series | undefined, query: Query): readonly Episode[] {
   const ofSeries = ({ episodes }: Incast) => episodes.filter((each) => each.series === series?.id);
@@ -66,14 +73,12 @@ function useEpisodes(incast: Incast, series: Series | undefined, query: Query): 
 function Panels({ incast, language, place, go }: NetworkViewProps & { readonly incast: Incast }) {
   const t = useTranslate();
   const hop = numberOf(place.hop);
-  const listed = useMemo(
-    () => incast.series.filter((each) => hop === null || each.hop === hop),
-    [incast, hop],
-  );
+  const query = queryOf(place, language);
+  const [listed, isListing] = useSeries(incast, hop, query);
   const seriesId =
     numberOf(place.series) ?? incast.episodes.find(({ id }) => id === numberOf(place.episode))?.series;
   const series = listed.find(({ id }) => id === seriesId) ?? listed[0];
-  const episodes = useEpisodes(incast, series, queryOf(place, language));
+  const episodes = useEpisodes(incast, series, query);
   const id = numberOf(place.episode) ?? series?.worst;
   const detail = useAnswer<OneEpisode>(
     id === undefined ? null : keyOf("incast/episode", { id, lang: language }),
@@ -86,7 +91,9 @@ function Panels({ incast, language, place, go }: NetworkViewProps & { readonly i
       {incast.flows.count > 0 && (
         <FabricMap incast={incast} episode={episode} chosenHop={hop} onHop={chooseHop} />
       )}
-      {hop !== null && !series && <p class="state">{t("No episode of that link is listed here.")}</p>}
+      {hop !== null && !series && !isListing && (
+        <p class="state">{t("No episode of that link is listed here.")}</p>
+      )}
       {series && (
         <div class="series-and-episodes">
           <SeriesTable

@@ -52,8 +52,8 @@ export const NETWORK_CHINESE = {
   "Groups|of an episode": "通信域",
   "Crowded Links": "拥挤的链路",
   "Episodes There": "该处的事件",
-  "The worst {0} of {1}. Choose a step for more; ringside incast lists all.":
-    "最严重的 {0} 项，共 {1} 项。选择迭代可查看更多；ringside incast 可列出全部。",
+  "The worst {0} of {1}. ringside incast lists all.":
+    "最严重的 {0} 项，共 {1} 项。ringside incast 可列出全部。",
   Grade: "等级",
   Place: "位置",
   Load: "负载",
