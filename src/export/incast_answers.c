@@ -8,6 +8,8 @@
 /* The page asks for MOST_LISTED episodes. Each list walks all flows, so the number of steps is limited too.
  */
 enum { MOST_BYTES = 4000000, MOST_LISTED = 200, MOST_DETAILS = 100, MOST_STEPS = 32 };
+/* Each list repeats the topology, which without an overload is not worth crowding out the Summary's steps. */
+enum { MOST_QUIET_BYTES = 500000 };
 
 typedef struct {
     const rs_report *report;
@@ -71,6 +73,8 @@ static void offer_details(offering *o)
     rs_arena arena = {0};
     rs_incast_list list;
     rs_list_episodes(&(rs_question){.cluster = o->report->cluster, .arena = &arena}, &o->incast, true, &list);
+    if (!list.overload_count && o->room_bytes > MOST_QUIET_BYTES)
+        o->room_bytes = MOST_QUIET_BYTES;
     rs_episode_refs wanted = {0};
     for (size_t i = 0; i < list.series.count && i < MOST_DETAILS; i++)
         RS_PUSH(wanted, list.series.at[i].worst);
