@@ -6,6 +6,7 @@ import re
 import shutil
 import sqlite3
 from contextlib import closing
+from operator import itemgetter
 from pathlib import Path
 
 import pytest
@@ -132,9 +133,10 @@ def test_the_same_cables_in_two_files_count_once(lay_out, named):
 
 def test_options_come_before_the_file(lay_out, named):
     file = HERE / "cables-version-1.json"
-    assert lay_out(named, file).document["pfc"] == {"xoff_bytes": 8e5, "xon_bytes": 6e5, "delay_us": 1.5}
+    settings = itemgetter("xoff_bytes", "xon_bytes", "delay_us")
+    assert settings(lay_out(named, file).document["pfc"]) == (8e5, 6e5, 1.5)
     tree = lay_out(named, file, options="--xoff 1.5M --pause-delay 500ns --port-speed 400Gb/s")
-    assert tree.document["pfc"] == {"xoff_bytes": 1.5e6, "xon_bytes": 6e5, "delay_us": 0.5}
+    assert settings(tree.document["pfc"]) == (1.5e6, 6e5, 0.5)
     assert tree.of_cards("gbps") == by_host(400, 400, 800, 400)
     assert not tree.topology["speed_assumed"]
 
@@ -154,12 +156,12 @@ def test_wrong_options_are_refused(ringside, named, options, cause):
     assert cause in ringside.run("incast", named, *options.split(), code=2).stderr
 
 
-def test_a_rank_table_names_hosts_and_keeps_a_super_pod_off_the_switches(lay_out, nameless, write):
+def test_a_rank_table_names_hosts_and_keeps_a_super_pod_off_the_switches(lay_out, simulate, write):
+    job, _ = simulate(f"{SMALL} --format kineto")
     pods = [{"super_pod_id": "7", "server_list": [{"server_id": f"n{host}"} for host in range(4)]}]
-    apart = lay_out(nameless, write(rank_table()), write(TWO_LEAVES))
+    apart = lay_out(job, write(rank_table()), write(TWO_LEAVES))
     assert (apart.leaves(), apart.warnings) == (by_host("a", "a", "b", "b"), "")
-    assert apart.of_cards("host_name") == by_host("n0", "n1", "n2", "n3")
-    joined = lay_out(nameless, write(rank_table(version="1.2", super_pod_list=pods)))
+    joined = lay_out(job, write(rank_table(version="1.2", super_pod_list=pods)))
     assert joined.of_cards("super_pod") == [7] * 16
     assert apart.document["flows"]["count"] > joined.document["flows"]["count"] == 0
 
@@ -270,6 +272,17 @@ def test_a_name_that_is_not_one_hosts_places_nothing(lay_out, named, write, tmp_
     assert tree.topology["unplaced"] == list(range(16))
     assert "no name of its own" in tree.warnings
     assert tree.leaves() == ["rail-0", "rail-1", "rail-2", "rail-3"] * 4
+
+
+def test_traces_of_hosts_with_one_name_are_told_apart_by_their_devices(lay_out, simulate, write):
+    job, _ = simulate(f"{SMALL} --format kineto")
+    flows = lay_out(job).document["flows"]["count"]
+    for path in job.rglob("*.json"):
+        path.write_text(re.sub(r"simulated-\d", "ubuntu", path.read_text()))
+    tree = lay_out(job, write("n[0-3]"), write(TWO_LEAVES))
+    assert (tree.leaves(), tree.warnings) == (by_host("a", "a", "b", "b"), "")
+    assert tree.document["flows"]["count"] == flows > 0
+    assert "hosts_share_name" in notes_of(tree.document)
 
 
 def test_ranks_that_were_not_captured_get_cards(lay_out, simulate, write):

@@ -40,23 +40,26 @@ uint32_t rs_add_switch(rs_layout *layout, const char *name, rs_placed_by source)
     return (uint32_t)layout->nodes.count - 1;
 }
 
+int32_t rs_add_host(rs_laying *laying)
+{
+    RS_PUSH(laying->hosts, (rs_layout_host){.keys = {RS_NO_NAME, RS_NO_NAME, RS_NO_NAME}});
+    return (int32_t)laying->hosts.count - 1;
+}
+
 /* Files can add ranks only where the profile does not record how many there are. */
 static uint32_t count_cards(const rs_cluster *cluster, const rs_topology *topology)
 {
-    int64_t count = rs_max(cluster->world_size, RS_LAST(cluster->ranks)->id + 1), slots = 0;
+    int64_t count = rs_max(cluster->world_size, RS_LAST(cluster->ranks)->id + 1);
     RS_EACH (const rs_group, group, cluster->groups) {
         const rs_rank_list *members = &group->members;
         for (int32_t i = 0; i < members->count;
              i += members->uneven ? 1 : (int32_t)rs_max(members->count - 1, 1))
             count = rs_max(count, rs_rank_list_at(members, i) + 1);
     }
-    if (!cluster->world_size) {
+    if (!cluster->world_size)
         RS_EACH (const rs_rank_seat, seat, topology->seats)
             count = rs_max(count, seat->rank + 1);
-        RS_EACH (const rs_host_slots, line, topology->hostfile)
-            slots += line->slots;
-    }
-    return (uint32_t)rs_max(count, rs_min(slots, RS_MOST_RANKS));
+    return (uint32_t)count;
 }
 
 static bool is_unplaced(const rs_laying *l, const rs_fabric_node *card)

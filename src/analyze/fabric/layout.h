@@ -31,9 +31,6 @@ typedef struct {
     bool speed_is_assumed; /* of the cards' ports */
 } rs_layout;
 
-/* The timeline has a function of this name. */
-#define rs_lay_out rs_lay_out_fabric
-
 /* `carried_bytes_per_ns` is the best that a port was seen to carry, or NaN; where nothing gives the ports'
  * speed, it is the next usual speed above that. Conflicts and unplaced ranks go to `log`. */
 void rs_lay_out(const rs_cluster *cluster, const rs_fabric_inputs *inputs, double carried_bytes_per_ns,

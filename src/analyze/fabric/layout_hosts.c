@@ -5,7 +5,8 @@ typedef struct {
     rs_laying *laying;
     rs_fabric_node *cards;
     int32_t count;
-    int32_t *host_of_key; /* of the names that seats or a hostfile gave */
+    const int32_t *recorded; /* each captured rank's host by the profile */
+    int32_t *host_of_key;    /* of the names that seats or a hostfile gave */
 } seating;
 
 static int32_t *unset_numbers(seating *s, size_t count)
@@ -14,12 +15,6 @@ static int32_t *unset_numbers(seating *s, size_t count)
     for (size_t i = 0; i < count; i++)
         numbers[i] = RS_NO_RANK;
     return numbers;
-}
-
-static int32_t add_host(seating *s)
-{
-    RS_PUSH(s->laying->hosts, (rs_layout_host){.keys = {RS_NO_NAME, RS_NO_NAME, RS_NO_NAME}});
-    return (int32_t)s->laying->hosts.count - 1;
 }
 
 static void name_host(seating *s, int32_t host, rs_naming naming, const char *name)
@@ -32,7 +27,7 @@ static int32_t host_named(seating *s, rs_naming naming, const char *name)
 {
     int32_t *host = &s->host_of_key[rs_host_key(&s->laying->names, name)];
     if (*host == RS_NO_RANK) {
-        *host = add_host(s);
+        *host = rs_add_host(s->laying);
         name_host(s, *host, naming, name);
     }
     return *host;
@@ -75,19 +70,11 @@ static const rs_rank_seat **take_seats(seating *s)
     return seats;
 }
 
-static size_t recorded_host_count(const rs_cluster *cluster)
-{
-    int64_t count = 0;
-    RS_EACH (const rs_rank, rank, cluster->ranks)
-        count = rs_max(count, rank->host + 1);
-    return (size_t)count;
-}
-
 /* Checks the seats against the profile. Returns the host that they give each of the profile's hosts. */
 static int32_t *compare_seats(seating *s, const rs_rank_seat **seats)
 {
     rs_laying *l = s->laying;
-    int32_t *host_of_recorded = unset_numbers(s, recorded_host_count(l->cluster));
+    int32_t *host_of_recorded = unset_numbers(s, l->cluster->ranks.count);
     int32_t *recorded_of_host = unset_numbers(s, l->hosts.count);
     rs_conflicts hosts = {0}, devices = {0};
     RS_EACH (const rs_rank, rank, l->cluster->ranks) {
@@ -97,11 +84,11 @@ static int32_t *compare_seats(seating *s, const rs_rank_seat **seats)
         int32_t host = s->cards[rank->id].host;
         uint32_t key = rs_host_key(&l->names, rank->host_name);
         bool differs = key != RS_NO_NAME && s->host_of_key[key] != RS_NO_RANK && s->host_of_key[key] != host;
-        if (rank->host != RS_NO_RANK) {
-            int32_t *ours = &host_of_recorded[rank->host], *theirs = &recorded_of_host[host];
+        if (s->recorded[rank->id] != RS_NO_RANK) {
+            int32_t *ours = &host_of_recorded[s->recorded[rank->id]], *theirs = &recorded_of_host[host];
             *ours = *ours == RS_NO_RANK ? host : *ours;
-            *theirs = *theirs == RS_NO_RANK ? rank->host : *theirs;
-            differs |= *ours != host || *theirs != rank->host;
+            *theirs = *theirs == RS_NO_RANK ? s->recorded[rank->id] : *theirs;
+            differs |= *ours != host || *theirs != s->recorded[rank->id];
         }
         if (differs)
             rs_add_conflict(
@@ -125,9 +112,9 @@ static void take_recorded(seating *s, int32_t *host_of_recorded)
     RS_EACH (const rs_rank, rank, l->cluster->ranks) {
         rs_fabric_node *card = &s->cards[rank->id];
         card->device = card->device == RS_NO_RANK ? rank->device : card->device;
-        if (card->host == RS_NO_RANK && rank->host != RS_NO_RANK) {
-            int32_t *host = &host_of_recorded[rank->host];
-            card->host = *host = *host == RS_NO_RANK ? add_host(s) : *host;
+        if (card->host == RS_NO_RANK && s->recorded[rank->id] != RS_NO_RANK) {
+            int32_t *host = &host_of_recorded[s->recorded[rank->id]];
+            card->host = *host = *host == RS_NO_RANK ? rs_add_host(s->laying) : *host;
         }
         if (card->host != RS_NO_RANK && rank->host_name)
             name_host(s, card->host, RS_NAMED_BY_PROFILE, rank->host_name);
@@ -146,34 +133,13 @@ static void take_recorded(seating *s, int32_t *host_of_recorded)
     }
 }
 
-/* The ranks of a host, where two neighbours show where one ends and every known rank agrees; else 0. */
-static int32_t regular_host_size(const seating *s)
-{
-    int32_t size = 0;
-    for (int32_t rank = 1; rank < s->count && !size; rank++) {
-        const rs_fabric_node *before = &s->cards[rank - 1], *card = &s->cards[rank];
-        if (before->host != RS_NO_RANK && card->host != RS_NO_RANK && before->host != card->host)
-            size = before->device + 1;
-    }
-    for (int32_t rank = 0, last = RS_NO_RANK; rank < s->count && size; rank++) {
-        const rs_fabric_node *card = &s->cards[rank];
-        if (card->host == RS_NO_RANK)
-            continue;
-        if (card->device != rank % size ||
-            (last != RS_NO_RANK && (card->host == s->cards[last].host) != (rank / size == last / size)))
-            return 0;
-        last = rank;
-    }
-    return size;
-}
-
 /* Each rank's line of the hostfile, or NULL. */
 static const rs_host_slots **fill_hostfile(seating *s)
 {
     const rs_topology *topology = s->laying->topology;
     const rs_host_slots **lines = rs_arena_alloc(&s->laying->scratch, (size_t)s->count, sizeof(void *));
     /* A bare name stands for a whole host, unless the file repeats it for each slot. */
-    int32_t bare = regular_host_size(s), rank = 0;
+    int32_t bare = rs_regular_host_size(s->laying->layout), rank = 0;
     bool *listed = rs_arena_alloc(&s->laying->scratch, s->laying->names.same_as.count, sizeof *listed);
     bare = bare ? bare : (int32_t)rs_divide_up((uint64_t)s->count, topology->hostfile.count);
     RS_EACH (const rs_host_slots, line, topology->hostfile) {
@@ -233,60 +199,6 @@ static void take_hostfile(seating *s)
             "The ranks are assumed to fill the hostfile's hosts in order");
 }
 
-static void infer_card(seating *s, int32_t rank, int32_t host, int32_t device, rs_ranks *inferred)
-{
-    rs_fabric_node *card = &s->cards[rank];
-    if (card->host == RS_NO_RANK) {
-        card->host = host;
-        RS_PUSH(*inferred, rank);
-    }
-    if (card->host == host && card->device == RS_NO_RANK)
-        card->device = device;
-}
-
-static void infer_from_size(seating *s, int32_t size, rs_ranks *inferred)
-{
-    for (int32_t first = 0; first < s->count; first += size) {
-        int32_t end = (int32_t)rs_min(first + size, s->count), host = RS_NO_RANK;
-        for (int32_t rank = first; rank < end; rank++)
-            host = (int32_t)rs_max(host, s->cards[rank].host);
-        host = host == RS_NO_RANK ? add_host(s) : host;
-        for (int32_t rank = first; rank < end; rank++)
-            infer_card(s, rank, host, rank - first, inferred);
-    }
-}
-
-/* Between two ranks of one host whose devices are as far apart as they are. */
-static void infer_between(seating *s, rs_ranks *inferred)
-{
-    for (int32_t rank = 0, last = RS_NO_RANK; rank < s->count; rank++) {
-        const rs_fabric_node *card = &s->cards[rank];
-        if (card->host == RS_NO_RANK || card->device == RS_NO_RANK)
-            continue;
-        if (last != RS_NO_RANK && s->cards[last].host == card->host &&
-            card->device - s->cards[last].device == rank - last)
-            for (int32_t between = last + 1; between < rank; between++)
-                infer_card(s, between, card->host, card->device - (rank - between), inferred);
-        last = rank;
-    }
-}
-
-static void infer_the_rest(seating *s, int32_t host_size)
-{
-    enum { LONGEST_LIST = 80 };
-    rs_ranks inferred = {0};
-    if (host_size)
-        infer_from_size(s, host_size, &inferred);
-    else
-        infer_between(s, &inferred);
-    rs_rank_list list = rs_rank_list_of(&s->laying->scratch, &inferred);
-    if (inferred.count)
-        rs_note(s->laying->log, "hosts_inferred", NULL,
-                "The hosts of ranks %s are inferred from how the other ranks are numbered",
-                rs_rank_list_text(&s->laying->scratch, &list, LONGEST_LIST));
-    RS_FREE(inferred);
-}
-
 static void describe_cards(seating *s)
 {
     rs_laying *l = s->laying;
@@ -311,12 +223,13 @@ static void describe_cards(seating *s)
 
 void rs_seat_cards(rs_laying *laying)
 {
-    seating s = {laying, laying->layout->nodes.at, (int32_t)laying->layout->card_count, NULL};
+    seating s = {laying, laying->layout->nodes.at, (int32_t)laying->layout->card_count,
+                 rs_recorded_hosts(laying), NULL};
     s.host_of_key = unset_numbers(&s, laying->names.same_as.count);
     take_recorded(&s, compare_seats(&s, take_seats(&s)));
-    int32_t host_size = regular_host_size(&s);
+    int32_t host_size = rs_regular_host_size(laying->layout);
     if (laying->topology->hostfile.count)
         take_hostfile(&s);
-    infer_the_rest(&s, host_size);
+    rs_infer_hosts(laying, host_size);
     describe_cards(&s);
 }

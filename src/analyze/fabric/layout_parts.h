@@ -32,6 +32,13 @@ void rs_add_conflict(rs_laying *laying, rs_conflicts *conflicts, rs_origin origi
     __attribute__((format(printf, 4, 5)));
 void rs_warn_of_conflicts(rs_laying *laying, const rs_conflicts *conflicts);
 
+/* Each captured rank's host by the profile, numbered from 0, or RS_NO_RANK. */
+const int32_t *rs_recorded_hosts(rs_laying *l);
+/* The ranks of a host, where two neighbours show where one ends and every known rank agrees; else 0. */
+int32_t rs_regular_host_size(const rs_layout *layout);
+/* Of the cards that still have none. */
+void rs_infer_hosts(rs_laying *l, int32_t host_size);
+int32_t rs_add_host(rs_laying *laying);
 /* Gives the cards their hosts, devices and super-pods. */
 void rs_seat_cards(rs_laying *laying);
 /* Hangs the cards that files place on their switches, and adds those with all that is above them. */

@@ -3,7 +3,7 @@
 enum { ONE = 1000, MOST_CABLES = 4096, FASTEST_GBPS = 10000 };
 
 const rs_column rs_link_columns[RS_LINK_FIELDS] = {[RS_LINK_KIND] = {{"kind"}, .required = true},
-                                                   [RS_LINK_NODE] = {{"node", "host"}, .required = true},
+                                                   [RS_LINK_NODE] = {{"node"}, .required = true},
                                                    [RS_LINK_SWITCH] = {{"switch"}},
                                                    [RS_LINK_PORT] = {{"port"}},
                                                    [RS_LINK_ALIAS] = {{"alias"}},

@@ -5,19 +5,25 @@ static size_t count_headings(rs_str line, char separator)
 {
     size_t count = 0;
     for (rs_str cell; rs_str_split(&line, separator, &cell);)
-        for (size_t field = 0; field < RS_LINK_FIELDS; field++)
-            count += field <= RS_LINK_ALIAS && rs_str_like(cell, rs_link_columns[field].names[0]);
+        for (size_t field = 0; field < RS_LINK_TEXTS; field++)
+            count += rs_str_like(cell, rs_link_columns[field].names[0]);
     return count;
 }
 
-/* Two headings suffice, so that a header which lacks a column is told so. */
-static bool recognises(const rs_topology_source *source)
+/* 0 without one. Two headings suffice, so that a header which lacks a column is told so. */
+static int64_t header_line(rs_str text)
 {
-    for (rs_str rest = source->text, line; rs_take_line(&rest, &line);)
+    int64_t number = 1;
+    for (rs_str line; rs_take_line(&text, &line); number++)
         for (const char *separator = ",;\t|"; *separator; separator++)
             if (count_headings(line, *separator) >= 2)
-                return true;
-    return false;
+                return number;
+    return 0;
+}
+
+static bool recognises(const rs_topology_source *source)
+{
+    return header_line(source->text);
 }
 
 static bool read_row(rs_topology_source *source, rs_table *table)
@@ -37,6 +43,7 @@ static bool read_cables_csv(rs_topology_source *source)
 {
     rs_table table;
     size_t rows = 0;
+    source->line = header_line(source->text);
     bool ok = rs_table_open(&table, rs_stream_of_text(source->text, SIZE_MAX), rs_link_columns,
                             RS_LINK_FIELDS, source->err);
     if (!ok && !rs_str_starts(rs_str_of(source->err->message), "line "))

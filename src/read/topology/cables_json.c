@@ -136,11 +136,9 @@ static bool read_cables_json(rs_topology_source *source)
     rs_json_file file;
     source->line = 1;
     rs_json_file_open(&file, source);
-    for (bool is_open = rs_expect_object(&file, "a topology"); is_open;) {
-        rs_str key;
-        if (!rs_json_key(&file.json, &key))
-            is_open = false;
-        else if (rs_str_is(key, "aliases"))
+    bool is_open = rs_expect_object(&file, "a topology");
+    for (rs_str key; is_open && rs_json_key(&file.json, &key);) {
+        if (rs_str_is(key, "aliases"))
             read_aliases(&file);
         else if (rs_str_is(key, "pfc"))
             read_pfc(&file);

@@ -59,9 +59,10 @@ static bool recognises(const rs_topology_source *source)
             continue;
         if (!good && rs_str_contains_nocase(line, RS_STR("slots=")))
             return true;
-        if (parse_line(line, &hosts, &slots))
-            return source->named_by_user &&
-                   (good || (is_host_list(hosts) && line.len > hosts.len && line.at[hosts.len] == ':'));
+        if (parse_line(line, &hosts, &slots)) {
+            bool starts_well = is_host_list(hosts) && rs_str_contains(rs_take_word(&line), ":");
+            return source->named_by_user && (good || starts_well);
+        }
         good++;
     }
     return good;
