@@ -116,7 +116,8 @@ static void take_recorded(seating *s, int32_t *host_of_recorded)
             int32_t *host = &host_of_recorded[s->recorded[rank->id]];
             card->host = *host = *host == RS_NO_RANK ? rs_add_host(s->laying) : *host;
         }
-        if (card->host != RS_NO_RANK && rank->host_name)
+        if (card->host != RS_NO_RANK && rank->host_name &&
+            !l->hosts.at[card->host].names[RS_NAMED_BY_PROFILE])
             name_host(s, card->host, RS_NAMED_BY_PROFILE, rank->host_name);
     }
     /* A name such as "ubuntu", which several hosts have, identifies none. */
