@@ -1,10 +1,28 @@
 /* The text of --fault. */
 #include "cli/simulate_options.h"
 
-typedef enum { RANKS, HOST, STAGE, REPLICA, PEER, LINK, CAUSE, STEPS, FACTOR, COST, KEY_COUNT } key;
+typedef enum {
+    RANKS,
+    HOST,
+    STAGE,
+    REPLICA,
+    PEER,
+    LINK,
+    CAUSE,
+    CASE,
+    TARGET,
+    LEAF,
+    UPLINKS,
+    SENDERS,
+    STEPS,
+    FACTOR,
+    COST,
+    KEY_COUNT
+} key;
 
-static const char *const key_names[KEY_COUNT] = {"ranks", "host",  "stage", "replica", "peer",
-                                                 "link",  "cause", "steps", "factor",  "cost"};
+static const char *const key_names[KEY_COUNT] = {"ranks",   "host",    "stage", "replica", "peer",
+                                                 "link",    "cause",   "case",  "target",  "leaf",
+                                                 "uplinks", "senders", "steps", "factor",  "cost"};
 
 enum { ON_RANKS = 1 << RANKS | 1 << HOST, STRENGTHS = 1 << FACTOR | 1 << COST };
 
@@ -18,6 +36,7 @@ static const struct {
     [RS_SIM_STAGE_IMBALANCE] = {1 << STAGE, 0},
     [RS_SIM_LOAD_IMBALANCE] = {1 << REPLICA, 0},
     [RS_SIM_LATE_RANK] = {ON_RANKS, 0},
+    [RS_SIM_INCAST] = {1 << CASE, 1 << TARGET | 1 << LEAF | 1 << UPLINKS | 1 << SENDERS},
 };
 
 static const char *keys_text(rs_arena *arena, unsigned keys)
@@ -48,8 +67,13 @@ static bool parse_value(key which, const char *value, rs_sim_fault *fault, rs_er
                                       {RS_SIM_INSIDE_HOST, {"nvlink"}},
                                       {0}};
     static const rs_choice causes[] = {{false, {"launch"}}, {true, {"loader"}}, {0}};
+    static const rs_choice cases[] = {{RS_SIM_AT_CARD, {"npu", "npu_incast"}},
+                                      {RS_SIM_ONE_GROUP, {"one_group", "switch_one_group"}},
+                                      {RS_SIM_MULTI_GROUP, {"multi_group", "switch_multi_group"}},
+                                      {0}};
     int32_t *const indices[] = {
-        [HOST] = &fault->host, [STAGE] = &fault->stage, [REPLICA] = &fault->replica, [PEER] = &fault->peer};
+        [HOST] = &fault->host, [STAGE] = &fault->stage,          [REPLICA] = &fault->replica,
+        [PEER] = &fault->peer, [TARGET] = &fault->incast.target, [LEAF] = &fault->incast.leaf};
     int choice = 0;
     bool ok;
     switch (which) {
@@ -65,6 +89,14 @@ static bool parse_value(key which, const char *value, rs_sim_fault *fault, rs_er
         ok = rs_choose(causes, value, &choice, err);
         fault->stalls_loader = choice;
         return ok;
+    case CASE:
+        ok = rs_choose(cases, value, &choice, err);
+        fault->incast.kind = (rs_sim_incast_case)choice;
+        return ok;
+    case SENDERS:
+        return rs_parse_list(rs_str_of(value), "ranks", &fault->incast.senders, err);
+    case UPLINKS:
+        return rs_parse_number(rs_str_of(value), 1, RS_SIM_MOST_SENDERS / 2, &fault->incast.uplinks, err);
     case FACTOR:
         return parse_factor(value, fault, err);
     case COST:
@@ -128,12 +160,14 @@ bool rs_add_fault(rs_options *options, const char *spec, rs_error *err)
     int kind;
     bool ok = rs_choose(kinds, rs_arena_copy(&scratch, (rs_str){spec, length}), &kind, err);
     if (ok) {
-        RS_PUSH(options->simulation.faults, (rs_sim_fault){.kind = (rs_sim_fault_kind)kind,
-                                                           .spec = spec,
-                                                           .host = RS_SIM_UNSET,
-                                                           .stage = RS_SIM_UNSET,
-                                                           .replica = RS_SIM_UNSET,
-                                                           .peer = RS_SIM_UNSET});
+        RS_PUSH(options->simulation.faults,
+                (rs_sim_fault){.kind = (rs_sim_fault_kind)kind,
+                               .spec = spec,
+                               .host = RS_SIM_UNSET,
+                               .stage = RS_SIM_UNSET,
+                               .replica = RS_SIM_UNSET,
+                               .peer = RS_SIM_UNSET,
+                               .incast = {.target = RS_SIM_UNSET, .leaf = RS_SIM_UNSET}});
         ok = parse_settings(spec + length, &scratch, RS_LAST(options->simulation.faults), err);
     }
     rs_arena_free(&scratch);

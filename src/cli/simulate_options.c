@@ -143,8 +143,10 @@ const rs_option rs_simulate_options[] = {
     OPTION("--fault", "SPEC",
            "Plant a fault: slow_device:ranks=LIST, slow_host:ranks=LIST[,cause=loader], "
            "slow_link:ranks=LIST[,link=rdma|hccs][,peer=N], stage_imbalance:stage=N, "
-           "load_imbalance:replica=N|rotating or "
-           "late_rank:ranks=LIST. host=N may stand for ranks. Add cost=10% (the default) of the step or "
+           "load_imbalance:replica=N|rotating, "
+           "late_rank:ranks=LIST, incast:case=npu[,target=RANK][,senders=LIST] or "
+           "incast:case=one_group|multi_group[,leaf=N][,uplinks=N][,senders=LIST]. host=N may stand for "
+           "ranks. Add cost=10% (the default) of the step or "
            "factor=1.5, and "
            "steps=LIST. May be repeated",
            .set = rs_add_fault),

@@ -1,6 +1,9 @@
 #include "simulate/conditions.h"
 
+#include "simulate/incast.h"
 #include "simulate/noise.h"
+
+#include <math.h>
 
 static rs_sim_load usual_load(const rs_sim_job *job)
 {
@@ -60,6 +63,14 @@ static void slow_ranks(const rs_sim_fault *fault, double factor, rs_sim_conditio
     }
 }
 
+static void size_sends(const rs_sim_job *job, rs_sim_dose dose, rs_sim_conditions *now)
+{
+    now->unhindered = dose.repaired;
+    for (int32_t rank = 0; dose.factor > 1 && rank < rs_sim_world_size(job); rank++)
+        now->ranks[rank].load.incast_elements =
+            llround(dose.factor * RS_SIM_INCAST_BYTES / RS_SIM_ELEMENT_BYTES);
+}
+
 /* Routing is even, so the experts of a group share all its tokens. */
 static void route_tokens(const rs_sim_job *job, rs_sim_conditions *now)
 {
@@ -75,7 +86,7 @@ static void route_tokens(const rs_sim_job *job, rs_sim_conditions *now)
 rs_sim_conditions rs_sim_conditions_of(const rs_sim_job *job, const rs_sim_program *programs,
                                        const rs_sim_dose *doses, int32_t step)
 {
-    rs_sim_conditions now = {step, rs_alloc((size_t)rs_sim_world_size(job), sizeof *now.ranks), {0}};
+    rs_sim_conditions now = {step, rs_alloc((size_t)rs_sim_world_size(job), sizeof *now.ranks), {0}, false};
     for (int32_t rank = 0; rank < rs_sim_world_size(job); rank++)
         now.ranks[rank] = (rs_sim_rank_conditions){
             .device = rs_sim_scatter(job, (rs_sim_draw){RS_SIM_DEVICE_SPEED, rank, 0, 0}, job->lasting_noise),
@@ -92,6 +103,8 @@ rs_sim_conditions rs_sim_conditions_of(const rs_sim_job *job, const rs_sim_progr
             burden_stage(job, programs, fault->stage, doses[i], &now);
         else if (fault->kind == RS_SIM_LOAD_IMBALANCE)
             burden_replica(job, fault->replica, doses[i], &now);
+        else if (fault->kind == RS_SIM_INCAST)
+            size_sends(job, doses[i], &now);
         else if (doses[i].repaired)
             continue;
         else if (fault->kind == RS_SIM_SLOW_LINK)

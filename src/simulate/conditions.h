@@ -9,7 +9,8 @@
 /* How a fault enters a run. A factor of 1 leaves it out. */
 typedef struct {
     double factor;
-    bool repaired; /* an imbalance keeps its work, spread evenly; any other fault is gone */
+    bool repaired; /* an imbalance keeps its work, spread evenly, and an incast its sends; any other fault is
+                      gone */
 } rs_sim_dose;
 
 typedef struct {
@@ -26,6 +27,7 @@ typedef struct {
     int32_t step;
     rs_sim_rank_conditions *ranks;
     RS_VEC(rs_sim_slow_link) slow_links;
+    bool unhindered; /* an incast's sends pass as if each had the cable to itself */
 } rs_sim_conditions;
 
 /* `doses` has one for each of the job's faults. */

@@ -14,7 +14,8 @@ typedef enum {
     RS_SIM_EMBEDDING,
     RS_SIM_EP,
     RS_SIM_EXPERT_DP_CP,
-    RS_SIM_ROLES
+    RS_SIM_FIRST_PAIR, /* an incast's first sender with its receiver; the other pairs follow */
+    RS_SIM_ROLES = RS_SIM_FIRST_PAIR + RS_SIM_MOST_SENDERS
 } rs_sim_role;
 
 typedef struct {
@@ -32,6 +33,11 @@ bool rs_sim_has_group(const rs_sim_job *job, rs_sim_role role, int32_t rank);
 rs_sim_group rs_sim_group_of(const rs_sim_job *job, rs_sim_role role, int32_t rank);
 /* Its place in the order in which the framework makes groups, which profiles use as its name. */
 int32_t rs_sim_group_number(const rs_sim_job *job, rs_sim_role role, int32_t rank);
+
+static inline rs_sim_group rs_sim_pair(int32_t a, int32_t b)
+{
+    return (rs_sim_group){a < b ? a : b, {2, abs(a - b)}, {1, 1}};
+}
 
 static inline int32_t rs_sim_group_size(const rs_sim_group *group)
 {

@@ -1,8 +1,12 @@
 #include "simulate/job.h"
 
+#include "simulate/incast.h"
+
 const char *const rs_sim_format_names[] = {"ascend-text", "ascend-db", "kineto"};
-const char *const rs_sim_fault_names[RS_SIM_FAULT_KINDS] = {"slow_device",     "slow_host",      "slow_link",
-                                                            "stage_imbalance", "load_imbalance", "late_rank"};
+const char *const rs_sim_fault_names[RS_SIM_FAULT_KINDS] = {
+    "slow_device", "slow_host", "slow_link", "stage_imbalance", "load_imbalance", "late_rank", "incast"};
+const char *const rs_sim_case_names[RS_SIM_INCAST_CASES] = {"npu_incast", "switch_one_group",
+                                                            "switch_multi_group"};
 
 rs_sim_job rs_sim_job_default(void)
 {
@@ -49,6 +53,29 @@ static bool check_fault(const rs_sim_job *job, const rs_sim_fault *fault, rs_err
            check_index("replica", fault->replica, job->dp, err);
 }
 
+const rs_sim_incast *rs_sim_incast_of(const rs_sim_job *job)
+{
+    RS_EACH (const rs_sim_fault, fault, job->faults)
+        if (fault->kind == RS_SIM_INCAST)
+            return &fault->incast;
+    return NULL;
+}
+
+static bool prepare_incast(const rs_sim_job *job, rs_sim_fault *fault, rs_error *err)
+{
+    rs_sim_incast *incast = &fault->incast;
+    if (incast != rs_sim_incast_of(job))
+        return rs_fail(err, RS_ERR_USAGE, "a job can have only one incast");
+    if (!check_ranks(job, &incast->senders, err) ||
+        !check_index("rank", incast->target, rs_sim_world_size(job), err) ||
+        !check_index("leaf", incast->leaf, job->ranks_per_host, err) ||
+        !rs_sim_incast_prepare(job, incast, err))
+        return false;
+    RS_EACH (const int32_t, sender, incast->senders)
+        RS_PUSH(fault->ranks, *sender);
+    return true;
+}
+
 static void find_ranks(const rs_sim_job *job, rs_sim_fault *fault)
 {
     for (int32_t rank = 0; rank < rs_sim_world_size(job); rank++)
@@ -67,7 +94,8 @@ bool rs_sim_job_prepare(rs_sim_job *job, rs_error *err)
     if (!check_ranks(job, &job->omitted, err))
         return rs_wrap(err, "--omit-ranks");
     RS_EACH (rs_sim_fault, fault, job->faults) {
-        if (!check_fault(job, fault, err))
+        if (!check_fault(job, fault, err) ||
+            (fault->kind == RS_SIM_INCAST && !prepare_incast(job, fault, err)))
             return rs_wrap(err, "--fault %s", fault->spec);
         find_ranks(job, fault);
         for (size_t i = 0; fault->kind == RS_SIM_LATE_RANK && i < fault->ranks.count; i++)
@@ -83,6 +111,8 @@ void rs_sim_job_free(rs_sim_job *job)
     RS_EACH (rs_sim_fault, fault, job->faults) {
         RS_FREE(fault->ranks);
         RS_FREE(fault->steps);
+        RS_FREE(fault->incast.senders);
+        RS_FREE(fault->incast.receivers);
     }
     RS_FREE(job->faults);
     RS_FREE(job->omitted);

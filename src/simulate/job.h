@@ -12,12 +12,26 @@ typedef enum {
     RS_SIM_STAGE_IMBALANCE,
     RS_SIM_LOAD_IMBALANCE,
     RS_SIM_LATE_RANK,
+    RS_SIM_INCAST,
     RS_SIM_FAULT_KINDS
 } rs_sim_fault_kind;
 
 typedef enum { RS_SIM_ANY_LINK, RS_SIM_INSIDE_HOST, RS_SIM_ACROSS_HOSTS } rs_sim_link;
 
 enum { RS_SIM_UNSET = -1, RS_SIM_ROTATING = -2 };
+
+typedef enum { RS_SIM_AT_CARD, RS_SIM_ONE_GROUP, RS_SIM_MULTI_GROUP, RS_SIM_INCAST_CASES } rs_sim_incast_case;
+
+enum { RS_SIM_MOST_SENDERS = 16 };
+
+/* rs_sim_job_prepare fills in what was not given. */
+typedef struct {
+    rs_sim_incast_case kind;
+    int32_t target, leaf; /* the card, or the switch whose uplink is thin; the other is RS_SIM_UNSET */
+    int32_t uplinks;      /* the cables in that uplink */
+    rs_ranks senders;     /* a set */
+    rs_ranks receivers;   /* one for each sender */
+} rs_sim_incast;
 
 typedef struct {
     rs_sim_fault_kind kind;
@@ -28,6 +42,7 @@ typedef struct {
     rs_sim_link link;
     bool stalls_loader;  /* a slow host is late with each step's data, and launches at the usual pace */
     double factor, cost; /* one of them is 0; the cost is a fraction of the step */
+    rs_sim_incast incast;
 } rs_sim_fault;
 
 typedef struct {
@@ -39,23 +54,26 @@ typedef struct {
     double lasting_noise, segment_noise;
     int64_t skew_ns;
     uint64_t seed;
-    bool overlap, plain_send, no_metadata, no_trace;
+    bool overlap, plain_send, no_metadata, no_trace, port_counters;
     rs_ranks omitted; /* a set; rs_sim_job_prepare adds the late ranks */
     RS_VEC(rs_sim_fault) faults;
 } rs_sim_job;
 
 extern const char *const rs_sim_format_names[];
 extern const char *const rs_sim_fault_names[RS_SIM_FAULT_KINDS];
+extern const char *const rs_sim_case_names[RS_SIM_INCAST_CASES];
 
 /* A healthy job of 16 ranks on two hosts. */
 rs_sim_job rs_sim_job_default(void);
 /* Checks that the sizes and faults fit each other, and finds each fault's ranks. */
 bool rs_sim_job_prepare(rs_sim_job *job, rs_error *err);
 void rs_sim_job_free(rs_sim_job *job);
+/* A job has one at most. NULL without any. */
+const rs_sim_incast *rs_sim_incast_of(const rs_sim_job *job);
 
 static inline int32_t rs_sim_most_factor(rs_sim_fault_kind kind)
 {
-    return kind == RS_SIM_LOAD_IMBALANCE ? 64 : 100000;
+    return kind == RS_SIM_LOAD_IMBALANCE ? 64 : kind == RS_SIM_INCAST ? 5000 : 100000;
 }
 
 /* Ranks are numbered as Megatron does by default: tp, cp, ep, the rest of dp, then pp. */

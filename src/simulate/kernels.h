@@ -37,6 +37,7 @@ typedef struct {
     double tokens, token_pairs; /* attention grows with the second */
     double expert_tokens;
     double extra_width;
+    int64_t incast_elements; /* of each planted send; 0 in a step without them */
 } rs_sim_load;
 
 typedef struct {

@@ -9,11 +9,13 @@ typedef struct {
     int64_t latency_ns;
 } link_speed;
 
-static const link_speed inside_host = {25, 2000}, across_hosts = {20, 10000};
+static const link_speed inside_host = {25, 2000}, across_hosts = {20, RS_SIM_FABRIC_LATENCY_NS};
 
 rs_sim_group rs_sim_members_of(const rs_sim_job *job, const rs_sim_op *op, int32_t rank)
 {
     int32_t stride = rs_sim_stage_size(job);
+    if (op->planted)
+        return rs_sim_pair(op->from, op->to);
     if (op->role != RS_SIM_PP)
         return rs_sim_group_of(job, op->role, rank);
     return (rs_sim_group){op->neighbour < 0 ? rank - stride : rank, {2, stride}, {1, 1}};
@@ -22,7 +24,7 @@ rs_sim_group rs_sim_members_of(const rs_sim_job *job, const rs_sim_op *op, int32
 rs_sim_route rs_sim_route_of(const rs_sim_job *job, const rs_sim_op *op, rs_sim_group members)
 {
     int32_t size = rs_sim_group_size(&members), block = 1;
-    if (op->role == RS_SIM_PP || (op->kind == RS_SIM_ALL_TO_ALL && size <= RS_SIM_LARGEST_BLOCK))
+    if (rs_sim_has_peer(op) || (op->kind == RS_SIM_ALL_TO_ALL && size <= RS_SIM_LARGEST_BLOCK))
         return (rs_sim_route){members, size};
     while (block < size &&
            rs_sim_host_of(job, rs_sim_member(&members, block)) == rs_sim_host_of(job, members.first))
@@ -49,7 +51,7 @@ static rs_sim_flow flow_to(const sender *from, int32_t peer, int64_t size_bytes)
     rs_sim_flow flow = {
         peer, rs_sim_host_of(from->job, from->rank) != rs_sim_host_of(from->job, to), false, 0, 0, 0};
     /* Between hosts the sender writes; inside one the receiver reads. */
-    if (from->op->role == RS_SIM_PP && !(flow.crosses_hosts ? from->op->sends : from->op->receives))
+    if (rs_sim_has_peer(from->op) && !(flow.crosses_hosts ? from->op->sends : from->op->receives))
         return flow;
     const link_speed *link = flow.crosses_hosts ? &across_hosts : &inside_host;
     double slowness = from->slowness;
@@ -73,7 +75,7 @@ size_t rs_sim_flows_of(const rs_sim_job *job, const rs_sim_conditions *now, cons
     int32_t size = rs_sim_group_size(&route->members), position = rs_sim_position(&route->members, rank),
             block = route->block, first = position - position % block, hosts = size / block;
     int64_t share = rs_sim_op_elements(op, &now->ranks[rank].load) * RS_SIM_ELEMENT_BYTES *
-                    (op->kind == RS_SIM_ALL_REDUCE ? 2 : 1) / (op->role == RS_SIM_PP ? 1 : block);
+                    (op->kind == RS_SIM_ALL_REDUCE ? 2 : 1) / (rs_sim_has_peer(op) ? 1 : block);
 
     size_t count = 0;
     int64_t port_busy_ns =

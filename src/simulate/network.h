@@ -5,9 +5,10 @@
 #include "simulate/conditions.h"
 
 enum { RS_SIM_LARGEST_BLOCK = 16, RS_SIM_MOST_FLOWS = RS_SIM_LARGEST_BLOCK };
+enum { RS_SIM_FABRIC_LATENCY_NS = 10000 }; /* in the duration of every flow between hosts */
 
 typedef struct {
-    rs_sim_group members; /* for the pipeline, the two neighbours alone */
+    rs_sim_group members; /* for a send or receive, its two ends alone */
     int32_t block;        /* how many members in a row exchange directly */
 } rs_sim_route;
 

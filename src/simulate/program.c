@@ -168,7 +168,12 @@ static void add_transfer(builder *b, rs_sim_op_kind kind, int32_t neighbour, int
 {
     if (!directions)
         return;
-    rs_sim_op op = {kind, RS_SIM_PP, 0, HIDDEN, neighbour, directions & SENDS, directions & RECEIVES, false};
+    rs_sim_op op = {.kind = kind,
+                    .role = RS_SIM_PP,
+                    .elements_per_token = HIDDEN,
+                    .neighbour = neighbour,
+                    .sends = directions & SENDS,
+                    .receives = directions & RECEIVES};
     /* Megatron synchronises the device after each batch. */
     add(b, (rs_sim_instruction){.communicates = true, .op = op, .blocks_host = kind == RS_SIM_BATCH});
 }
@@ -211,6 +216,27 @@ static void one_forward_one_backward(builder *b)
     }
 }
 
+/* A send and its receive for each sender, each on a stream of its own, and then a barrier. As the norm's
+ * all-reduce comes just before, no other traffic runs beside them. */
+static void plant_sends(builder *b, const rs_sim_incast *incast)
+{
+    for (size_t i = 0; i < 2 * incast->senders.count; i++) {
+        bool sends = i % 2 == 0, in_pairs = incast->kind != RS_SIM_ONE_GROUP;
+        int32_t from = incast->senders.at[i / 2], to = incast->receivers.at[i / 2],
+                distance = sends ? to - from : from - to;
+        communicate(b, (rs_sim_op){.kind = sends ? RS_SIM_SEND : RS_SIM_RECEIVE,
+                                   .role = in_pairs ? (rs_sim_role)(RS_SIM_FIRST_PAIR + i / 2) : RS_SIM_WORLD,
+                                   .neighbour = in_pairs ? distance / abs(distance) : distance,
+                                   .sends = sends,
+                                   .receives = !sends,
+                                   .planted = true,
+                                   .from = from,
+                                   .to = to});
+    }
+    communicate(b, (rs_sim_op){.kind = RS_SIM_ALL_REDUCE, .role = RS_SIM_WORLD, .elements = 2});
+    RS_LAST(b->program)->awaits_side_stream = true;
+}
+
 static void build_step(builder *b)
 {
     const rs_sim_job *job = b->job;
@@ -229,6 +255,8 @@ static void build_step(builder *b)
     b->program.at[first_after_reduction].awaits_side_stream = true;
     communicate(b, (rs_sim_op){.kind = RS_SIM_ALL_REDUCE, .role = RS_SIM_WORLD, .elements = 2});
     RS_LAST(b->program)->blocks_host = true; /* it reads the norm, to clip by it */
+    if (rs_sim_incast_of(job))
+        plant_sends(b, rs_sim_incast_of(job));
     for (int32_t i = 0; i < job->layers; i++)
         compute(b, RS_SIM_ADAM, layer_parameters(b));
 }
@@ -264,5 +292,6 @@ void rs_sim_programs_free(const rs_sim_job *job, rs_sim_program *programs)
 
 int64_t rs_sim_op_elements(const rs_sim_op *op, const rs_sim_load *load)
 {
-    return op->elements + op->elements_per_token * llround(load->tokens);
+    return op->planted ? load->incast_elements
+                       : op->elements + op->elements_per_token * llround(load->tokens);
 }

@@ -20,10 +20,17 @@ typedef struct {
     rs_sim_op_kind kind;
     rs_sim_role role;
     int64_t elements, elements_per_token; /* of the whole message; one of them is 0 */
-    int32_t neighbour;                    /* for the pipeline: -1 or 1, the stage before or after */
+    int32_t neighbour; /* of a send or receive: how many places further on in the group the peer is */
     bool sends, receives;
     bool on_side_stream; /* kernels go on beside it */
+    bool planted;        /* by an incast; only the rank `from` or `to` runs it */
+    int32_t from, to;
 } rs_sim_op;
+
+static inline bool rs_sim_has_peer(const rs_sim_op *op)
+{
+    return op->kind >= RS_SIM_SEND;
+}
 
 typedef struct {
     bool communicates;

@@ -1,6 +1,7 @@
 #include "simulate/simulate.h"
 
 #include "base/parallel.h"
+#include "simulate/fabric.h"
 #include "simulate/write/folder.h"
 #include "simulate/write/formats.h"
 
@@ -27,6 +28,15 @@ static void write_rank(void *context, size_t index)
     rs_sim_capture_free(&capture);
 }
 
+static bool write_topology(const rs_sim_job *job, rs_error *err)
+{
+    rs_sim_file file;
+    if (!rs_sim_file_open(&file, job->folder, RS_SIM_TOPOLOGY_FILE, err))
+        return false;
+    rs_sim_print_topology(job, file.stream);
+    return rs_sim_file_close(&file, err);
+}
+
 /* The truth goes first: it marks the folder as ours even when the run is interrupted. */
 static bool write_all(const rs_sim_timeline *timeline, const rs_sim_truth *truth, int threads, rs_error *err)
 {
@@ -36,7 +46,7 @@ static bool write_all(const rs_sim_timeline *timeline, const rs_sim_truth *truth
         !rs_sim_file_open(&file, job->folder, RS_SIM_TRUTH_FILE, err))
         return false;
     rs_sim_truth_json(job, truth, file.stream);
-    if (!rs_sim_file_close(&file, err))
+    if (!rs_sim_file_close(&file, err) || (rs_sim_host_count(job) > 1 && !write_topology(job, err)))
         return false;
     writing w = {timeline, false, err};
     rs_parallel_for(threads, (size_t)rs_sim_world_size(job), write_rank, &w);

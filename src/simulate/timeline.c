@@ -2,6 +2,7 @@
  * needs another stage, and no queue of events is needed. */
 #include "simulate/timeline.h"
 
+#include "simulate/fabric.h"
 #include "simulate/noise.h"
 
 #include <assert.h>
@@ -69,7 +70,9 @@ static rs_sim_event launch(run *r, int32_t rank, const rs_sim_instruction *instr
 static void finish(run *r, int32_t rank, const rs_sim_instruction *instruction, const rs_sim_event *event)
 {
     rank_state *state = &r->ranks[rank];
-    *(instruction->op.on_side_stream ? &state->side_stream_ns : &state->main_stream_ns) = event->end_ns;
+    int64_t *free_ns = instruction->op.on_side_stream || instruction->op.planted ? &state->side_stream_ns
+                                                                                 : &state->main_stream_ns;
+    *free_ns = rs_max(*free_ns, event->end_ns);
     if (instruction->blocks_host)
         state->host_ns = event->end_ns;
     if (instruction->communicates)
@@ -128,6 +131,26 @@ static int64_t transfer(const run *r, rs_sim_meeting *meeting)
     return meeting->ring_start_ns + ring_ns;
 }
 
+/* `events` has one for each member. */
+static void record_meeting(const run *r, rs_sim_meeting meeting, rs_sim_event *events)
+{
+    if (!r->record)
+        return;
+    meeting.first_arrival = r->record->arrivals.count;
+    for (int32_t i = 0; i < rs_sim_group_size(&meeting.route.members); i++) {
+        events[i].meeting = r->record->meetings.count;
+        RS_PUSH(r->record->arrivals, events[i].start_ns);
+    }
+    RS_PUSH(r->record->meetings, meeting);
+}
+
+static void leave(run *r, int32_t rank, const rs_sim_instruction *own, rs_sim_event *event, int64_t end_ns)
+{
+    double late = rs_sim_uniform(r->job, (rs_sim_draw){RS_SIM_END_JITTER, rank, r->now->step, own->place});
+    event->end_ns = end_ns + (r->job->segment_noise > 0 ? whole_ns(late * END_JITTER_NS) : 0);
+    finish(r, rank, own, event);
+}
+
 static void meet(run *r, const rs_sim_op *op, rs_sim_group members)
 {
     int32_t size = rs_sim_group_size(&members);
@@ -137,22 +160,68 @@ static void meet(run *r, const rs_sim_op *op, rs_sim_group members)
     }
     rs_sim_meeting meeting = {.route = rs_sim_route_of(r->job, op, members)};
     int64_t end_ns = transfer(r, &meeting);
-    if (r->record) {
-        meeting.first_arrival = r->record->arrivals.count;
-        for (int32_t i = 0; i < size; i++) {
-            r->meeting[i].meeting = r->record->meetings.count;
-            RS_PUSH(r->record->arrivals, r->meeting[i].start_ns);
-        }
-        RS_PUSH(r->record->meetings, meeting);
-    }
+    record_meeting(r, meeting, r->meeting);
     for (int32_t i = 0; i < size; i++) {
         int32_t rank = rs_sim_member(&members, i);
-        const rs_sim_instruction *own = next_of_rank(r, rank);
-        double late =
-            rs_sim_uniform(r->job, (rs_sim_draw){RS_SIM_END_JITTER, rank, r->now->step, own->place});
-        r->meeting[i].end_ns = end_ns + (r->job->segment_noise > 0 ? whole_ns(late * END_JITTER_NS) : 0);
-        finish(r, rank, own, &r->meeting[i]);
+        leave(r, rank, next_of_rank(r, rank), &r->meeting[i], end_ns);
     }
+}
+
+/* The sender's or the receiver's part in one of the planted sends, which every stage has next. */
+static const rs_sim_instruction *planted_part(const run *r, size_t send, int32_t rank)
+{
+    const rs_sim_instruction *sending = next_of_rank(r, rank) + 2 * send;
+    return sending + (rank != sending->op.from);
+}
+
+static rs_sim_send begin_send(run *r, size_t index, rs_sim_meeting *meeting, rs_sim_event ends[2])
+{
+    const rs_sim_op *op = &next_of(r, 0)[2 * index].op;
+    *meeting = (rs_sim_meeting){.route = rs_sim_route_of(r->job, op, rs_sim_members_of(r->job, op, op->from)),
+                                .last_done = op->from > op->to};
+    for (int32_t i = 0; i < 2; i++) {
+        int32_t rank = rs_sim_member(&meeting->route.members, i);
+        ends[i] = launch(r, rank, planted_part(r, index, rank));
+    }
+    rs_sim_flow flows[RS_SIM_MOST_FLOWS];
+    rs_sim_flows_of(r->job, r->now, &meeting->route, planted_part(r, index, op->from), op->from, flows);
+    double size_bytes = (double)flows->size_bytes,
+           rate = fmin(size_bytes / (double)(flows->duration_ns - RS_SIM_FABRIC_LATENCY_NS),
+                       RS_SIM_CABLE_BYTES_PER_NS);
+    int64_t start_ns = rs_max(ends[0].start_ns, ends[1].start_ns) + RS_SIM_SETUP_NS;
+    return (rs_sim_send){start_ns, flows->size_bytes, rate, (double)start_ns + size_bytes / rate};
+}
+
+/* The sends hinder each other, so all are launched before any is timed. */
+static void run_planted_sends(run *r, size_t count)
+{
+    rs_sim_send sends[RS_SIM_MOST_SENDERS];
+    rs_sim_meeting meetings[RS_SIM_MOST_SENDERS];
+    rs_sim_event ends[RS_SIM_MOST_SENDERS][2];
+    for (size_t i = 0; i < count; i++)
+        sends[i] = begin_send(r, i, &meetings[i], ends[i]);
+    if (!r->now->unhindered)
+        rs_sim_share_cable(r->job, r->now->step, sends,
+                           r->record && r->now->step ? &r->record->episodes : NULL);
+    for (size_t i = 0; i < count; i++) {
+        int64_t end_ns = llround(sends[i].end_ns) + RS_SIM_FABRIC_LATENCY_NS;
+        meetings[i].throttled_ns = end_ns - sends[i].start_ns;
+        record_meeting(r, meetings[i], ends[i]);
+        for (int32_t end = 0; end < 2; end++) {
+            int32_t rank = rs_sim_member(&meetings[i].route.members, end);
+            leave(r, rank, planted_part(r, i, rank), &ends[i][end], end_ns);
+        }
+    }
+}
+
+/* Every stage has just left the same all-reduce, so none has to be waited for. */
+static void pass_incast(run *r)
+{
+    size_t count = rs_sim_incast_of(r->job)->senders.count;
+    if (r->now->ranks[0].load.incast_elements)
+        run_planted_sends(r, count);
+    for (int32_t stage = 0; stage < r->job->pp; stage++)
+        r->places[stage] += 2 * count;
 }
 
 /* The stages that take an instruction together, as a group of stage numbers. */
@@ -174,6 +243,10 @@ static bool advance(run *r, int32_t stage)
     const rs_sim_instruction *instruction = next_of(r, stage);
     if (!instruction)
         return false;
+    if (instruction->op.planted) {
+        pass_incast(r);
+        return true;
+    }
     rs_sim_group stages = stages_of(r, stage, instruction);
     if (stages.first != stage)
         return false;
@@ -290,4 +363,5 @@ void rs_sim_timeline_free(rs_sim_timeline *timeline)
     free(timeline->events);
     RS_FREE(timeline->meetings);
     RS_FREE(timeline->arrivals);
+    rs_sim_episodes_free(&timeline->episodes);
 }

@@ -1,6 +1,7 @@
 /* timeline.h: runs the job. A host launches ahead of its device, a device runs what has been launched in
  * order, and an operation's transfers start when its members have arrived. Times are on one true clock. */
 #pragma once
+#include "simulate/incast.h"
 #include "simulate/network.h"
 
 enum { RS_SIM_SETUP_NS = 8000 }; /* from a block's last arrival to its first transfer */
@@ -15,7 +16,8 @@ typedef struct {
     rs_sim_route route;
     size_t first_arrival; /* the members' starts follow each other in `arrivals` */
     int64_t ring_start_ns;
-    int32_t last_done; /* the position of the member whose transfers ended last */
+    int32_t last_done;    /* the position of the member whose transfers ended last */
+    int64_t throttled_ns; /* how long a planted send took */
 } rs_sim_meeting;
 
 typedef struct {
@@ -31,6 +33,7 @@ typedef struct {
     rs_sim_host_step *host_steps;  /* by rank and step */
     RS_VEC(rs_sim_meeting) meetings;
     RS_VEC(int64_t) arrivals;
+    rs_sim_episodes episodes; /* the planted ones, from step 1 on */
 } rs_sim_timeline;
 
 /* The mean step. */

@@ -24,7 +24,8 @@ static double try_factor(trial *t, double factor)
     rs_sim_fault_kind kind = t->timeline->job->faults.at[t->fault].kind;
     t->doses[t->fault].factor = factor;
     t->step_ns = rs_sim_step_ns(t->timeline->job, t->timeline->programs, t->doses);
-    if (!t->repaired_ns || kind == RS_SIM_STAGE_IMBALANCE || kind == RS_SIM_LOAD_IMBALANCE)
+    if (!t->repaired_ns || kind == RS_SIM_STAGE_IMBALANCE || kind == RS_SIM_LOAD_IMBALANCE ||
+        kind == RS_SIM_INCAST)
         t->repaired_ns = repaired_step_ns(t->timeline, t->doses, t->fault);
     return 1 - (double)t->repaired_ns / (double)t->step_ns;
 }
@@ -103,7 +104,7 @@ static void find_slowed_ranks(const rs_sim_timeline *timeline, const rs_sim_faul
     for (int32_t rank = 0; rank < rs_sim_world_size(timeline->job); rank++) {
         RS_EACH (const rs_sim_instruction, each, timeline->programs[rs_sim_stage_of(timeline->job, rank)]) {
             size_t meeting = timeline->events[rank][each->place].meeting;
-            if (!each->communicates)
+            if (!each->communicates || !timeline->events[rank][each->place].end_ns)
                 continue;
             const rs_sim_route *route = &timeline->meetings.at[meeting].route;
             if (!add_link_ends(timeline, &slow, route, each, rank, &verdict->link_ends) || counted[meeting])
@@ -116,6 +117,20 @@ static void find_slowed_ranks(const rs_sim_timeline *timeline, const rs_sim_faul
     rs_ranks_make_set(&verdict->slowed_ranks);
     rs_ranks_make_set(&verdict->link_ends);
     free(counted);
+}
+
+static void take_episodes(rs_sim_timeline *timeline, rs_sim_truth *truth)
+{
+    int64_t origin_ns = INT64_MAX;
+    for (size_t rank = 0; rank < (size_t)rs_sim_world_size(timeline->job); rank++)
+        origin_ns =
+            rs_min(origin_ns, timeline->host_steps[rank * (size_t)(timeline->job->steps + 1) + 1].start_ns);
+    truth->episodes = timeline->episodes;
+    timeline->episodes = (rs_sim_episodes){0};
+    RS_EACH (rs_sim_episode, episode, truth->episodes) {
+        episode->start_ns -= origin_ns;
+        episode->end_ns -= origin_ns;
+    }
 }
 
 bool rs_sim_truth_find(rs_sim_timeline *timeline, rs_sim_truth *truth, rs_error *err)
@@ -136,6 +151,7 @@ bool rs_sim_truth_find(rs_sim_timeline *timeline, rs_sim_truth *truth, rs_error 
             find_slowed_ranks(timeline, &job->faults.at[i], &truth->faults.at[i]);
     }
     free(doses);
+    take_episodes(timeline, truth);
     return true;
 }
 
@@ -146,4 +162,5 @@ void rs_sim_truth_free(rs_sim_truth *truth)
         RS_FREE(verdict->link_ends);
     }
     RS_FREE(truth->faults);
+    rs_sim_episodes_free(&truth->episodes);
 }

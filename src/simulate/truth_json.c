@@ -1,3 +1,4 @@
+#include "simulate/fabric.h"
 #include "simulate/noise.h"
 #include "simulate/truth.h"
 
@@ -40,6 +41,30 @@ static void put_parameters(rs_json_writer *out, const rs_sim_job *job)
     rs_put_object_end(out);
 }
 
+static void put_place(rs_json_writer *out, rs_sim_incast_case kind, int32_t target)
+{
+    char leaf[24];
+    snprintf(leaf, sizeof leaf, RS_SIM_LEAF_NAME, target);
+    rs_put_string(out, "case", rs_sim_case_names[kind]);
+    if (kind == RS_SIM_AT_CARD)
+        rs_put_int(out, "target", target);
+    else
+        rs_put_string(out, "target", leaf);
+}
+
+static void put_episode(rs_json_writer *out, const rs_sim_episode *episode)
+{
+    rs_put_object(out, NULL);
+    put_place(out, episode->kind, episode->target);
+    put_set(out, "senders", &episode->senders);
+    rs_put_int(out, "step", episode->step);
+    rs_put_us(out, "start_us", episode->start_ns);
+    rs_put_us(out, "duration_us", episode->end_ns - episode->start_ns);
+    rs_put_real(out, "load", episode->load);
+    rs_put_bool(out, "planted", episode->planted);
+    rs_put_object_end(out);
+}
+
 static void put_fault(rs_json_writer *out, const rs_sim_job *job, const rs_sim_fault *fault,
                       const rs_sim_verdict *verdict)
 {
@@ -59,6 +84,11 @@ static void put_fault(rs_json_writer *out, const rs_sim_job *job, const rs_sim_f
         put_set(out, "slowed_ranks", &verdict->slowed_ranks);
         put_set(out, "link_ends", &verdict->link_ends);
     }
+    if (fault->kind == RS_SIM_INCAST) {
+        const rs_sim_incast *incast = &fault->incast;
+        put_place(out, incast->kind, rs_sim_incast_place(incast));
+        put_set(out, "receivers", &incast->receivers);
+    }
     rs_put_object_end(out);
 }
 
@@ -74,6 +104,10 @@ void rs_sim_truth_json(const rs_sim_job *job, const rs_sim_truth *truth, FILE *f
     rs_put_array(&out, "faults");
     for (size_t i = 0; i < job->faults.count; i++)
         put_fault(&out, job, &job->faults.at[i], &truth->faults.at[i]);
+    rs_put_array_end(&out);
+    rs_put_array(&out, "episodes");
+    RS_EACH (const rs_sim_episode, episode, truth->episodes)
+        put_episode(&out, episode);
     rs_put_array_end(&out);
     rs_put_array(&out, "hosts");
     for (int32_t host = 0; host < rs_sim_host_count(job); host++) {

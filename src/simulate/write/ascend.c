@@ -56,17 +56,17 @@ void rs_sim_print_distributed_args(const rs_sim_hccl *hccl, FILE *file)
 
 void rs_sim_print_group_info(const rs_sim_hccl *hccl, FILE *file)
 {
-    static const char *const roles[RS_SIM_ROLES] = {[RS_SIM_WORLD] = "default_group",
-                                                    [RS_SIM_DP] = "dp",
-                                                    [RS_SIM_DP_CP] = "dp_cp",
-                                                    [RS_SIM_CP] = "cp",
-                                                    [RS_SIM_MP] = "mp",
-                                                    [RS_SIM_TP] = "tp",
-                                                    [RS_SIM_PP] = "pp",
-                                                    [RS_SIM_EMBEDDING] = "embd",
-                                                    [RS_SIM_EP] = "exp",
-                                                    [RS_SIM_EXPERT_DP_CP] = "dp_modulo_exp_cp"};
-    for (int role = 0; role < RS_SIM_ROLES; role++) {
+    static const char *const roles[RS_SIM_FIRST_PAIR] = {[RS_SIM_WORLD] = "default_group",
+                                                         [RS_SIM_DP] = "dp",
+                                                         [RS_SIM_DP_CP] = "dp_cp",
+                                                         [RS_SIM_CP] = "cp",
+                                                         [RS_SIM_MP] = "mp",
+                                                         [RS_SIM_TP] = "tp",
+                                                         [RS_SIM_PP] = "pp",
+                                                         [RS_SIM_EMBEDDING] = "embd",
+                                                         [RS_SIM_EP] = "exp",
+                                                         [RS_SIM_EXPERT_DP_CP] = "dp_modulo_exp_cp"};
+    for (int role = 0; role < RS_SIM_FIRST_PAIR; role++) {
         const rs_sim_membership *group = &hccl->capture->groups[role];
         if (!group->exists)
             continue;

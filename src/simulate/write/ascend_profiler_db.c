@@ -1,5 +1,6 @@
 /* ascend_pytorch_profiler_N.db. */
 #include "base/names.h"
+#include "simulate/fabric.h"
 #include "simulate/write/ascend.h"
 #include "simulate/write/sql.h"
 
@@ -69,7 +70,7 @@ static void write_identity(database *db)
     }
     RS_INSERT(rs_sql_create(sql, "HOST_INFO", "hostUid TEXT, hostName TEXT"),
               RS_INTEGER(FIRST_HOST_ID + capture->host),
-              RS_TEXT(rs_arena_format(db->words.arena, "simulated-%d", capture->host)));
+              RS_TEXT(rs_arena_format(db->words.arena, RS_SIM_HOST_NAME, capture->host)));
     RS_INSERT(rs_sql_create(sql, "NPU_INFO", "id INTEGER, name TEXT"), RS_INTEGER(capture->device),
               RS_TEXT("Simulated NPU"));
     RS_INSERT(rs_sql_create(sql, "RANK_DEVICE_MAP", "rankId INTEGER, deviceId INTEGER"),

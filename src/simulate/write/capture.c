@@ -25,7 +25,8 @@ static void add_step(rs_sim_capture *capture, int32_t step, int32_t sequences[RS
                                 0,
                                 NULL};
         if (each->communicates) {
-            record.sequence = sequences[each->op.role]++;
+            /* A planted send takes no number from the collectives, whose names must agree between ranks. */
+            record.sequence = each->op.planted ? step - 1 : sequences[each->op.role]++;
             record.meeting = &timeline->meetings.at[event->meeting];
         }
         RS_PUSH(capture->records, record);

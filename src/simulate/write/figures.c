@@ -20,14 +20,19 @@ static const rs_sim_record *after_step(const rs_sim_capture *capture, int32_t st
                                                  by_step);
 }
 
-/* Each stream runs one thing at a time, so only the side stream's operations can overlap anything. */
+/* Each stream runs one thing at a time, so only the side stream's operations can overlap anything, and
+ * planted receives each other. */
 void rs_sim_step_figures(const rs_sim_capture *capture, int32_t step, int64_t ns[RS_SIM_STEP_FIGURES])
 {
     const rs_sim_record *first = after_step(capture, step - 1), *end = after_step(capture, step);
-    int64_t computing = 0, communication = 0, overlapped = 0, bubble = 0;
+    int64_t computing = 0, communication = 0, overlapped = 0, bubble = 0, planted_end_ns = 0;
     for (const rs_sim_record *record = first; record < end; record++) {
         const rs_sim_instruction *instruction = record->instruction;
         int64_t length = record->end_ns - record->start_ns;
+        if (instruction->op.planted) {
+            length = rs_max(record->end_ns - rs_max(record->start_ns, planted_end_ns), 0);
+            planted_end_ns = rs_max(planted_end_ns, record->end_ns);
+        }
         *(instruction->communicates ? &communication : &computing) += length;
         bubble += instruction->communicates && instruction->op.kind == RS_SIM_RECEIVE ? length : 0;
         for (const rs_sim_record *later = record + 1; instruction->op.on_side_stream && later < end;

@@ -36,7 +36,7 @@ const char *rs_sim_matrix_kind(const rs_sim_hccl_op *op);
 
 static inline bool rs_sim_is_p2p(const rs_sim_hccl_op *op)
 {
-    return rs_sim_op_of(op)->role == RS_SIM_PP;
+    return rs_sim_has_peer(rs_sim_op_of(op));
 }
 
 static inline double rs_sim_ratio(int64_t part, int64_t whole)

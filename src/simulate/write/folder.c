@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/new_file.h"
 #include "base/str.h"
+#include "simulate/fabric.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -24,7 +25,7 @@ bool rs_sim_path_join(char path[PATH_MAX], const char *folder, const char *name,
 static bool is_ours(const char *name, int depth)
 {
     static const char *const patterns[][8] = {
-        {RS_SIM_TRUTH_FILE, "rank+([0-9])_ascend_pt", "rank+([0-9]).pt.trace.json"},
+        {RS_SIM_TRUTH_FILE, RS_SIM_TOPOLOGY_FILE, "rank+([0-9])_ascend_pt", "rank+([0-9]).pt.trace.json"},
         {"profiler_info_+([0-9]).json", "profiler_metadata.json", "ASCEND_PROFILER_OUTPUT"},
         {"step_trace_time.csv", "kernel_details.csv", "trace_view.json", "communication?(_matrix).json",
          "analysis.db", "ascend_pytorch_profiler_+([0-9]).db"},

@@ -49,7 +49,7 @@ static void add_wait(expansion *x, int32_t peer, int64_t start_ns, int64_t end_n
 /* Posting takes no time; the transfer lies in the signals and waits that follow, one pair for each round. */
 static void add_rdma_tasks(expansion *x, const rs_sim_flow *flow, int64_t start_ns)
 {
-    int rounds = rs_sim_op_of(x->op)->role == RS_SIM_PP ? 1 : 2;
+    int rounds = rs_sim_has_peer(rs_sim_op_of(x->op)) ? 1 : 2;
     int64_t end_ns = start_ns + flow->duration_ns, now_ns = start_ns + POST_NS;
     add_task(x, RS_SIM_RDMA_PAYLOAD, flow->peer, start_ns, now_ns, flow->size_bytes);
     for (int left = rounds - 1; left >= 0; left--) {
@@ -108,6 +108,8 @@ static void expand(rs_sim_hccl *hccl, rs_sim_hccl_op *op)
     rs_sim_flow flows[RS_SIM_MOST_FLOWS];
     size_t count = rs_sim_flows_of(capture->job, &capture->timeline->conditions[record->step], route,
                                    record->instruction, capture->rank, flows);
+    if (record->instruction->op.planted && flows->size_bytes)
+        flows->duration_ns = meeting->throttled_ns;
     for (const rs_sim_flow *flow = flows; flow < flows + count; flow++) {
         int64_t start_ns =
             flow->in_ring ? meeting->ring_start_ns + capture->clock_ns : block_start_ns + flow->delay_ns;
@@ -160,7 +162,7 @@ void rs_sim_hccl_free(rs_sim_hccl *hccl)
 int64_t rs_sim_hccl_count(const rs_sim_hccl *hccl, const rs_sim_hccl_op *op)
 {
     const rs_sim_op *what = rs_sim_op_of(op);
-    bool whole = what->kind == RS_SIM_ALL_REDUCE || what->role == RS_SIM_PP;
+    bool whole = what->kind == RS_SIM_ALL_REDUCE || rs_sim_has_peer(what);
     return rs_sim_op_elements(what, op->record->load) /
            (whole ? 1 : rs_sim_group_size(&hccl->capture->groups[what->role].members));
 }

@@ -1,3 +1,4 @@
+#include "simulate/fabric.h"
 #include "simulate/write/folder.h"
 #include "simulate/write/formats.h"
 
@@ -8,7 +9,7 @@ enum { OPERATOR_LEAD_NS = 6000, ANNOTATION_LEAD_NS = 3000, LAUNCH_CALL_NS = 3000
 /* PyTorch rounds the clock down to a quarter of a year. */
 static const int64_t base_ns = RS_SIM_START_NS - RS_SIM_START_NS % INT64_C(7889238000000000);
 
-static const char *const descriptions[RS_SIM_ROLES] = {
+static const char *const descriptions[RS_SIM_FIRST_PAIR] = {
     [RS_SIM_WORLD] = "default_pg",
     [RS_SIM_DP] = "DATA_PARALLEL_GROUP",
     [RS_SIM_DP_CP] = "DATA_PARALLEL_GROUP_WITH_CP",
@@ -20,6 +21,11 @@ static const char *const descriptions[RS_SIM_ROLES] = {
     [RS_SIM_EP] = "EXPERT_MODEL_PARALLEL_GROUP",
     [RS_SIM_EXPERT_DP_CP] = "EXPERT_DATA_PARALLEL_GROUP",
 };
+
+static const char *description_of(int role)
+{
+    return role < RS_SIM_FIRST_PAIR ? descriptions[role] : "undefined";
+}
 
 static const struct {
     const char *kernel, *collective, *annotation;
@@ -129,10 +135,10 @@ static void write_nccl_args(trace *t, const rs_sim_record *record, rs_sim_op_kin
         "\"Process Group Name\": \"%d\", \"Process Group Description\": \"%s\", \"Process Group Ranks\": \"",
         op_names[kind].collective, elements / (kind == RS_SIM_ALL_GATHER ? size : 1),
         elements / (kind == RS_SIM_REDUCE_SCATTER ? size : 1), size, group->number,
-        t->capture->job->no_metadata ? "undefined" : descriptions[op->role]);
+        t->capture->job->no_metadata ? "undefined" : description_of(op->role));
     rs_sim_print_members(t->file, &group->members, LONGEST_LIST);
     fputc('"', t->file);
-    if (op->role == RS_SIM_PP)
+    if (rs_sim_has_peer(op))
         fprintf(t->file, ", \"%s Rank\": %d", kind == RS_SIM_SEND ? "Dst" : "Src",
                 rs_sim_member(&group->members, peer));
     if (!on_host)
@@ -189,7 +195,7 @@ static void write_groups(trace *t)
         fprintf(t->file,
                 "%s{\"pg_name\": \"%d\", \"pg_desc\": \"%s\", \"backend_config\": \"cuda:nccl\", "
                 "\"pg_size\": %d, \"ranks\": ",
-                lead, group->number, descriptions[role], rs_sim_group_size(&group->members));
+                lead, group->number, description_of(role), rs_sim_group_size(&group->members));
         rs_sim_print_members(t->file, &group->members, INT32_MAX);
         fputc('}', t->file);
         lead = ", ";
@@ -209,7 +215,7 @@ static void write_head(trace *t)
         write_groups(t);
     fputs("},\n", t->file);
     if (!capture->job->no_metadata)
-        fprintf(t->file, "\"host_name\": \"simulated-%d\",\n", capture->host);
+        fprintf(t->file, "\"host_name\": \"" RS_SIM_HOST_NAME "\",\n", capture->host);
     fprintf(t->file,
             "\"displayTimeUnit\": \"ms\", \"baseTimeNanoseconds\": %" PRId64 ",\n\"traceEvents\": [\n"
             "{\"name\": \"process_name\", \"ph\": \"M\", \"ts\": " RS_SIM_US
