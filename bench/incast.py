@@ -20,13 +20,16 @@ RANKS, PER_LEAF, UPLINKS = 64, 8, 4
 ROUND_US, START_US = 2000, 5_000_000_000
 FLOWS, RUNS = 1_000_000, 3
 MOST_OVER_READING, MOST_OVER_N_LOG_N = 2, 1.5
-TIMES = re.compile(r"derived in ([\d.]+) s, swept in ([\d.]+) s, modelled in ([\d.]+) s.*read in ([\d.]+) s", re.S)
+TIMES = re.compile(
+    r"derived in ([\d.]+) s, swept in ([\d.]+) s, modelled in ([\d.]+) s.*read in ([\d.]+) s", re.S
+)
 
 
 def kernel(name: str, start_us: float, duration_us: float, elements: int, peer: str = "") -> str:
     return (
-        f'{{"ph":"X","cat":"kernel","name":"ncclDevKernel_Generic","pid":0,"tid":7,"ts":{START_US + start_us:.3f},'
-        f'"dur":{duration_us:.3f},"args":{{"device":0,"Collective name":"{name}","In msg nelems":{elements},'
+        f'{{"ph":"X","cat":"kernel","name":"ncclDevKernel_Generic","pid":0,"tid":7,'
+        f'"ts":{START_US + start_us:.3f},"dur":{duration_us:.3f},'
+        f'"args":{{"device":0,"Collective name":"{name}","In msg nelems":{elements},'
         f'"dtype":"Float","Process Group Name":"0"{peer}}}}}'
     )
 
@@ -72,8 +75,9 @@ def measure(ringside: str, folder: Path, flows: int) -> tuple[float, float, bool
     model, notes = answer["pfc"], {note["kind"] for note in answer["notes"]}
     print(f"  {flows:9,} flows: read {read_s:.3f} s, derived {derive_s:.3f} s, swept {sweep_s:.3f} s")
     print(
-        f"    {answer['episode_count']:,} episodes; the model took {model_s:.3f} s for {model['events']:,} events,"
-        f" capped {model['capped_episodes']:,} and left out {model['unmodelled_episodes']:,}"
+        f"    {answer['episode_count']:,} episodes; the model took {model_s:.3f} s for"
+        f" {model['events']:,} events, capped {model['capped_episodes']:,} and left out"
+        f" {model['unmodelled_episodes']:,}"
     )
     limits = [("capped_episodes", "pfc_model_capped"), ("unmodelled_episodes", "pfc_model_budget")]
     return read_s, sweep_s, all(bool(model[count]) == (note in notes) for count, note in limits)

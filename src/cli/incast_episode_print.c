@@ -10,7 +10,8 @@ static void print_line(const rs_terminal *term, const char *english_label, const
     const char *label = RS_LABEL(term, english_label);
     int padding = LABEL_WIDTH - (int)rs_text_width(rs_str_of(label));
     if (text)
-        rs_print_paragraph(term, RS_DIM, rs_arena_format(term->arena, "  %s%*s", label, padding, ""), RS_PLAIN, text);
+        rs_print_paragraph(term, RS_DIM, rs_arena_format(term->arena, "  %s%*s", label, padding, ""),
+                           RS_PLAIN, text);
 }
 
 static const char *join(const rs_terminal *term, const char *list, const char *item)
@@ -22,7 +23,8 @@ static const char *show_group(const rs_terminal *term, const rs_incast *incast, 
 {
     const rs_group *group = rs_group_at(incast->matching, index);
     return !group ? NULL
-                  : rs_arena_format(term->arena, "%s [%s]", group->kind ? group->kind : rs_group_title(group, term->arena),
+                  : rs_arena_format(term->arena, "%s [%s]",
+                                    group->kind ? group->kind : rs_group_title(group, term->arena),
                                     rs_rank_list_text(term->arena, &group->members, LONGEST_MEMBERS));
 }
 
@@ -43,9 +45,11 @@ static void print_traffic(const rs_terminal *term, const rs_incast *incast, cons
     print_line(term, "Senders", rs_rank_list_text(term->arena, &episode->senders, LONGEST_LIST));
     if (episode->kind != RS_NPU_INCAST)
         print_line(term, "Receivers", rs_rank_list_text(term->arena, &receivers, LONGEST_LIST));
-    print_line(term, groups.count > 1 ? "In groups" : "Group", names ? names : RS_LABEL(term, "not recorded"));
+    print_line(term, groups.count > 1 ? "In groups" : "Group",
+               names ? names : RS_LABEL(term, "not recorded"));
     print_line(term, "Operations",
-               RS_SAY(term, "%s (flows: %s)", kinds ? kinds : "-", RS_LABEL(term, rs_episode_quality(incast, episode))));
+               RS_SAY(term, "%s (flows: %s)", kinds ? kinds : "-",
+                      RS_LABEL(term, rs_episode_quality(incast, episode))));
     RS_FREE(groups);
     RS_FREE(operations);
 }
@@ -55,8 +59,9 @@ static void print_pauses(const rs_question *question, const rs_terminal *term, c
     const char *paused = rs_time_text(term->arena, episode->pause_ns);
     print_line(term, "Pause time",
                isnan(episode->pause_ns) ? RS_LABEL(term, "not modelled; see the notes")
-               : episode->is_capped     ? RS_SAY(term, "at least %s for the sender that is paused longest", paused)
-                                        : RS_SAY(term, "%s for the sender that is paused longest", paused));
+               : episode->is_capped
+                   ? RS_SAY(term, "at least %s for the sender that is paused longest", paused)
+                   : RS_SAY(term, "%s for the sender that is paused longest", paused));
     if (episode->victims.count)
         print_line(term, "Victims",
                    RS_SAY(term, "%s, whose incoming flows only share a paused link",
@@ -68,14 +73,18 @@ void rs_describe_episode(const rs_question *question, const rs_terminal *term, c
                          const rs_episode *episode, int64_t id, const rs_series *series)
 {
     int64_t step = rs_episode_step(incast, episode);
-    const char *time = RS_SAY(term, "episode %s, at %.3f ms for %s", rs_show_int(term, id), episode->start_ns / 1e6,
-                              rs_time_text(term->arena, episode->end_ns - episode->start_ns));
-    rs_print_paragraph(term, RS_PLAIN, "", episode->grade >= RS_PFC_LIKELY ? RS_YELLOW : RS_BOLD,
-                       RS_SAY(term, "%s: %s", rs_case_text(question, episode), rs_grade_text(question, episode->grade)));
+    const char *time =
+        RS_SAY(term, "episode %s, at %.3f ms for %s", rs_show_int(term, id), episode->start_ns / 1e6,
+               rs_time_text(term->arena, episode->end_ns - episode->start_ns));
+    rs_print_paragraph(
+        term, RS_PLAIN, "", episode->grade >= RS_PFC_LIKELY ? RS_YELLOW : RS_BOLD,
+        RS_SAY(term, "%s: %s", rs_case_text(question, episode), rs_grade_text(question, episode->grade)));
     print_line(term, "Place", rs_place_text(question, incast, episode));
-    print_line(term, "When", step == RS_NO_STEP ? time : RS_SAY(term, "%s, in step %s", time, rs_show_int(term, step)));
+    print_line(term, "When",
+               step == RS_NO_STEP ? time : RS_SAY(term, "%s, in step %s", time, rs_show_int(term, step)));
     if (series)
-        print_line(term, "Repeats", RS_SAY(term, "%.1f per step, %zu in all", series->per_step, series->count));
+        print_line(term, "Repeats",
+                   RS_SAY(term, "%.1f per step, %zu in all", series->per_step, series->count));
     print_traffic(term, incast, episode);
     if (episode->grade != RS_HARMLESS) {
         print_line(term, "Load",
@@ -92,13 +101,15 @@ void rs_describe_episode(const rs_question *question, const rs_terminal *term, c
 
 static size_t rows_of(const rs_question *question, size_t count)
 {
-    return question->top != RS_TOP_UNSET ? rs_question_limit(question, count) : (size_t)rs_min((int64_t)count, USUAL_ROWS);
+    return question->top != RS_TOP_UNSET ? rs_question_limit(question, count)
+                                         : (size_t)rs_min((int64_t)count, USUAL_ROWS);
 }
 
 static void print_flows(const rs_question *question, const rs_terminal *term, const rs_incast *incast,
                         const rs_episode_detail *detail)
 {
-    static const char *const headings[] = {"Sender", "Receiver", "Data", "Start\n(ms)", "Length\n(ms)", "Delay\n(ms)"};
+    static const char *const headings[] = {"Sender",      "Receiver",     "Data",
+                                           "Start\n(ms)", "Length\n(ms)", "Delay\n(ms)"};
     const rs_episode *episode = &detail->episode;
     size_t count = episode->flow_count + episode->victim_flow_count, shown = rows_of(question, count);
     rs_grid grid = {.term = term, .key_count = 2};
@@ -148,8 +159,8 @@ static void print_queues(const rs_question *question, const rs_terminal *term, c
     RS_FREE(queues);
 }
 
-bool rs_print_episode(const rs_question *question, const rs_terminal *term, const rs_incast *incast, int64_t id,
-                      rs_error *err)
+bool rs_print_episode(const rs_question *question, const rs_terminal *term, const rs_incast *incast,
+                      int64_t id, rs_error *err)
 {
     rs_episode_detail detail;
     if (!rs_view_episode(question, incast, id, &detail, err))

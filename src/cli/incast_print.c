@@ -8,7 +8,8 @@ enum { USUAL_ROWS = 12, LONGEST_LIST = 16 };
 
 static size_t rows_shown(const rs_question *question, size_t count)
 {
-    return question->top == RS_TOP_UNSET && count > USUAL_ROWS ? USUAL_ROWS : rs_question_limit(question, count);
+    return question->top == RS_TOP_UNSET && count > USUAL_ROWS ? USUAL_ROWS
+                                                               : rs_question_limit(question, count);
 }
 
 static void add_place_columns(rs_grid *grid)
@@ -46,7 +47,8 @@ static void print_series(const rs_question *question, const rs_terminal *term, c
     rs_grid_add_column(&grid, RS_NUMBER, "Worst\nepisode");
     for (const rs_series *series = first; series < first + shown; series++) {
         add_place(&grid, question, incast, series->worst, &series->senders, series->load);
-        rs_grid_add(&grid, series->groups.at[0] == RS_NONE ? NULL : rs_show_int(term, (int64_t)series->groups.count));
+        rs_grid_add(
+            &grid, series->groups.at[0] == RS_NONE ? NULL : rs_show_int(term, (int64_t)series->groups.count));
         rs_grid_add(&grid, rs_show_real(term, series->per_step, 1));
         rs_grid_add(&grid, rs_show_real(term, series->pause_ns / 1e6, 3));
         rs_grid_add(&grid, rs_show_int(term, rs_episode_id(incast, series->worst)));
@@ -64,7 +66,8 @@ static void print_episodes(const rs_question *question, const rs_terminal *term,
     rs_grid grid = {.term = term, .key_count = 1};
     size_t count = episodes->count;
     rs_keep_worst(episodes, rows_shown(question, count));
-    rs_print_heading(term, episodes->count < count ? RS_LABEL(term, "The worst episodes") : RS_LABEL(term, "Episodes"));
+    rs_print_heading(term, episodes->count < count ? RS_LABEL(term, "The worst episodes")
+                                                   : RS_LABEL(term, "Episodes"));
     rs_grid_add_column(&grid, RS_NUMBER, "Episode");
     add_place_columns(&grid);
     rs_grid_add_column(&grid, RS_NUMBER, "Step");
@@ -90,7 +93,8 @@ static void print_worst_of_each_case(const rs_question *question, const rs_termi
         const rs_series *series = &list->series.at[i];
         if (!(described >> series->worst->kind & 1)) {
             fputc('\n', term->file);
-            rs_describe_episode(question, term, incast, series->worst, rs_episode_id(incast, series->worst), series);
+            rs_describe_episode(question, term, incast, series->worst, rs_episode_id(incast, series->worst),
+                                series);
         }
         described |= 1u << series->worst->kind;
     }
@@ -110,8 +114,9 @@ static void print_basis(const rs_question *question, const rs_terminal *term, co
     if (list->harmless_count && !all)
         rs_print_hint(term, RS_SAY(term, "Harmless overlaps: %zu; --all lists them.", list->harmless_count));
     if (list->overload_count)
-        rs_print_hint(term, RS_LABEL(term, "Pauses come from a model that leaves out ECN and has not been checked "
-                                           "against a real switch. --episode ID shows flows and queues."));
+        rs_print_hint(term,
+                      RS_LABEL(term, "Pauses come from a model that leaves out ECN and has not been checked "
+                                     "against a real switch. --episode ID shows flows and queues."));
 }
 
 void rs_print_incast(const rs_question *question, const rs_terminal *term, const rs_incast *incast, bool all)

@@ -16,7 +16,8 @@ static void check_counters(rs_incast *incast)
                                         &episode->is_seen_in_run);
         episode->grade = episode->check == RS_PAUSES_SEEN ? RS_CONFIRMED : episode->grade;
         for (uint32_t i = episode->flow_count; i < episode->flow_count + episode->victim_flow_count; i++)
-            rs_explain_pauses(&incast->ports, &(rs_rank_list){1, incast->flows.all.at[episode->flows[i].flow].src, 1, NULL},
+            rs_explain_pauses(&incast->ports,
+                              &(rs_rank_list){1, incast->flows.all.at[episode->flows[i].flow].src, 1, NULL},
                               episode->start_ns, episode->end_ns);
     }
 }
@@ -51,18 +52,21 @@ static void note_uplinks(rs_incast *incast)
     }
     if (unknown)
         rs_note(&incast->log, "uplinks_unchecked", NULL,
-                "traffic crossed the uplinks of %zu switch%s (such as %s) whose speed is unknown, so they were not "
+                "traffic crossed the uplinks of %zu switch%s (such as %s) whose speed is unknown, so they "
+                "were not "
                 "checked; give them as `uplink` rows in a --topology file",
                 unknown_count, unknown_count == 1 ? "" : "es", unknown->name);
-    else if (incast->flows.all.count && layout->nodes.count == (size_t)layout->card_count + 1 && layout->is_assumed)
+    else if (incast->flows.all.count && layout->nodes.count == (size_t)layout->card_count + 1 &&
+             layout->is_assumed)
         rs_note(&incast->log, "uplinks_unchecked", NULL,
                 "all cards are assumed to hang on one switch, so uplinks between switches were not checked; "
                 "give the cabling with --topology");
     if (riskiest)
-        rs_note(&incast->log, "ecmp_collisions", NULL,
-                "parallel uplinks are judged as one pool, but a hash puts each flow on one cable: with %" PRIu32
-                " flows at once on the %" PRId32 " uplinks of %s, two share a cable with a chance of %.0f%%",
-                most_flows, riskiest->cables, riskiest->name, chance * 100);
+        rs_note(
+            &incast->log, "ecmp_collisions", NULL,
+            "parallel uplinks are judged as one pool, but a hash puts each flow on one cable: with %" PRIu32
+            " flows at once on the %" PRId32 " uplinks of %s, two share a cable with a chance of %.0f%%",
+            most_flows, riskiest->cables, riskiest->name, chance * 100);
 }
 
 static void note_impossible_speed(rs_incast *incast)
@@ -75,7 +79,8 @@ static void note_impossible_speed(rs_incast *incast)
             fastest = episode;
     if (fastest)
         rs_note(&incast->log, "faster_than_link", NULL,
-                "the flows of episode %td got through %.1f times as fast as their link's %.0f Gb/s allow, so it may "
+                "the flows of episode %td got through %.1f times as fast as their link's %.0f Gb/s allow, so "
+                "it may "
                 "not be overloaded; check the speeds and the cabling in --topology or --port-speed",
                 fastest - incast->episodes.all.at, fastest->carried,
                 rs_hop_node(&incast->layout, fastest->hop)->bytes_per_ns * 8);
@@ -85,14 +90,16 @@ static void note_limits(rs_incast *incast)
 {
     const rs_episodes *episodes = &incast->episodes;
     if (episodes->capped_count)
-        rs_note(&incast->log, "pfc_model_capped", NULL,
-                "the PFC model reached its cap on events in %zu episode%s, whose paused times are lower bounds",
-                episodes->capped_count, rs_plural(episodes->capped_count));
+        rs_note(
+            &incast->log, "pfc_model_capped", NULL,
+            "the PFC model reached its cap on events in %zu episode%s, whose paused times are lower bounds",
+            episodes->capped_count, rs_plural(episodes->capped_count));
     if (episodes->unmodelled_count)
-        rs_note(&incast->log, "pfc_model_budget", NULL,
-                "the PFC model's budget was spent after %zu events, so %zu episode%s have a grade but no paused "
-                "time or victims; the worst at each place went first, and --episode models any one",
-                episodes->model_events, episodes->unmodelled_count, rs_plural(episodes->unmodelled_count));
+        rs_note(
+            &incast->log, "pfc_model_budget", NULL,
+            "the PFC model's budget was spent after %zu events, so %zu episode%s have a grade but no paused "
+            "time or victims; the worst at each place went first, and --episode models any one",
+            episodes->model_events, episodes->unmodelled_count, rs_plural(episodes->unmodelled_count));
     if (incast->flows.assumes_algorithm)
         rs_note(&incast->log, "assumed_algorithm", NULL,
                 "the profile does not say which algorithm some collectives used, so a ring is assumed, and "
@@ -111,7 +118,8 @@ void rs_view_incast(const rs_question *question, const rs_matching *matching, rs
     incast->flows_seconds = rs_seconds_now() - started;
     rs_find_episodes(matching, &incast->layout, &incast->flows, incast->inputs, true, &incast->arena,
                      &incast->episodes);
-    rs_gather_ports(&incast->inputs->counters, cluster, matching, &incast->layout, &incast->log, &incast->ports);
+    rs_gather_ports(&incast->inputs->counters, cluster, matching, &incast->layout, &incast->log,
+                    &incast->ports);
     check_counters(incast);
     note_uplinks(incast);
     note_impossible_speed(incast);

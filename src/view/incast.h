@@ -1,5 +1,5 @@
-/* incast.h: many-to-one traffic and the pauses that it would cause, for the command, the server and the report.
- * The analysis is of the whole profile and is made once; a question then chooses from it. */
+/* incast.h: many-to-one traffic and the pauses that it would cause, for the command, the server and the
+ * report. The analysis is of the whole profile and is made once; a question then chooses from it. */
 #pragma once
 #include "analyze/fabric/ports.h"
 #include "view/document.h"
@@ -23,8 +23,8 @@ typedef struct {
 void rs_view_incast(const rs_question *question, const rs_matching *matching, rs_incast *incast);
 void rs_incast_free(rs_incast *incast);
 
-/* Under the question's step, ranks, top and language. `all` lists the harmless overlaps too. With a `top`, the
- * worst episodes are listed. */
+/* Under the question's step, ranks, top and language. `all` lists the harmless overlaps too. With a `top`,
+ * the worst episodes are listed. */
 void rs_incast_json(const rs_question *question, const rs_incast *incast, bool all, FILE *file);
 /* The same, with `episodes` narrowed to those of one series. */
 void rs_incast_series_json(const rs_question *question, const rs_incast *incast, bool all, uint32_t series,
@@ -32,5 +32,6 @@ void rs_incast_series_json(const rs_question *question, const rs_incast *incast,
 /* Fails with RS_ERR_USAGE, having written nothing, when there is no such episode. */
 bool rs_incast_episode_json(const rs_question *question, const rs_incast *incast, int64_t id, FILE *file,
                             rs_error *err);
-/* The ids of at most `most` episodes, worst first, with each series' worst before any repeat. Returns how many. */
+/* The ids of at most `most` episodes, worst first, with each series' worst before any repeat. Returns how
+ * many. */
 size_t rs_incast_worst(const rs_incast *incast, uint32_t *ids, size_t most);

@@ -74,7 +74,8 @@ static void put_pauses(rs_json_writer *out, const rs_pfc_result *result, uint32_
     for (size_t i = 0; i < edges.count; i += stride) {
         rs_put_array(out, NULL);
         rs_put_time(out, NULL, origin_ns + edges.at[i]);
-        rs_put_time(out, NULL, origin_ns + edges.at[(i + stride < edges.count ? i + stride : edges.count) - 1]);
+        rs_put_time(out, NULL,
+                    origin_ns + edges.at[(i + stride < edges.count ? i + stride : edges.count) - 1]);
         rs_put_array_end(out);
     }
     rs_put_array_end(out);
@@ -88,7 +89,8 @@ static void put_queues(rs_json_writer *out, const rs_question *question, const r
     rs_indexes queues = {0};
     rs_list_queues(model, &queues);
     rs_put_int(out, "queue_count", (int64_t)queues.count);
-    rs_put_time(out, "queues_end_us", queues.count ? detail->episode.start_ns + model->result.history_end_ns : NAN);
+    rs_put_time(out, "queues_end_us",
+                queues.count ? detail->episode.start_ns + model->result.history_end_ns : NAN);
     rs_put_array(out, "queues");
     for (size_t i = 0; i < queues.count && i < MOST_QUEUES; i++) {
         uint32_t hop = queues.at[i];

@@ -10,7 +10,8 @@ void rs_put_group_title(rs_json_writer *out, const char *key, const rs_question 
                         const rs_incast *incast, uint32_t group)
 {
     rs_put_string(out, key,
-                  group == RS_NONE ? NULL : rs_group_title(rs_group_at(incast->matching, group), question->arena));
+                  group == RS_NONE ? NULL
+                                   : rs_group_title(rs_group_at(incast->matching, group), question->arena));
 }
 
 static void put_groups(rs_json_writer *out, const rs_question *question, const rs_incast *incast,
@@ -77,10 +78,12 @@ static void put_certainty(rs_json_writer *out, const rs_question *question, cons
     rs_put_string(out, "quality", rs_episode_quality(incast, episode));
     rs_put_string(out, "doubt", rs_doubt_text(question, episode));
     rs_put_real(out, "observed_fill", episode->fill);
-    rs_put_string(out, "grade_at_quarter_xoff",
-                  rs_grade_names[harmless ? RS_HARMLESS : rs_grade_under(episode, xoff_bytes / RS_XOFF_RANGE)]);
-    rs_put_string(out, "grade_at_fourfold_xoff",
-                  rs_grade_names[harmless ? RS_HARMLESS : rs_grade_under(episode, xoff_bytes * RS_XOFF_RANGE)]);
+    rs_put_string(
+        out, "grade_at_quarter_xoff",
+        rs_grade_names[harmless ? RS_HARMLESS : rs_grade_under(episode, xoff_bytes / RS_XOFF_RANGE)]);
+    rs_put_string(
+        out, "grade_at_fourfold_xoff",
+        rs_grade_names[harmless ? RS_HARMLESS : rs_grade_under(episode, xoff_bytes * RS_XOFF_RANGE)]);
     rs_put_string(out, "counters", rs_check_names[episode->check]);
     rs_put_bool(out, "counters_for_whole_run", episode->is_seen_in_run);
     rs_put_bool(out, "capped", episode->is_capped);
@@ -148,7 +151,8 @@ static void put_hops(rs_json_writer *out, const rs_incast *incast, const rs_inca
     } *hops = rs_alloc(incast->episodes.offered.hop_count, sizeof *hops);
     RS_EACH (const rs_episode *const, each, list->episodes) {
         const rs_episode *episode = *each;
-        hops[episode->hop].load = hops[episode->hop].count++ ? fmax(hops[episode->hop].load, episode->load) : episode->load;
+        hops[episode->hop].load =
+            hops[episode->hop].count++ ? fmax(hops[episode->hop].load, episode->load) : episode->load;
         hops[episode->hop].grade = (rs_grade)rs_max(hops[episode->hop].grade, episode->grade);
     }
     rs_put_array(out, "hops");

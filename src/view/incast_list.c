@@ -161,15 +161,15 @@ void rs_incast_list_free(rs_incast_list *list)
     RS_FREE(list->episodes);
 }
 
-bool rs_view_episode(const rs_question *question, const rs_incast *incast, int64_t id, rs_episode_detail *detail,
-                     rs_error *err)
+bool rs_view_episode(const rs_question *question, const rs_incast *incast, int64_t id,
+                     rs_episode_detail *detail, rs_error *err)
 {
     size_t count = incast->episodes.all.count;
     if (!count)
         return rs_fail(err, RS_ERR_USAGE, "there is no episode %" PRId64 "; the profile has none", id);
     if (id < 0 || (size_t)id >= count)
-        return rs_fail(err, RS_ERR_USAGE, "there is no episode %" PRId64 "; the profile has episodes 0 to %zu",
-                       id, count - 1);
+        return rs_fail(err, RS_ERR_USAGE,
+                       "there is no episode %" PRId64 "; the profile has episodes 0 to %zu", id, count - 1);
     *detail = (rs_episode_detail){id, .episode = incast->episodes.all.at[id]};
     if (detail->episode.grade != RS_HARMLESS)
         rs_model_episode(&incast->episodes, &detail->episode, true, &detail->model);

@@ -38,8 +38,8 @@ typedef struct {
 } rs_episode_detail;
 
 /* Free `detail` only on success. */
-bool rs_view_episode(const rs_question *question, const rs_incast *incast, int64_t id, rs_episode_detail *detail,
-                     rs_error *err);
+bool rs_view_episode(const rs_question *question, const rs_incast *incast, int64_t id,
+                     rs_episode_detail *detail, rs_error *err);
 /* Of one of the episode's flows, by its position there; NaN when it is not known. */
 double rs_episode_flow_delay(const rs_episode_detail *detail, size_t position);
 

@@ -35,14 +35,16 @@ const char *rs_grade_text(const rs_question *question, rs_grade grade)
 
 const char *rs_node_text(const rs_question *question, const rs_layout *layout, uint32_t node)
 {
-    return node < layout->card_count ? RS_PHRASE(question, "rank %s", rs_arena_format(question->arena, "%" PRIu32, node))
-                                     : layout->nodes.at[node].name;
+    return node < layout->card_count
+               ? RS_PHRASE(question, "rank %s", rs_arena_format(question->arena, "%" PRIu32, node))
+               : layout->nodes.at[node].name;
 }
 
 const char *rs_hop_text(const rs_question *question, const rs_layout *layout, uint32_t hop)
 {
     uint32_t to = rs_hop_is_down(hop) ? hop / 2 : rs_hop_node(layout, hop)->parent;
-    return rs_arena_format(question->arena, "%s > %s", rs_node_text(question, layout, rs_hop_source(layout, hop)),
+    return rs_arena_format(question->arena, "%s > %s",
+                           rs_node_text(question, layout, rs_hop_source(layout, hop)),
                            rs_node_text(question, layout, to));
 }
 
@@ -81,16 +83,18 @@ const char *rs_incast_gaps(const rs_question *question, const rs_incast *incast)
                             "record_shapes=True in PyTorch.",
                             flows->unsized_calls);
     if (flows->unplaced_calls)
-        unplaced = RS_PHRASE(question,
-                             "Operations whose partners or hosts are unknown: %zu; capture all ranks, and give a "
-                             "rank table or a hostfile with --topology.",
-                             flows->unplaced_calls);
-    return *unsized || *unplaced
-               ? rs_arena_format(question->arena, "%s%s%s", unsized, *unsized && *unplaced ? " " : "", unplaced)
-               : NULL;
+        unplaced =
+            RS_PHRASE(question,
+                      "Operations whose partners or hosts are unknown: %zu; capture all ranks, and give a "
+                      "rank table or a hostfile with --topology.",
+                      flows->unplaced_calls);
+    return *unsized || *unplaced ? rs_arena_format(question->arena, "%s%s%s", unsized,
+                                                   *unsized && *unplaced ? " " : "", unplaced)
+                                 : NULL;
 }
 
-static const char *quiet_verdict(const rs_question *question, const rs_incast *incast, const rs_incast_list *list)
+static const char *quiet_verdict(const rs_question *question, const rs_incast *incast,
+                                 const rs_incast_list *list)
 {
     const char *gaps = rs_incast_gaps(question, incast);
     if (!incast->matching->calls.count)
@@ -98,17 +102,24 @@ static const char *quiet_verdict(const rs_question *question, const rs_incast *i
                                   "devices' activity, at level 1 on Ascend.");
     if (gaps)
         return list->flow_count
-                   ? RS_PHRASE(question, "The flows that are known overload no port, but not all are known. %s", gaps)
+                   ? RS_PHRASE(question,
+                               "The flows that are known overload no port, but not all are known. %s", gaps)
                    : RS_PHRASE(question, "The profile cannot tell what crossed a switch. %s", gaps);
     if (list->flow_count)
         return incast->matching->lacks_ranks
-                   ? RS_WORDS(question, "The flows that are known overload no port, but some ranks were not captured.")
+                   ? RS_WORDS(question,
+                              "The flows that are known overload no port, but some ranks were not captured.")
                    : RS_WORDS(question, "No port was offered more than it can carry.");
     if (incast->flows.all.count)
         return RS_WORDS(question, "No traffic crossed a switch in the chosen step and ranks.");
-    return incast->matching->lacks_ranks
-               ? RS_WORDS(question, "No traffic crossed a switch from the captured ranks, but some were not captured.")
-               : RS_WORDS(question, "No traffic crossed a switch: all of it stayed within a host or a super-pod.");
+    if (incast->matching->lacks_ranks)
+        return RS_WORDS(question,
+                        "No traffic crossed a switch from the captured ranks, but some were not captured.");
+    RS_EACH (const rs_group, group, question->cluster->groups)
+        if (!group->complete)
+            return RS_WORDS(question, "No traffic crossed a switch between the captured ranks, but the "
+                                      "profile does not say whether their groups have other members.");
+    return RS_WORDS(question, "No traffic crossed a switch: all of it stayed within a host or a super-pod.");
 }
 
 static const char *outcome_text(const rs_question *question, const rs_episode *episode)
@@ -128,7 +139,8 @@ static const char *outcome_text(const rs_question *question, const rs_episode *e
     }
 }
 
-const char *rs_incast_verdict(const rs_question *question, const rs_incast *incast, const rs_incast_list *list)
+const char *rs_incast_verdict(const rs_question *question, const rs_incast *incast,
+                              const rs_incast_list *list)
 {
     if (!list->overload_count)
         return quiet_verdict(question, incast, list);
@@ -136,21 +148,26 @@ const char *rs_incast_verdict(const rs_question *question, const rs_incast *inca
     const char *senders = rs_rank_list_text(question->arena, &worst->senders, LONGEST_LIST);
     const char *place = rs_place_text(question, incast, worst), *outcome = outcome_text(question, worst);
     return list->overloaded_series == 1
-               ? RS_PHRASE(question, "Ranks %s overload %s with %.1f times what it can carry; %s.", senders, place,
-                           worst->load, outcome)
-               : RS_PHRASE(question, "The worst of %zu overloads: ranks %s load %s with %.1f times what it can carry; %s.",
-                           list->overloaded_series, senders, place, worst->load, outcome);
+               ? RS_PHRASE(question, "Ranks %s overload %s with %.1f times what it can carry; %s.", senders,
+                           place, worst->load, outcome)
+               : RS_PHRASE(
+                     question,
+                     "The worst of %zu overloads: ranks %s load %s with %.1f times what it can carry; %s.",
+                     list->overloaded_series, senders, place, worst->load, outcome);
 }
 
 const char *rs_incast_advice(const rs_question *question, const rs_episode *episode)
 {
     static const char *const advice[] = {
-        [RS_NPU_INCAST] = "Let the senders take turns, or spread what this rank receives over more ranks; in an "
-                          "all-to-all, even out the experts' load. More uplinks cannot help: the card has one port.",
-        [RS_SWITCH_ONE_GROUP] = "Place this group's ranks under one switch, or order them so that neighbours share "
-                                "one; else use a hierarchical algorithm, or add uplinks.",
-        [RS_SWITCH_MULTI_GROUP] = "Stagger these groups' operations, or place each group under one switch, as "
-                                  "rail cabling does; else add uplinks."};
+        [RS_NPU_INCAST] =
+            "Let the senders take turns, or spread what this rank receives over more ranks; in an "
+            "all-to-all, even out the experts' load. More uplinks cannot help: the card has one port.",
+        [RS_SWITCH_ONE_GROUP] =
+            "Place this group's ranks under one switch, or order them so that neighbours share "
+            "one; else use a hierarchical algorithm, or add uplinks.",
+        [RS_SWITCH_MULTI_GROUP] =
+            "Stagger these groups' operations, or place each group under one switch, as "
+            "rail cabling does; else add uplinks."};
     if (episode->grade == RS_HARMLESS)
         return RS_WORDS(question, "Nothing: the flows overlap, but every link can carry them.");
     if (episode->grade == RS_ABSORBED)
@@ -166,8 +183,9 @@ const char *rs_doubt_text(const rs_question *question, const rs_episode *episode
                              : NULL;
     if (!(episode->doubts & RS_DOUBT_FILL))
         return clocks;
-    const char *fill = RS_PHRASE(question, "The flows filled only %.0f%% of the link, so something else slowed them.",
-                                 episode->fill * 100);
+    const char *fill =
+        RS_PHRASE(question, "The flows filled only %.0f%% of the link, so something else slowed them.",
+                  episode->fill * 100);
     return clocks ? rs_arena_format(question->arena, "%s %s", clocks, fill) : fill;
 }
 
@@ -175,7 +193,8 @@ const char *rs_threshold_text(const rs_question *question, const rs_incast *inca
 {
     double xoff_bytes = incast->episodes.settings.xoff_bytes;
     const char *xoff = rs_bytes_text(question->arena, xoff_bytes);
-    return rs_grade_under(episode, xoff_bytes / RS_XOFF_RANGE) == rs_grade_under(episode, xoff_bytes * RS_XOFF_RANGE)
+    return rs_grade_under(episode, xoff_bytes / RS_XOFF_RANGE) ==
+                   rs_grade_under(episode, xoff_bytes * RS_XOFF_RANGE)
                ? RS_PHRASE(question, "%s; the grade holds from a quarter to four times that", xoff)
                : RS_PHRASE(question, "%s; the grade changes at %s, so check the switch's setting", xoff,
                            rs_bytes_text(question->arena, episode->ingress_bytes));

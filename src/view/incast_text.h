@@ -7,7 +7,8 @@ typedef RS_VEC(const char *) rs_texts;
 /* The names of the JSON. */
 extern const char *const rs_case_names[], *const rs_grade_names[], *const rs_check_names[];
 
-const char *rs_incast_verdict(const rs_question *question, const rs_incast *incast, const rs_incast_list *list);
+const char *rs_incast_verdict(const rs_question *question, const rs_incast *incast,
+                              const rs_incast_list *list);
 /* What could not be checked, and what to collect; NULL when all could. */
 const char *rs_incast_gaps(const rs_question *question, const rs_incast *incast);
 const char *rs_case_text(const rs_question *question, const rs_episode *episode);
@@ -21,7 +22,8 @@ const char *rs_incast_advice(const rs_question *question, const rs_episode *epis
 /* Why it is uncertain; NULL when it is not. */
 const char *rs_doubt_text(const rs_question *question, const rs_episode *episode);
 /* Whether the grade depends on XOFF, which is rarely known. */
-const char *rs_threshold_text(const rs_question *question, const rs_incast *incast, const rs_episode *episode);
+const char *rs_threshold_text(const rs_question *question, const rs_incast *incast,
+                              const rs_episode *episode);
 const char *rs_check_text(const rs_question *question, const rs_episode *episode);
 /* These are the same in any language. */
 const char *rs_flow_operation(const rs_incast *incast, const rs_flow *flow);

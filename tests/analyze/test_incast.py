@@ -5,7 +5,10 @@ import re
 
 import pytest
 
+from bench.incast import write_job
+from tests.support.ascend import Capture, Work
 from tests.support.programs import notes_of
+from tests.support.rdma import FORMS, payload
 from tests.support.traffic import STEP, Traffic
 
 
@@ -56,7 +59,8 @@ def test_a_small_burst_is_absorbed_unless_xoff_is_lower(ringside, tmp_path):
     assert fields(episode, "grade_at_quarter_xoff", "grade_at_fourfold_xoff") == ("pfc_likely", "absorbed")
     assert "changes at 450.0 kB" in ringside.run("incast", folder).stdout
     lower = only(ringside.json("incast", folder, "--xoff", "200K", "--xon", "100K"))
-    assert lower["grade"] == "pfc_likely" and lower["pause_us"] > 0
+    assert lower["grade"] == "pfc_likely"
+    assert lower["pause_us"] > 0
 
 
 @pytest.mark.parametrize(("one_group", "case"), [(True, "switch_one_group"), (False, "switch_multi_group")])
@@ -73,9 +77,11 @@ def test_an_uplink_with_twice_its_load(ringside, tmp_path, one_group, case):
     narrow = ringside.json("incast", folder, "--topology", job.cables(tmp_path / "2.csv", 8, 2))
     assert "faster_than_link" in notes_of(narrow) - notes_of(document)
     wide = ringside.json("incast", folder, "--topology", job.cables(tmp_path / "8.csv", 8, 8))
-    assert not wide["episodes"] and wide["harmless_count"] == 3  # in both leaves and the spine
+    assert not wide["episodes"]
+    assert wide["harmless_count"] == 3
     unknown = ringside.json("incast", folder, "--topology", job.cables(tmp_path / "none.csv", 8))
-    assert not unknown["episodes"] and "uplinks_unchecked" in notes_of(unknown)
+    assert not unknown["episodes"]
+    assert "uplinks_unchecked" in notes_of(unknown)
 
 
 def test_the_chance_of_a_hash_collision(ringside, tmp_path):
@@ -85,7 +91,8 @@ def test_the_chance_of_a_hash_collision(ringside, tmp_path):
     cables = job.cables(tmp_path / "cables.csv", 4, 8)
     notes = ringside.json("incast", job.write(tmp_path / "job"), "--topology", cables)["notes"]
     (message,) = (note["message"] for note in notes if note["kind"] == "ecmp_collisions")
-    assert "4 flows at once on the 8 uplinks" in message and "59%" in message
+    assert "4 flows at once on the 8 uplinks" in message
+    assert "59%" in message
 
 
 def test_a_victim_and_the_detail(ringside, tmp_path):
@@ -100,7 +107,9 @@ def test_a_victim_and_the_detail(ringside, tmp_path):
     assert all(flow["delay_us"] > 500 for flow in episode["flows"])
     assert len(episode["queues"]) == 4
     for queue in episode["queues"]:
-        assert sum(end - start for start, end in queue["pauses"]) == pytest.approx(queue["paused_us"], abs=0.1)
+        assert sum(end - start for start, end in queue["pauses"]) == pytest.approx(
+            queue["paused_us"], abs=0.1
+        )
         assert max(depth for _, depth in queue["points"]) == queue["peak_bytes"] > episode["xoff_bytes"]
     assert {lane["rank"] for lane in episode["lanes"]} == set(range(6))
 
@@ -123,7 +132,9 @@ def test_an_overlap_within_the_clocks_error_is_uncertain(ringside, tmp_path, mb,
 def ring(rng):
     job = Traffic(32, per_host=8)
     for number in range(8):
-        job.collective("allreduce", [0, 8, 16, 24], 20, 1000 + number * 1300, 1200, lambda: rng.uniform(0, 60))
+        job.collective(
+            "allreduce", [0, 8, 16, 24], 20, 1000 + number * 1300, 1200, lambda: rng.uniform(0, 60)
+        )
     return job
 
 
@@ -154,15 +165,61 @@ def touching(_):
 
 @pytest.mark.parametrize(
     ("make", "overlaps"),
-    [(ring, True), (even_all_to_all, True), (rounds_of_sends, True), (waiting_together, False), (touching, False)],
+    [
+        (ring, True),
+        (even_all_to_all, True),
+        (rounds_of_sends, True),
+        (waiting_together, False),
+        (touching, False),
+    ],
 )
 def test_what_must_stay_quiet(ringside, tmp_path, make, overlaps):
     folder = make(random.Random(7)).write(tmp_path)
     plain, everything = ringside.json("incast", folder), ringside.json("incast", folder, "--all")
-    assert plain["flows"]["count"] and plain["episodes"] == plain["series"] == plain["hops"] == []
+    assert plain["flows"]["count"]
+    assert plain["episodes"] == plain["series"] == plain["hops"] == []
     assert plain["verdict"] == "No port was offered more than it can carry."
     assert plain["harmless_count"] == len(everything["episodes"])
     assert {episode["grade"] for episode in everything["episodes"]} == ({"harmless"} if overlaps else set())
+
+
+def measured_all_to_all(folder, mb_to, late):
+    """Six members send a block to each other in turn, each beginning `late` by so many microseconds."""
+    for rank in range(6):
+        capture, now, tasks = Capture(rank, {1: (0, 10**8)}, host=rank), 10**6 + late[rank] * 1000, []
+        capture.groups["experts"] = "exp", list(range(6))
+        for turn in range(1, 6):
+            peer = (rank + turn) % 6
+            size = round(mb_to(peer) * 1e6)
+            tasks += payload(now, size // 25, peer, size, plane=turn)
+            now += size // 25
+        capture.work += [
+            Work("MatMul", 1, 0, 10**6),
+            Work("alltoall", 1, 10**6, 10**7, group="experts", tasks=tasks),
+        ]
+        capture.write(folder / f"rank{rank}", "metadata", *FORMS["trace"])
+    return folder
+
+
+@pytest.mark.parametrize("mb", [0.5, 10])
+def test_members_that_differ_by_jitter_overload_nothing(ringside, tmp_path, mb):
+    folder = measured_all_to_all(tmp_path, lambda _: mb, [0, 70, 20, 45, 5, 60])
+    document = ringside.json("incast", folder)
+    assert (document["flows"]["measured"], document["episodes"]) == (30, [])
+
+
+def test_a_member_that_is_a_round_late_meets_the_next_sender(ringside, tmp_path):
+    episodes = ringside.json("incast", measured_all_to_all(tmp_path, lambda _: 10, [400, *[0] * 5]))[
+        "episodes"
+    ]
+    assert [fields(episode, "target", "senders", "grade", "quality") for episode in episodes] == [
+        (target, [0, 5], "pfc_likely", "measured") for target in range(1, 5)
+    ]
+
+
+def test_a_small_but_uneven_all_to_all_is_not_taken_for_jitter(ringside, tmp_path):
+    folder = measured_all_to_all(tmp_path, lambda peer: 0.1 if peer else 0.6, [0] * 6)
+    assert fields(only(ringside.json("incast", folder)), "target", "senders") == (0, [1, 2, 3, 4, 5])
 
 
 def test_harmless_overlaps_are_merged_and_keep_the_ids(ringside, tmp_path):
@@ -172,7 +229,8 @@ def test_harmless_overlaps_are_merged_and_keep_the_ids(ringside, tmp_path):
     folder = job.write(tmp_path)
     *harmless, overload = ringside.json("incast", folder, "--all")["episodes"]
     assert overload == only(ringside.json("incast", folder))
-    assert len(harmless) == 4 and sum(episode["overlaps"] for episode in harmless) == 30
+    assert len(harmless) == 4
+    assert sum(episode["overlaps"] for episode in harmless) == 30
     assert {1000, 7000, 13000} < {episode["start_us"] for episode in harmless}
     assert {fields(episode, "case", "load") for episode in harmless} == {("switch_one_group", 1)}
 
@@ -198,17 +256,20 @@ def test_the_real_profile_has_no_traffic_through_a_switch(ringside, data):
     document = ringside.json("incast", data / "ascend/pp2-dp2", "--all")
     assert document["verdict"].startswith("No traffic crossed a switch:")
     assert (document["flows"]["count"], document["episodes"]) == (0, [])
+    assert "other members" in ringside.json("incast", data / "ascend/pair-db-level0")["verdict"]
 
 
 def test_missing_data_is_not_an_all_clear(ringside, tmp_path):
     job = many_to_one(2, 10)
     verdict = ringside.json("incast", job.write(tmp_path / "no-hosts", hosts=False))["verdict"]
-    assert "cannot tell" in verdict and "--topology" in verdict
+    assert "cannot tell" in verdict
+    assert "--topology" in verdict
     for kernels in job.kernels.values():
         for _, _, args in kernels:
             del args["In msg nelems"]
     verdict = ringside.json("incast", job.write(tmp_path / "no-sizes"))["verdict"]
-    assert "cannot tell" in verdict and "record_shapes" in verdict
+    assert "cannot tell" in verdict
+    assert "record_shapes" in verdict
 
 
 @pytest.mark.parametrize("options", [["--all"], ["--episode", "0"]])
@@ -217,7 +278,8 @@ def test_the_text_fits_and_has_its_chinese(ringside, tmp_path, options):
     job.collective("allreduce", range(4), 1, 9000, 60)
     arguments = ["incast", job.write(tmp_path / "job"), "--topology", job.cables(tmp_path / "c.csv", 8, 4)]
     english = ringside.run(*arguments, *options, columns=80).stdout
-    assert max(map(len, english.splitlines())) <= 80 and "leaf0's uplink to spine" in english
+    assert max(map(len, english.splitlines())) <= 80
+    assert "leaf0's uplink to spine" in english
     chinese = ringside.run(*arguments, *options, "--lang", "zh", "--wide").stdout.split("\n- ")[0]
     names = {"leaf", "spine", "send", "all", "episode", "counters", "XOFF"}
     assert set(re.findall(r"[A-Za-z]{4,}", chinese)) <= names
@@ -226,4 +288,18 @@ def test_the_text_fits_and_has_its_chinese(ringside, tmp_path, options):
 @pytest.mark.parametrize(("value", "said"), [("7", "episodes 0 to 0"), ("x", "a number"), ("-1", "a number")])
 def test_an_episode_that_is_not_there(ringside, tmp_path, value, said):
     done = ringside.run("incast", many_to_one(2, 10).write(tmp_path), f"--episode={value}", code=2)
-    assert said in done.stderr and not done.stdout
+    assert said in done.stderr
+    assert not done.stdout
+
+
+@pytest.mark.full
+def test_the_model_owns_up_to_its_budget(ringside, tmp_path):
+    write_job(tmp_path, 150_000)
+    arguments = "incast", tmp_path / "job", "--topology", tmp_path / "cables.csv"
+    document = ringside.json(*arguments)
+    left_out = [episode for episode in document["episodes"] if episode["pause_us"] is None]
+    assert len(left_out) == document["pfc"]["unmodelled_episodes"] > 0
+    assert "pfc_model_budget" in notes_of(document)
+    assert left_out[0]["victims"] is None
+    assert all(series["pause_us"] > 0 for series in document["series"])
+    assert ringside.json(*arguments, "--episode", left_out[0]["id"])["episode"]["pause_us"] is not None

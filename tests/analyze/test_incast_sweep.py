@@ -15,9 +15,7 @@ def random_flows(seed):
     """(start, sender, receiver, MB). Starts and sizes are so coarse that no overlap passes for jitter."""
     rng = random.Random(seed)
     pairs = rng.sample([(a, b) for a in range(WORLD) for b in range(a)], 14)
-    return [
-        (1000 + 600 * rng.randrange(8), *rng.sample(pair, 2), 15 * rng.randint(1, 3)) for pair in pairs
-    ]
+    return [(1000 + 600 * rng.randrange(8), *rng.sample(pair, 2), 15 * rng.randint(1, 3)) for pair in pairs]
 
 
 def job_of(flows):
@@ -110,4 +108,6 @@ def test_shifting_a_clock_changes_no_grade(ringside, tmp_path, seed):
 
     true = grades("true", {})
     assert {"harmless", "absorbed", "pfc_likely"} == {row[3] for row in true}
-    assert grades("shifted", {host: rng.choice([-1, 1]) * 10 ** rng.randint(1, 6) for host in range(3)}) == true
+    assert (
+        grades("shifted", {host: rng.choice([-1, 1]) * 10 ** rng.randint(1, 6) for host in range(3)}) == true
+    )

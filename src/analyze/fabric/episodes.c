@@ -61,7 +61,8 @@ static void number_series(const rs_layout *layout, rs_episodes *episodes)
     size_t hop_count = episodes->offered.hop_count;
     uint32_t *numbers = rs_alloc((hop_count + layout->nodes.count) * CASES, sizeof *numbers);
     RS_EACH (rs_episode, episode, episodes->all) {
-        size_t place = episode->grade == RS_HARMLESS ? hop_count + rs_episode_target(layout, episode) : episode->hop;
+        size_t place =
+            episode->grade == RS_HARMLESS ? hop_count + rs_episode_target(layout, episode) : episode->hop;
         uint32_t *number = &numbers[place * CASES + episode->kind];
         *number = *number ? *number : ++episodes->series_count;
         episode->series = *number - 1;

@@ -37,15 +37,15 @@ typedef struct {
     double ingress_bytes; /* the most backlog for each cable that fed it, which is what XOFF limits */
     double fill;          /* the share of the hop that the flows used, as observed */
     double carried;       /* the same from their first start to their last end; over 1, the hop is faster */
-    double pause_ns; /* of the sender that is paused longest; NaN where the model did not run */
+    double pause_ns;      /* of the sender that is paused longest; NaN where the model did not run */
     rs_rank_list senders, victims; /* the victims are those who receive the victim flows */
-    const rs_episode_flow *flows; /* through the hop, and then the victims' */
+    const rs_episode_flow *flows;  /* through the hop, and then the victims' */
     uint32_t flow_count, victim_flow_count;
     uint32_t overlaps; /* how many harmless ones are merged in it */
     unsigned doubts;
     bool uncertain;
     bool is_seen_in_run; /* the counters saw pauses, but cannot tell when */
-    bool is_capped; /* the model stopped early, so `pause_ns` is a lower bound */
+    bool is_capped;      /* the model stopped early, so `pause_ns` is a lower bound */
 } rs_episode;
 
 typedef struct {

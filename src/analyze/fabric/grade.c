@@ -86,14 +86,16 @@ static bool is_even_collective(const rs_grader *grader, double capacity)
         return false;
     RS_VEC(sent_call) calls = {0};
     RS_EACH (const uint32_t, index, grader->chosen)
-        RS_PUSH(calls, (sent_call){(int64_t)flow_at(grader, *index)->src << 32 | flow_at(grader, *index)->call});
+        RS_PUSH(calls,
+                (sent_call){(int64_t)flow_at(grader, *index)->src << 32 | flow_at(grader, *index)->call});
     RS_SORT_BY_KEY(calls);
     int64_t last = -1;
     RS_EACH (const sent_call, call, calls) {
         if (call->key == last)
             continue;
         port_ns = last >= 0 && call->key >> 32 == last >> 32 ? port_ns : 0;
-        port_ns += grader->call_bytes[(uint32_t)call->key] / grader->layout->nodes.at[call->key >> 32].bytes_per_ns;
+        port_ns +=
+            grader->call_bytes[(uint32_t)call->key] / grader->layout->nodes.at[call->key >> 32].bytes_per_ns;
         longest_port_ns = rs_greater(longest_port_ns, port_ns);
         last = call->key;
     }
@@ -155,7 +157,8 @@ void rs_grade_overload(rs_grader *grader, uint32_t hop, const rs_overload *overl
                        &grader->chosen);
     if (!has_several_senders(grader))
         return;
-    /* Traffic that would fit, but whose senders are out of step by some time, queues for at most that time. */
+    /* Traffic that would fit, but whose senders are out of step by some time, queues for at most that time.
+     */
     double capacity = rs_hop_node(grader->layout, hop)->bytes_per_ns;
     double queued_ns = overload->backlog_bytes / capacity, error_ns = start_error_ns(grader);
     if (queued_ns <= jitter_ns + error_ns &&

@@ -16,7 +16,8 @@ typedef struct {
 } rs_grader;
 
 /* An episode of the flows in hand, with its case, senders and step. */
-rs_episode rs_episode_of_chosen(rs_grader *grader, uint32_t hop, bool at_card, double start_ns, double end_ns);
+rs_episode rs_episode_of_chosen(rs_grader *grader, uint32_t hop, bool at_card, double start_ns,
+                                double end_ns);
 /* Adds an episode, unless the overload has one sender or is only the ranks' timing. */
 void rs_grade_overload(rs_grader *grader, uint32_t hop, const rs_overload *overload);
 /* Counts the plain overlaps among the flows that overload nothing, and adds them if they are kept. */

@@ -2,8 +2,9 @@
 
 #include "base/sort.h"
 
-/* Each start and end changes the rate of all of a port's flows. Up to this many at once, every change is kept.
- * Beyond, rates are averaged until that share of them has come or gone, which keeps the spans linear. */
+/* Each start and end changes the rate of all of a port's flows. Up to this many at once, every change is
+ * kept. Beyond, rates are averaged until that share of them has come or gone, which keeps the spans linear.
+ */
 enum { EXACT_FLOWS = 16 };
 
 /* A port's flows all advance alike, so one count of the bytes served to each tells when they end. */
@@ -192,7 +193,8 @@ void rs_offered_between(const rs_offered *offered, uint32_t hop, double start_ns
 {
     const rs_passage *passages = offered->passages + offered->first_passage[hop];
     size_t count = offered->first_passage[hop + 1] - offered->first_passage[hop];
-    size_t i = rs_count_before(passages, count, sizeof *passages, &(rs_passage){.reach_ns = start_ns}, by_reach);
+    size_t i =
+        rs_count_before(passages, count, sizeof *passages, &(rs_passage){.reach_ns = start_ns}, by_reach);
     for (; i < count && rint(offered->flows->all.at[passages[i].flow].start_ns) < end_ns; i++)
         if (rs_offered_end(offered, passages[i].flow) > start_ns)
             RS_PUSH(*flows, passages[i].flow);

@@ -42,7 +42,8 @@ static member_list *list_members(const rs_grader *grader)
     member_list *lists = rs_alloc(layout->nodes.count, sizeof *lists);
     uint32_t hops[RS_MOST_HOPS];
     for (uint32_t flow = 0; flow < grader->flows->all.count; flow++) {
-        size_t count = grader->overloads[flow] ? 0 : rs_flow_route(layout, &grader->flows->all.at[flow], hops);
+        size_t count =
+            grader->overloads[flow] ? 0 : rs_flow_route(layout, &grader->flows->all.at[flow], hops);
         for (size_t i = 1; i < count; i++)
             RS_PUSH(lists[rs_hop_source(layout, hops[i])], (member){flow, hops[i]});
         if (count)
@@ -120,7 +121,8 @@ static void add_alike(finder *f, const stretch *first, const stretch *end)
     for (const stretch *each = first + 1; each < end; each++) {
         size_t narrowest = 1;
         for (size_t i = 2; i < count; i++)
-            if (cuts[i]->start_ns - cuts[i][-1].end_ns <= cuts[narrowest]->start_ns - cuts[narrowest][-1].end_ns)
+            if (cuts[i]->start_ns - cuts[i][-1].end_ns <=
+                cuts[narrowest]->start_ns - cuts[narrowest][-1].end_ns)
                 narrowest = i;
         if (count == MOST_ALIKE) {
             if (each->start_ns - each[-1].end_ns <= cuts[narrowest]->start_ns - cuts[narrowest][-1].end_ns)

@@ -64,10 +64,11 @@ static void build_scenario(const rs_offered *offered, const rs_episode *episode,
     uint32_t hops[RS_MOST_HOPS];
     RS_EACH (const uint32_t, index, model->flows) {
         size_t count = route_of(offered, *index, hops);
-        RS_PUSH(scenario->flows,
-                (rs_pfc_flow){rs_greater(rint(offered->flows->all.at[*index].start_ns) - episode->start_ns, 0),
-                              rs_offered_bytes_after(offered, *index, episode->start_ns),
-                              (uint32_t)scenario->steps.count, (uint32_t)count});
+        RS_PUSH(
+            scenario->flows,
+            (rs_pfc_flow){rs_greater(rint(offered->flows->all.at[*index].start_ns) - episode->start_ns, 0),
+                          rs_offered_bytes_after(offered, *index, episode->start_ns),
+                          (uint32_t)scenario->steps.count, (uint32_t)count});
         for (size_t i = 0; i < count; i++) {
             RS_PUSH(scenario->steps, hops[i]);
             RS_PUSH(model->hops, hops[i]);
@@ -75,7 +76,8 @@ static void build_scenario(const rs_offered *offered, const rs_episode *episode,
     }
     rs_indexes_make_set(&model->hops);
     RS_EACH (const uint32_t, hop, model->hops)
-        RS_PUSH(scenario->hops, (rs_pfc_hop){.bytes_per_ns = rs_hop_node(offered->layout, *hop)->bytes_per_ns});
+        RS_PUSH(scenario->hops,
+                (rs_pfc_hop){.bytes_per_ns = rs_hop_node(offered->layout, *hop)->bytes_per_ns});
     RS_EACH (uint32_t, step, scenario->steps) {
         uint32_t hop = *step;
         *step = rs_index_position(&model->hops, hop);
@@ -126,7 +128,8 @@ static void take_victims(const rs_offered *offered, const rs_episode_model *mode
         uint32_t index = model->flows.at[i];
         const rs_flow *flow = &offered->flows->all.at[index];
         if (is_victim(model, episode, i)) {
-            RS_PUSH(found, (rs_episode_flow){index, (float)(rs_offered_end(offered, index) - flow->start_ns)});
+            RS_PUSH(found,
+                    (rs_episode_flow){index, (float)(rs_offered_end(offered, index) - flow->start_ns)});
             RS_PUSH(victims, flow->dst);
         }
     }
@@ -143,7 +146,8 @@ static void take_victims(const rs_offered *offered, const rs_episode_model *mode
     RS_FREE(victims);
 }
 
-void rs_take_pauses(const rs_offered *offered, const rs_episode_model *model, rs_arena *arena, rs_episode *episode)
+void rs_take_pauses(const rs_offered *offered, const rs_episode_model *model, rs_arena *arena,
+                    rs_episode *episode)
 {
     episode->pause_ns = 0;
     for (size_t i = 0; i < model->hops.count; i++)
@@ -188,7 +192,8 @@ typedef struct {
 static int by_backlog(const void *a, const void *b, const void *context)
 {
     (void)context;
-    return RS_ORDER(((const waiting *)b)->episode->backlog_bytes, ((const waiting *)a)->episode->backlog_bytes);
+    return RS_ORDER(((const waiting *)b)->episode->backlog_bytes,
+                    ((const waiting *)a)->episode->backlog_bytes);
 }
 
 /* The worst of each series goes first, and then each one's next, so that the budget reaches every place. */

@@ -15,7 +15,8 @@ void rs_model_episode(const rs_episodes *episodes, const rs_episode *episode, bo
                       rs_episode_model *model);
 void rs_episode_model_free(rs_episode_model *model);
 /* Gives the episode its paused time and its victims. */
-void rs_take_pauses(const rs_offered *offered, const rs_episode_model *model, rs_arena *arena, rs_episode *episode);
+void rs_take_pauses(const rs_offered *offered, const rs_episode_model *model, rs_arena *arena,
+                    rs_episode *episode);
 /* The model's hops that feed the episode, the deepest queue first. */
 void rs_list_queues(const rs_episode_model *model, rs_indexes *queues);
 /* Gives pause times and victims to the episodes that reach XOFF, as far as a budget of events lasts. */
