@@ -18,7 +18,7 @@ Only faults that can be seen in principle are drawn:
 - A job is drawn again, at the same size, when its fault cannot reach the cost: a link that carries
   nothing, or an imbalance beyond what so few stages, micro-batches or replicas can lose.
 
-It exits with 1 on a missed target.
+It exits with 1 on a missed target. `bench/accuracy --incast --help` tells of the jobs with many-to-one traffic.
 """
 
 from __future__ import annotations
@@ -32,7 +32,7 @@ import subprocess
 import sys
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -192,18 +192,16 @@ def meets_targets(outcomes: list[Outcome]) -> bool:
     return all_met
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(
-        "bench/accuracy", description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("--faulty", type=int, default=306, metavar="N", help="faulty jobs (306)")
-    parser.add_argument("--healthy", type=int, default=102, metavar="N", help="healthy jobs (102)")
+def parse_settings(
+    parser: argparse.ArgumentParser, job_of: Callable[[str], object], faulty: int, healthy: int
+) -> argparse.Namespace:
+    """Adds the options that choose the jobs and the program. The answer's `jobs` has those chosen."""
+    parser.add_argument("--faulty", type=int, default=faulty, metavar="N", help=f"faulty jobs ({faulty})")
+    parser.add_argument("--healthy", type=int, default=healthy, metavar="N", help=f"healthy jobs ({healthy})")
     parser.add_argument("--seed", type=int, default=1, help="draws other jobs")
     parser.add_argument(
-        "--job", type=job_named, action="append", help="only this job, such as F17 or H3; may be repeated"
+        "--job", type=job_of, action="append", help="only this job, such as F17 or H3; may be repeated"
     )
-    parser.add_argument("--kind", choices=[*KINDS, HEALTHY], help="only the jobs of this kind")
-    parser.add_argument("--most-ranks", type=int, choices=SIZE_WEIGHTS, default=max(SIZE_WEIGHTS))
     parser.add_argument(
         "--ringside",
         default=str(Path(__file__).resolve().parent.parent / "bin" / "ringside"),
@@ -211,11 +209,22 @@ def main() -> int:
     )
     settings = parser.parse_args()
     names = [f"F{i}" for i in range(settings.faulty)] + [f"H{i}" for i in range(settings.healthy)]
-    jobs = [job for job in settings.job or map(job_named, names) if settings.kind in (None, job.kind)]
-    if not jobs:
-        parser.error("these options leave no job")
+    settings.jobs = settings.job or [job_of(name) for name in names]
     if not os.access(settings.ringside, os.X_OK):
         parser.error(f"{settings.ringside} is missing; run make")
+    return settings
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        "bench/accuracy", description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--kind", choices=[*KINDS, HEALTHY], help="only the jobs of this kind")
+    parser.add_argument("--most-ranks", type=int, choices=SIZE_WEIGHTS, default=max(SIZE_WEIGHTS))
+    settings = parse_settings(parser, job_named, faulty=306, healthy=102)
+    jobs = [job for job in settings.jobs if settings.kind in (None, job.kind)]
+    if not jobs:
+        parser.error("these options leave no job")
 
     outcomes = []
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:

@@ -1,5 +1,6 @@
 #include "cli/grid.h"
 #include "cli/simulate_options.h"
+#include "simulate/fabric.h"
 #include "simulate/noise.h"
 #include "simulate/simulate.h"
 
@@ -69,6 +70,32 @@ static void print_faults(const rs_terminal *term, const rs_sim_job *job, const r
     rs_grid_finish(&grid);
 }
 
+static void print_network(const rs_terminal *term, const rs_sim_job *job, const rs_sim_truth *truth)
+{
+    rs_arena *arena = term->arena;
+    const rs_sim_incast *incast = rs_sim_incast_of(job);
+    size_t planted = 0;
+    RS_EACH (const rs_sim_episode, episode, truth->episodes)
+        planted += episode->planted;
+    if (rs_sim_host_count(job) > 1)
+        print_fact(term, "Switches",
+                   rs_arena_format(arena, "%s/" RS_SIM_TOPOLOGY_FILE ", for --topology", job->folder));
+    if (incast)
+        print_fact(
+            term, "Incast",
+            rs_arena_format(arena, "%zu episode%s of %s at %s", planted, rs_plural(planted),
+                            rs_sim_case_names[incast->kind],
+                            incast->kind == RS_SIM_AT_CARD
+                                ? rs_arena_format(arena, "rank %d", incast->target)
+                                : rs_arena_format(arena, "the uplink of " RS_SIM_LEAF_NAME, incast->leaf)));
+    if (truth->episodes.count > planted)
+        print_fact(term, "Overloads",
+                   rs_arena_format(
+                       arena,
+                       "%zu by the job's own traffic, which they do not slow; simulation.json lists them",
+                       truth->episodes.count - planted));
+}
+
 static bool run(const rs_options *options, const rs_question *question, const rs_terminal *term,
                 rs_error *err)
 {
@@ -80,6 +107,7 @@ static bool run(const rs_options *options, const rs_question *question, const rs
         rs_sim_truth_json(job, &truth, term->file);
     } else if (ok) {
         print_job(term, job, truth.step_ns);
+        print_network(term, job, &truth);
         print_faults(term, job, &truth);
     }
     rs_sim_truth_free(&truth);

@@ -170,6 +170,8 @@ const rs_option rs_simulate_options[] = {
     OPTION("--no-trace", NULL,
            "For ascend-text, leave out trace_view.json, the largest file and the one with the tasks",
            FIELD(no_trace)),
+    OPTION("--port-counters", NULL,
+           "For ascend-db, add NETDEV_STATS: each port's bytes and pauses, at 100 Hz", FIELD(port_counters)),
     OPTION("--omit-ranks", "LIST", "Write no profile for these ranks, such as 0-7,12", .set = add_omitted),
     OPTION("--json", NULL, "Print simulation.json instead of text", .field = offsetof(rs_options, json)),
     OPTION("--threads", "N", "Write with N threads instead of one per core", .set = rs_set_threads),

@@ -111,19 +111,30 @@ static double fair_rate(const double *wanted, size_t count, double capacity)
     }
 }
 
-/* Lengthens the last episode when this stretch follows on from it. */
-static void note_overload(rs_sim_episodes *episodes, rs_sim_episode stretch, const rs_sim_incast *incast,
-                          const double *wanted)
+void rs_sim_note_overload(rs_sim_episodes *episodes, const rs_sim_episode *stretch)
 {
-    if (!episodes->count || RS_LAST(*episodes)->end_ns != stretch.start_ns)
-        RS_PUSH(*episodes, stretch);
-    rs_sim_episode *episode = RS_LAST(*episodes);
-    episode->end_ns = stretch.end_ns;
-    episode->load = fmax(episode->load, stretch.load);
+    rs_sim_episode *last = episodes->count ? RS_LAST(*episodes) : NULL;
+    if (!last || last->end_ns != stretch->start_ns || last->target != stretch->target ||
+        last->kind != stretch->kind) {
+        RS_PUSH(*episodes, *stretch);
+        last = RS_LAST(*episodes);
+        last->senders = (rs_ranks){0};
+    }
+    last->end_ns = stretch->end_ns;
+    last->load = fmax(last->load, stretch->load);
+    RS_EACH (const int32_t, sender, stretch->senders)
+        RS_PUSH(last->senders, *sender);
+    rs_ranks_make_set(&last->senders);
+}
+
+static void note_planted(rs_sim_episodes *episodes, rs_sim_episode stretch, const rs_sim_incast *incast,
+                         const double *wanted)
+{
     for (size_t i = 0; i < incast->senders.count; i++)
         if (wanted[i] > 0)
-            RS_PUSH(episode->senders, incast->senders.at[i]);
-    rs_ranks_make_set(&episode->senders);
+            RS_PUSH(stretch.senders, incast->senders.at[i]);
+    rs_sim_note_overload(episodes, &stretch);
+    RS_FREE(stretch.senders);
 }
 
 void rs_sim_share_cable(const rs_sim_job *job, int32_t step, rs_sim_send *sends, rs_sim_episodes *episodes)
@@ -153,16 +164,16 @@ void rs_sim_share_cable(const rs_sim_job *job, int32_t step, rs_sim_send *sends,
             if (wanted[i] > 0)
                 left[i] = (sends[i].end_ns - next_ns) * fmin(wanted[i], rate);
         if (episodes && offered > capacity)
-            note_overload(episodes,
-                          (rs_sim_episode){incast->kind,
-                                           rs_sim_incast_place(incast),
-                                           step,
-                                           llround(now_ns),
-                                           llround(next_ns),
-                                           offered / capacity,
-                                           {0},
-                                           true},
-                          incast, wanted);
+            note_planted(episodes,
+                         (rs_sim_episode){incast->kind,
+                                          rs_sim_incast_place(incast),
+                                          step,
+                                          llround(now_ns),
+                                          llround(next_ns),
+                                          offered / capacity,
+                                          {0},
+                                          true},
+                         incast, wanted);
         now_ns = next_ns;
     }
 }

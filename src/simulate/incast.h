@@ -35,4 +35,6 @@ typedef RS_VEC(rs_sim_episode) rs_sim_episodes;
 /* Sets the end of each of the fault's sends. They share their cable equally, and what one cannot use goes to
  * the others. Adds the overloads to `episodes`, which may be NULL. */
 void rs_sim_share_cable(const rs_sim_job *job, int32_t step, rs_sim_send *sends, rs_sim_episodes *episodes);
+/* Adds a copy, or lengthens the last episode when the stretch follows on from it. */
+void rs_sim_note_overload(rs_sim_episodes *episodes, const rs_sim_episode *stretch);
 void rs_sim_episodes_free(rs_sim_episodes *episodes);

@@ -91,6 +91,8 @@ bool rs_sim_job_prepare(rs_sim_job *job, rs_error *err)
         return rs_fail(err, RS_ERR_USAGE, "tp x cp x dp x pp must be at most %d", RS_MOST_RANKS);
     if (job->dp % job->ep)
         return rs_fail(err, RS_ERR_USAGE, "ep (%d) must divide dp (%d), which includes it", job->ep, job->dp);
+    if (job->port_counters && job->format != RS_SIM_ASCEND_DB)
+        return rs_fail(err, RS_ERR_USAGE, "only a database holds --port-counters; add --format ascend-db");
     if (!check_ranks(job, &job->omitted, err))
         return rs_wrap(err, "--omit-ranks");
     RS_EACH (rs_sim_fault, fault, job->faults) {

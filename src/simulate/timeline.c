@@ -363,5 +363,6 @@ void rs_sim_timeline_free(rs_sim_timeline *timeline)
     free(timeline->events);
     RS_FREE(timeline->meetings);
     RS_FREE(timeline->arrivals);
+    RS_FREE(timeline->crossings);
     rs_sim_episodes_free(&timeline->episodes);
 }

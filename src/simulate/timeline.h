@@ -24,6 +24,15 @@ typedef struct {
     int64_t start_ns, end_ns;
 } rs_sim_host_step;
 
+/* A transfer between hosts, while its bytes are on the cables. */
+typedef struct {
+    int64_t start_ns, end_ns, size_bytes;
+    int32_t from, to, group;
+    bool planted;
+} rs_sim_crossing;
+
+typedef RS_VEC(rs_sim_crossing) rs_sim_crossings;
+
 /* Set `job` and `programs`, and zero the rest. Arrays by step begin with the warm-up. */
 typedef struct {
     const rs_sim_job *job;
@@ -33,7 +42,8 @@ typedef struct {
     rs_sim_host_step *host_steps;  /* by rank and step */
     RS_VEC(rs_sim_meeting) meetings;
     RS_VEC(int64_t) arrivals;
-    rs_sim_episodes episodes; /* the planted ones, from step 1 on */
+    rs_sim_crossings crossings; /* from step 1 on, as are the episodes */
+    rs_sim_episodes episodes;
 } rs_sim_timeline;
 
 /* The mean step. */

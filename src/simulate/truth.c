@@ -1,5 +1,8 @@
 #include "simulate/truth.h"
 
+#include "base/sort.h"
+#include "simulate/traffic.h"
+
 #include <math.h>
 
 static int64_t repaired_step_ns(const rs_sim_timeline *timeline, rs_sim_dose *doses, size_t fault)
@@ -119,18 +122,35 @@ static void find_slowed_ranks(const rs_sim_timeline *timeline, const rs_sim_faul
     free(counted);
 }
 
-static void take_episodes(rs_sim_timeline *timeline, rs_sim_truth *truth)
+static int by_start(const void *a, const void *b, const void *unused)
 {
+    (void)unused;
+    return RS_ORDER(((const rs_sim_episode *)a)->start_ns, ((const rs_sim_episode *)b)->start_ns);
+}
+
+/* Only planted sends are throttled, so a thin uplink that the job's own traffic overloads would be a lie. */
+static bool list_episodes(rs_sim_timeline *timeline, rs_sim_truth *truth, rs_error *err)
+{
+    const rs_sim_job *job = timeline->job;
+    const rs_sim_incast *incast = rs_sim_incast_of(job);
     int64_t origin_ns = INT64_MAX;
-    for (size_t rank = 0; rank < (size_t)rs_sim_world_size(timeline->job); rank++)
-        origin_ns =
-            rs_min(origin_ns, timeline->host_steps[rank * (size_t)(timeline->job->steps + 1) + 1].start_ns);
-    truth->episodes = timeline->episodes;
-    timeline->episodes = (rs_sim_episodes){0};
-    RS_EACH (rs_sim_episode, episode, truth->episodes) {
-        episode->start_ns -= origin_ns;
-        episode->end_ns -= origin_ns;
+    for (size_t rank = 0; rank < (size_t)rs_sim_world_size(job); rank++)
+        origin_ns = rs_min(origin_ns, timeline->host_steps[rank * (size_t)(job->steps + 1) + 1].start_ns);
+    rs_sim_watch_traffic(timeline);
+    RS_EACH (const rs_sim_episode, each, timeline->episodes) {
+        if (incast && !each->planted && each->kind != RS_SIM_AT_CARD && each->target == incast->leaf)
+            return rs_fail(
+                err, RS_ERR_USAGE,
+                "the job's own traffic would overload the thin uplink of leaf %d; take more uplinks, or a "
+                "strategy whose stages fill whole hosts and whose ep groups stay on one host or leaf",
+                incast->leaf);
+        rs_sim_episode moved = *each;
+        moved.start_ns -= origin_ns;
+        moved.end_ns -= origin_ns;
+        rs_sim_note_overload(&truth->episodes, &moved);
     }
+    RS_SORT(truth->episodes, by_start, NULL);
+    return true;
 }
 
 bool rs_sim_truth_find(rs_sim_timeline *timeline, rs_sim_truth *truth, rs_error *err)
@@ -151,8 +171,7 @@ bool rs_sim_truth_find(rs_sim_timeline *timeline, rs_sim_truth *truth, rs_error 
             find_slowed_ranks(timeline, &job->faults.at[i], &truth->faults.at[i]);
     }
     free(doses);
-    take_episodes(timeline, truth);
-    return true;
+    return list_episodes(timeline, truth, err);
 }
 
 void rs_sim_truth_free(rs_sim_truth *truth)

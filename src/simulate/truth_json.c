@@ -33,6 +33,7 @@ static void put_parameters(rs_json_writer *out, const rs_sim_job *job)
     rs_put_bool(out, "plain_send", job->plain_send);
     rs_put_bool(out, "metadata", !job->no_metadata);
     rs_put_bool(out, "trace", !job->no_trace);
+    rs_put_bool(out, "port_counters", job->port_counters);
     rs_put_real(out, "lasting_noise", job->lasting_noise);
     rs_put_real(out, "segment_noise", job->segment_noise);
     rs_put_us(out, "skew_us", job->skew_ns);

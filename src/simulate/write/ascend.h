@@ -1,6 +1,7 @@
 /* ascend.h: the files of one rank's Ascend profile. */
 #pragma once
 #include "simulate/write/figures.h"
+#include "simulate/write/sql.h"
 
 enum { RS_SIM_ASCEND_STREAM = 2, RS_SIM_BLOCK_DIM = 24, RS_SIM_SHAPES_TEXT_SIZE = 200 };
 /* The framework's call opens this long before CANN's, and each lasts as long again. */
@@ -24,5 +25,6 @@ rs_sim_printer rs_sim_print_distributed_args, rs_sim_print_group_info;
 rs_sim_printer rs_sim_print_step_table, rs_sim_print_kernel_table, rs_sim_print_communication,
     rs_sim_print_matrix, rs_sim_print_trace;
 
+void rs_sim_write_port_table(const rs_sim_capture *capture, rs_sql *sql);
 bool rs_sim_write_profiler_db(const rs_sim_hccl *hccl, const char *folder, rs_error *err);
 bool rs_sim_write_analysis_db(const rs_sim_hccl *hccl, const char *folder, rs_error *err);

@@ -209,6 +209,8 @@ bool rs_sim_write_profiler_db(const rs_sim_hccl *hccl, const char *folder, rs_er
     write_identity(&db);
     write_enumerations(&db);
     create_activity_tables(&db);
+    if (db.capture->job->port_counters)
+        rs_sim_write_port_table(db.capture, &db.sql);
     const rs_sim_hccl_op *next_op = hccl->ops.at;
     RS_EACH (const rs_sim_record, record, db.capture->records) {
         write_calls(&db, record);

@@ -1,6 +1,7 @@
 #include "simulate/write/hccl.h"
 
 #include "model/comm.h"
+#include "simulate/traffic.h"
 
 enum { INVALID = 65535, TIMED_PLANE = 1, SIGNAL_BYTES = 4, POST_NS = 1000, SHORTEST_WAIT_NS = 20 };
 
@@ -98,21 +99,15 @@ static void expand(rs_sim_hccl *hccl, rs_sim_hccl_op *op)
     int32_t size = rs_sim_group_size(&route->members),
             position = rs_sim_position(&route->members, capture->rank), block = position / route->block,
             before = (position + size - route->block) % size;
-    int64_t block_start_ns = 0, done_ns = record->start_ns;
-    for (int32_t i = 0; i < route->block; i++)
-        block_start_ns =
-            rs_max(block_start_ns, arrivals[block * route->block + i] + RS_SIM_SETUP_NS + capture->clock_ns);
+    int64_t done_ns = record->start_ns;
 
     expansion x = {hccl, op, route, 0};
     add_local_copy(&x, position);
     rs_sim_flow flows[RS_SIM_MOST_FLOWS];
-    size_t count = rs_sim_flows_of(capture->job, &capture->timeline->conditions[record->step], route,
-                                   record->instruction, capture->rank, flows);
-    if (record->instruction->op.planted && flows->size_bytes)
-        flows->duration_ns = meeting->throttled_ns;
+    size_t count = rs_sim_flows_as_run(capture->timeline, record->step, meeting, record->instruction,
+                                       capture->rank, flows);
     for (const rs_sim_flow *flow = flows; flow < flows + count; flow++) {
-        int64_t start_ns =
-            flow->in_ring ? meeting->ring_start_ns + capture->clock_ns : block_start_ns + flow->delay_ns;
+        int64_t start_ns = flow->delay_ns + capture->clock_ns;
         x.plane++;
         if (flow->in_ring)
             add_wait(&x, before, done_ns, start_ns - POST_NS);
