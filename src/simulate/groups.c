@@ -43,7 +43,7 @@ bool rs_sim_has_group(const rs_sim_job *job, rs_sim_role role, int32_t rank)
 {
     if (role >= RS_SIM_FIRST_PAIR) {
         rs_sim_group pair = pair_of(job, role);
-        return rank == pair.first || rank == rs_sim_member(&pair, 1);
+        return pair.first != RS_SIM_UNSET && (rank == pair.first || rank == rs_sim_member(&pair, 1));
     }
     int32_t stage = rs_sim_stage_of(job, rank);
     if (role == RS_SIM_EMBEDDING)

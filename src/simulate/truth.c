@@ -128,14 +128,25 @@ static int by_start(const void *a, const void *b, const void *unused)
     return RS_ORDER(((const rs_sim_episode *)a)->start_ns, ((const rs_sim_episode *)b)->start_ns);
 }
 
+/* Of the first rank that is written. */
+static int64_t first_operation_ns(const rs_sim_timeline *timeline)
+{
+    int32_t rank = 0;
+    while (rs_ranks_contain(&timeline->job->omitted, rank))
+        rank++;
+    const rs_sim_program *program = &timeline->programs[rs_sim_stage_of(timeline->job, rank)];
+    RS_EACH (const rs_sim_instruction, each, *program)
+        if (each->communicates)
+            return timeline->events[rank][program->count + (size_t)each->place].start_ns;
+    return 0;
+}
+
 /* Only planted sends are throttled, so a thin uplink that the job's own traffic overloads would be a lie. */
 static bool list_episodes(rs_sim_timeline *timeline, rs_sim_truth *truth, rs_error *err)
 {
     const rs_sim_job *job = timeline->job;
     const rs_sim_incast *incast = rs_sim_incast_of(job);
-    int64_t origin_ns = INT64_MAX;
-    for (size_t rank = 0; rank < (size_t)rs_sim_world_size(job); rank++)
-        origin_ns = rs_min(origin_ns, timeline->host_steps[rank * (size_t)(job->steps + 1) + 1].start_ns);
+    int64_t origin_ns = first_operation_ns(timeline);
     rs_sim_watch_traffic(timeline);
     RS_EACH (const rs_sim_episode, each, timeline->episodes) {
         if (incast && !each->planted && each->kind != RS_SIM_AT_CARD && each->target == incast->leaf)
