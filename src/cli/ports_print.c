@@ -49,6 +49,14 @@ static const char *cell_of(const rs_terminal *term, const rs_port *port, column 
     }
 }
 
+static bool is_quiet(const rs_port *port)
+{
+    for (size_t c = 0; c < RS_PORT_COUNTERS; c++)
+        if (port->rises[c] > 0)
+            return false;
+    return true;
+}
+
 /* A column is left out when it is unknown for every row. */
 static void print_table(const rs_question *question, const rs_terminal *term, const rs_ports *ports)
 {
@@ -59,6 +67,9 @@ static void print_table(const rs_question *question, const rs_terminal *term, co
     size_t count = question->top == RS_TOP_UNSET && rows.count > MOST_ROWS
                        ? MOST_ROWS
                        : rs_question_limit(question, rows.count);
+    while (question->top == RS_TOP_UNSET && rows.count > MOST_ROWS && count > 1 &&
+           is_quiet(rows.at[count - 1]))
+        count--;
     bool is_shown[COLUMNS] = {[PAUSES] = true};
     rs_grid grid = {.term = term};
     for (column c = 0; count && c < COLUMNS; c++) {

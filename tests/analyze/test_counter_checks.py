@@ -200,3 +200,23 @@ def test_the_profiles_own_samples_join_saved_ones(ringside, tmp_path):
     assert checks_of(joined) == checks_of(document)
     ports = joined["counters"]["ports"]
     assert [(port["rank"], port["pauses_received"]) for port in ports] == [(1, 12), (2, 0), (0, 0)]
+
+
+def test_a_simulated_uplink_explains_its_pauses_only_with_the_cables(ringside, simulate):
+    folder, _ = simulate(
+        "--format ascend-db --strategy tp=2,dp=8,pp=2 --steps 2 --port-counters --fault incast:case=one_group"
+    )
+    document = ringside.json("incast", folder, "--topology", folder / "topology.csv")
+    paused = {
+        port["rank"]: port["pauses_received"]
+        for port in document["counters"]["ports"]
+        if port["pauses_received"]
+    }
+    assert [(episode["grade"], episode["senders"]) for episode in document["episodes"]] == [
+        ("confirmed", sorted(paused))
+    ] * 2
+    assert set(unexplained_of(document).values()) == {0}
+    assert {
+        rank: count for rank, count in unexplained_of(ringside.json("incast", folder)).items() if count
+    } == paused
+    assert f"{len(paused)} of 32 shown" in ringside.run("incast", folder).stdout
