@@ -2,8 +2,8 @@
 
 #include "base/parallel.h"
 #include "base/sort.h"
+#include "model/slowed_senders.h"
 #include "read/capture.h"
-#include "read/later_tasks.h"
 #include "read/merge/placement.h"
 #include "read/merge/reconcile.h"
 
@@ -131,6 +131,31 @@ static void add_cluster_output(const rs_request *request, const rs_capture *capt
     rs_reconcile_ranks(cluster, log);
 }
 
+/* Tasks are most of a profile. They are worth reading where a group is small or mostly missing; the world of
+ * a large job that lacks one rank would have all of them read for little. */
+static rs_ranks ranks_that_need_waits(const rs_cluster *cluster)
+{
+    enum { SMALL_GROUP = 64 };
+    int32_t *present = rs_alloc(cluster->groups.count, sizeof *present);
+    rs_ranks ranks = {0};
+    for (size_t g = 0; g < cluster->groups.count; g++)
+        for (int32_t i = 0; i < cluster->groups.at[g].members.count; i++)
+            present[g] +=
+                rs_cluster_rank(cluster, rs_rank_list_at(&cluster->groups.at[g].members, i)) != NULL;
+    RS_EACH (const rs_rank, rank, cluster->ranks) {
+        bool needs = false;
+        RS_EACH (const rs_membership, membership, rank->groups) {
+            int32_t size = cluster->groups.at[membership->group].least_size,
+                    seen = present[membership->group];
+            needs |= seen < size && (size <= SMALL_GROUP || 2 * seen <= size);
+        }
+        if (needs && rank->format != RS_FORMAT_KINETO)
+            RS_PUSH(ranks, rank->id);
+    }
+    free(present);
+    return ranks;
+}
+
 static bool has_warned_of(const rs_log *log, const char *path)
 {
     RS_EACH (const rs_log_entry, warning, log->warnings)
@@ -206,7 +231,7 @@ bool rs_load(const rs_request *asked, rs_cluster *cluster, rs_log *log, rs_error
     rs_place_in_groups(cluster, log);
     rs_keep_recorded_stages(cluster);
     if (asked->parts & RS_PART_WAITS)
-        add_tasks(own, RS_PART_WAITS, rs_ranks_that_need_waits(cluster), &found, cluster, log);
+        add_tasks(own, RS_PART_WAITS, ranks_that_need_waits(cluster), &found, cluster, log);
     if (asked->parts & RS_PART_SLOWED_FLOWS && !(asked->parts & RS_PART_FLOWS))
         add_tasks(own, RS_PART_FLOWS | RS_PART_TRANSITS, rs_slowed_senders(cluster), &found, cluster, log);
     rs_discovery_free(&found);

@@ -67,6 +67,10 @@ static void note_findings_not_made(const rs_question *question, const rs_diagnos
                 "closing all gaps "
                 "gains at most %s. The profiler causes some of them, most with stacks, memory and Level2",
                 diagnosis->least_idle_share * 100, rs_time_text(arena, diagnosis->idle_bound_ns));
+    if (diagnosis->suspects_uplinks)
+        rs_note(question->log, "uplinks_unchecked", NULL,
+                "several ranks lose time on RDMA links far slower than the best. Give --topology, to tell a "
+                "crowded uplink from a slow link");
     if (diagnosis->long_step_ns)
         rs_note(question->log, "long_step", NULL,
                 "step %lld took %s, against a usual %s, and no single rank explains it; look for a "

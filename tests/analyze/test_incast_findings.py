@@ -59,6 +59,13 @@ def test_only_the_traces_of_slowed_senders_are_read(ringside, tmp_path):
     assert [rank for rank in range(8) if f"rank{rank}/" in warnings] == SENDERS
 
 
+def test_the_page_reads_more_and_finds_the_same(ringside, tmp_path):
+    job = write_job(tmp_path / "job", "db", 8, [ring(8), many_to_one(SENDERS, 0), many_to_one([6, 7], 1, 11 * MS // 10)])
+    plain = ringside.json("analyze", job)["findings"]
+    assert plain[0]["kind"] == "incast"
+    assert ringside.json("analyze", job, "--html", tmp_path / "page.html")["findings"] == plain
+
+
 def test_the_finding_speaks_chinese(ringside, tmp_path):
     write_job(tmp_path, "db", 4, [ring(4), many_to_one([1, 2], 0)])
     text = ringside.run("analyze", tmp_path, "--lang", "zh").stdout

@@ -2,6 +2,7 @@
 
 #include "analyze/fabric/flows_model.h"
 #include "base/sort.h"
+#include "model/slowed_senders.h"
 
 /* How far below its nominal rate a sound port may stay. */
 static const double most_stretch = 1.3;
@@ -153,6 +154,27 @@ double rs_link_delay_ns(const rs_congestion *congestion, const rs_link *link, ui
     return held && held->time_ns > 0 ? (double)link->time_ns * fmin(held->delay_ns / held->time_ns, 1) : 0;
 }
 
+/* Only the tasks of slowed senders are sure to have been read. The others' are left aside, so that the
+ * verdict is the same however much was read. */
+static void find_flows(rs_congestion *c)
+{
+    rs_matching matching = *c->matching;
+    rs_cluster cluster = *matching.cluster;
+    rs_ranks slowed = rs_slowed_senders(&cluster);
+    cluster.ranks.at = rs_alloc(cluster.ranks.count, sizeof *cluster.ranks.at);
+    for (size_t i = 0; i < cluster.ranks.count; i++) {
+        rs_rank *rank = &cluster.ranks.at[i];
+        *rank = matching.cluster->ranks.at[i];
+        if (!rs_ranks_contain(&slowed, rank->id))
+            rank->sendings.count = rank->transits.count = 0;
+    }
+    matching.cluster = &cluster;
+    rs_find_flows(&matching, &c->layout, &c->flows);
+    c->slowed_count = slowed.count;
+    free(cluster.ranks.at);
+    RS_FREE(slowed);
+}
+
 void rs_find_congestion(const rs_matching *matching, const rs_fabric_inputs *inputs, rs_arena *arena,
                         rs_log *log, rs_congestion *congestion)
 {
@@ -161,7 +183,7 @@ void rs_find_congestion(const rs_matching *matching, const rs_fabric_inputs *inp
     inputs = inputs ? inputs : &nothing;
     *congestion = (rs_congestion){matching, .link_keys.arena = arena};
     rs_lay_out(matching->cluster, inputs, carried_bytes_per_ns, arena, log, &congestion->layout);
-    rs_find_flows(matching, &congestion->layout, &congestion->flows);
+    find_flows(congestion);
     if (!congestion->flows.all.count)
         return;
     rs_find_episodes(matching, &congestion->layout, &congestion->flows, inputs, false, arena,

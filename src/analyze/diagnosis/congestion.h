@@ -20,6 +20,7 @@ typedef struct {
     rs_layout layout;
     rs_flows flows;
     rs_episodes episodes;
+    size_t slowed_count; /* of the senders whose RDMA links lose time */
     RS_VEC(rs_held_flow) held;
     float *delays_ns; /* of each instance; NULL while nothing is held */
     rs_names link_keys;

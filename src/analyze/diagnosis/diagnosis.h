@@ -99,6 +99,7 @@ typedef struct {
     double step_ns;        /* as the replay measures it, or else the longest rank's span */
     size_t compared_ranks; /* that have at least one peer */
     bool compares_stages, compares_links;
+    bool suspects_uplinks; /* several senders are slowed, by no overload, and no switch is known */
     double least_idle_share, idle_bound_ns; /* the bound is known only for a host-bound job */
     double unexplained_wait_ns;             /* for absent ranks, with nothing to say which */
     int32_t late_starter;                   /* began its capture late; RS_NO_RANK for none */

@@ -184,6 +184,8 @@ static void keep_noticeable(const survey *s, size_t first)
 void rs_suspect_incast(rs_inquiry *inquiry)
 {
     const rs_congestion *congestion = inquiry->congestion;
+    inquiry->diagnosis->suspects_uplinks =
+        congestion->slowed_count > 1 && !congestion->held.count && congestion->layout.is_assumed;
     if (!congestion->held.count)
         return;
     size_t first = inquiry->suspects.count;
