@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.programs import blamed, warnings_of
+from tests.support.programs import blamed, notes_of, warnings_of
 from tests.support.rdma import FORMS, MS, PORT_BYTES, many_to_one, ring, write_job
 
 SENDERS = [2, 3, 4, 5]
@@ -60,10 +60,29 @@ def test_only_the_traces_of_slowed_senders_are_read(ringside, tmp_path):
 
 
 def test_the_page_reads_more_and_finds_the_same(ringside, tmp_path):
-    job = write_job(tmp_path / "job", "db", 8, [ring(8), many_to_one(SENDERS, 0), many_to_one([6, 7], 1, 11 * MS // 10)])
+    barely_slowed = "alltoall", "tp", {(src, 1): (10 * PORT_BYTES, 114 * MS // 10) for src in (6, 7)}
+    job = write_job(tmp_path / "job", "db", 8, [ring(8), many_to_one(SENDERS, 0), barely_slowed])
     plain = ringside.json("analyze", job)["findings"]
     assert plain[0]["kind"] == "incast"
     assert ringside.json("analyze", job, "--html", tmp_path / "page.html")["findings"] == plain
+
+
+@pytest.mark.parametrize(
+    ("case", "options"),
+    [("npu", "--format kineto"), ("one_group", "--format ascend-db"), ("multi_group", "--no-trace")],
+)
+def test_a_planted_incast_and_a_slow_link_are_told_apart(ringside, simulate, case, options):
+    faults = f"--fault incast:case={case} --fault slow_link:ranks=13,link=rdma,factor=3"
+    job, truth = simulate(
+        f"--strategy tp=2,dp=8,pp=2 --layers 1 --steps 3 --micro-batches 2 {options} {faults}"
+    )
+    analysis = ringside.json("analyze", job, "--topology", job / "topology.csv")
+    assert sorted(blamed(analysis)) == [(fault["kind"], fault["ranks"]) for fault in truth["faults"]]
+    gains = {finding["kind"]: finding["gain_us"] for finding in analysis["findings"]}
+    assert gains == pytest.approx({fault["kind"]: fault["cost_us"] for fault in truth["faults"]}, rel=0.1)
+    if case != "npu":
+        assert "uplinks_unchecked" in notes_of(ringside.json("analyze", job))
+        assert "uplinks_unchecked" not in notes_of(analysis)
 
 
 def test_the_finding_speaks_chinese(ringside, tmp_path):
