@@ -61,21 +61,25 @@ def network(rates, paths, **settings):
 def test_two_servers_at_one_switch(ringside, options, peaks, together, signals, first_through):
     answer = ringside.json("pfc", *SWITCH.split(), *options.split())
     assert answer["time_unit"] == "tick"
-    assert [(round(s["time"], 3), s["signal"], int(s["hop"][-1])) for s in answer["signals"]] == signals
+    assert [(round(s["time_us"], 3), s["signal"], int(s["hop"][-1])) for s in answer["signals"]] == signals
     assert column(answer["hops"], "peak_bytes") == [*(close(peak * 1e6) for peak in peaks), None]
     assert answer["peak_together_bytes"] == close(together * 1e6)
     assert answer["hops"][1]["over_watermark"] == bool(options)
     assert column(answer["hops"], "risks_loss") == [False] * 3
-    assert (round(answer["flows"][0]["finish"], 3), round(answer["end"], 3)) == (first_through, 1.667)
+    assert (round(answer["flows"][0]["finish_us"], 3), round(answer["end_us"], 3)) == (first_through, 1.667)
 
 
 def assert_cycles(answer, name, first_xoff, pause, run, pauses, peak):
     hop = named(answer["hops"])[name]
-    times = [signal["time"] for signal in answer["signals"] if signal["hop"] == name]
+    times = [signal["time_us"] for signal in answer["signals"] if signal["hop"] == name]
     spans = [later - earlier for earlier, later in pairwise(times)]
-    assert (hop["first_xoff"], hop["peak_bytes"], hop["pauses"]) == (close(first_xoff), close(peak), pauses)
+    assert (hop["first_xoff_us"], hop["peak_bytes"], hop["pauses"]) == (
+        close(first_xoff),
+        close(peak),
+        pauses,
+    )
     assert spans == close(([pause, run] * pauses)[:-1])
-    assert hop["paused"] == close(pause * pauses)
+    assert hop["paused_us"] == close(pause * pauses)
 
 
 @pytest.mark.parametrize(
@@ -90,16 +94,16 @@ def test_equal_senders(ringside, senders, delay, first_xoff, pause, run, pauses,
     answer = ringside.json("pfc", "--sender", f"{senders}x10MB", "--delay", f"{delay}us")
     for sender in range(1, senders + 1):
         assert_cycles(answer, f"sender-{sender}", first_xoff, pause, run, pauses, peak)
-    assert column(answer["flows"], "finish") == close([finish] * senders)
-    assert column(answer["flows"], "delay") == close([finish - 400] * senders)
-    assert ringside.json("pfc", "--sender", f"{senders}x10MB", "--no-pfc")["end"] == close(finish)
+    assert column(answer["flows"], "finish_us") == close([finish] * senders)
+    assert column(answer["flows"], "delay_us") == close([finish - 400] * senders)
+    assert ringside.json("pfc", "--sender", f"{senders}x10MB", "--no-pfc")["end_us"] == close(finish)
 
 
 @pytest.mark.parametrize(("senders", "peak", "finish"), [("4x0.6MB", 450e3, 96), ("2x1MB", 500e3, 80)])
 def test_a_burst_that_at_most_touches_the_watermark_is_absorbed(ringside, senders, peak, finish):
     answer = ringside.json("pfc", "--sender", senders)
-    assert (answer["signals"], answer["hops"][0]["first_xoff"]) == ([], None)
-    assert (answer["hops"][0]["peak_bytes"], answer["end"]) == close((peak, finish))
+    assert (answer["signals"], answer["hops"][0]["first_xoff_us"]) == ([], None)
+    assert (answer["hops"][0]["peak_bytes"], answer["end_us"]) == close((peak, finish))
 
 
 @pytest.mark.parametrize(("senders", "size", "rate"), [(3, 1e9, 12.5), (300, 1e8, 25), (7, 1e12, 50)])
@@ -109,23 +113,27 @@ def test_long_messages_follow_the_formulas_in_few_events(ringside, senders, size
     growth, swing = rate - share, 1e5 + rate * 2000
     pauses = math.ceil((size - rate * 5e5 / growth) / (rate * swing / growth))
     assert column(answer["hops"][:-1], "pauses") == pytest.approx([pauses] * senders, abs=1)
-    assert answer["hops"][0]["paused"] == close(pauses * swing / share / 1000)
-    assert answer["end"] == pytest.approx(senders * size / 25e3, rel=1e-8)
+    assert answer["hops"][0]["paused_us"] == close(pauses * swing / share / 1000)
+    assert answer["end_us"] == pytest.approx(senders * size / 25e3, rel=1e-8)
     assert answer["events"] < 50 * senders
-    assert answer["signals"][-1]["time"] <= answer["history_end"] <= answer["end"]
-    assert (answer["history_end"] < answer["end"]) == (answer["peak_together_bytes"] is None) == (senders > 3)
+    assert answer["signals"][-1]["time_us"] <= answer["history_end_us"] <= answer["end_us"]
+    assert (
+        (answer["history_end_us"] < answer["end_us"])
+        == (answer["peak_together_bytes"] is None)
+        == (senders > 3)
+    )
 
 
 def test_a_slow_card_pauses_the_switch_and_that_the_sender(ringside):
     answer = ringside.json("pfc", "--sender", "10MB", "--drain", "100Gb/s", "--delay", "0")
     assert_cycles(answer, "egress", 40, 8, 8, 45, 500e3)
-    assert (column(answer["hops"], "root"), answer["end"]) == (["drain", "drain", None], close(800))
+    assert (column(answer["hops"], "root"), answer["end_us"]) == (["drain", "drain", None], close(800))
 
 
 def test_a_victim_gets_a_quarter_of_its_port(play):
     paths = {f"{sender} hot": "1GB" for sender in "abcd"} | {"a idle": "500MB"}
     flows = named(play(network(dict.fromkeys([*"abcd", "hot", "idle"], "25GB/s"), paths))["flows"])
-    assert 5e8 / flows["a idle"]["finish"] == close(25e3 / 4)
+    assert 5e8 / flows["a idle"]["finish_us"] == close(25e3 / 4)
     assert column(flows.values(), "role") == ["contributor"] * 4 + ["victim"]
 
 
@@ -136,17 +144,21 @@ def test_a_pooled_uplink_pauses_its_senders_half_of_the_time(play):
     answer = play(scenario)
     for i in range(8):
         assert_cycles(answer, f"from{i}", 40, 8, 8, 45, 500e3)
-    assert (set(column(answer["hops"], "root")), answer["end"]) == ({"up", None}, close(800))
+    assert (set(column(answer["hops"], "root")), answer["end_us"]) == ({"up", None}, close(800))
 
 
 def test_a_pause_spreads_to_a_sender_that_never_uses_the_hot_port(ringside):
     answer = ringside.json("pfc", ROOT / "examples/pfc/spreading.json")
     hops = named(answer["hops"])
-    assert hops["leaf1>leaf2"]["first_xoff"] < hops["a>leaf1"]["first_xoff"] < hops["b>leaf1"]["first_xoff"]
+    assert (
+        hops["leaf1>leaf2"]["first_xoff_us"]
+        < hops["a>leaf1"]["first_xoff_us"]
+        < hops["b>leaf1"]["first_xoff_us"]
+    )
     assert set(column(answer["hops"], "root")) == {"leaf2>hot", None}
     assert column(answer["flows"], "role") == ["contributor"] * 3 + ["victim"]
     unpaused = ringside.json("pfc", ROOT / "examples/pfc/spreading.json", "--no-pfc")
-    assert unpaused["flows"][3]["delay"] == 0 < answer["flows"][3]["delay"]
+    assert unpaused["flows"][3]["delay_us"] == 0 < answer["flows"][3]["delay_us"]
 
 
 @pytest.mark.parametrize(("buffer", "at_risk"), [("537.5kB", False), ("537kB", True), (None, None)])
@@ -161,7 +173,7 @@ def test_a_circle_of_pauses_is_a_deadlock(play):
     paths = {f"in{i} ring{i} ring{(i + 1) % 4} ring{(i + 2) % 4}": "100MB" for i in range(4)}
     answer = play(network(rates, paths))
     assert (answer["deadlocked"], answer["capped"], "Deadlock" in answer["verdict"]) == (True, False, True)
-    assert column(answer["flows"], "finish") == [None] * 4
+    assert column(answer["flows"], "finish_us") == [None] * 4
     assert {signal["hop"]: signal["signal"] for signal in answer["signals"]} == dict.fromkeys(rates, "stop")
     assert column(play(network(rates, paths), "--no-pfc")["flows"], "delivered_bytes") == close([1e8] * 4)
 
@@ -171,14 +183,14 @@ def test_the_cap_is_reported(ringside):
     assert (answer["capped"], answer["deadlocked"]) == (True, False)
     assert 50 <= answer["events"] < 60
     assert f"stopped after {answer['events']} events" in answer["verdict"]
-    assert column(answer["flows"], "finish") == column(answer["flows"], "delay") == [None] * 4
+    assert column(answer["flows"], "finish_us") == column(answer["flows"], "delay_us") == [None] * 4
     assert 0 < answer["flows"][0]["delivered_bytes"] < 1e7
 
 
 @pytest.mark.parametrize("xon", ["0", "499999.9999999"])
 def test_extreme_watermarks_come_to_an_end(ringside, xon):
     answer = ringside.json("pfc", "--sender", "3x10MB", "--delay", 0, "--xon", xon, "--max-events", 2000)
-    assert (answer["capped"] and xon != "0") or answer["end"] == close(1200)
+    assert (answer["capped"] and xon != "0") or answer["end_us"] == close(1200)
     assert not answer["deadlocked"]
 
 
@@ -224,7 +236,7 @@ def test_bytes_are_conserved(play, seed):
         ]
         delivered, sent = sum(column(passing, "delivered_bytes")), sum(column(passing, "bytes"))
         assert delivered + left.get(name, 0) - 1e-4 <= hop["carried_bytes"] <= sent + 1e-4
-        assert hop["carried_bytes"] <= hop["rate"] * (answer["end"] - hop["paused"]) + 1e-3
+        assert hop["carried_bytes"] <= hop["rate"] * (answer["end_us"] - hop["paused_us"]) + 1e-3
         assert (hop["peak_bytes"] or 0) <= hop["cables"] + hop["rate"] * scenario["delay"] + 1e-3
     # A byte that has crossed k hops is counted k times, and a byte in a switch has crossed 1 to 3.
     crossings = sum(
@@ -232,17 +244,17 @@ def test_bytes_are_conserved(play, seed):
     )
     on_the_way = sum(column(hops.values(), "carried_bytes")) - crossings
     assert sum(left.values()) - 1e-3 <= on_the_way <= 3 * sum(left.values()) + 1e-3
-    assert column(answer["signals"], "time") == sorted(column(answer["signals"], "time"))
+    assert column(answer["signals"], "time_us") == sorted(column(answer["signals"], "time_us"))
 
 
 def figures_in_steps(scenario, dt, end):
     hops, finish = step_through(scenario, dt)
     return pytest.approx(finish, abs=0.02 * end), [
         {
-            "first_xoff": pytest.approx(hop.first_xoff, abs=0.02 * end),
+            "first_xoff_us": pytest.approx(hop.first_xoff, abs=0.02 * end),
             "peak_bytes": pytest.approx(hop.peak, abs=0.1) if hop.charged else None,
             "pauses": pytest.approx(hop.pauses, abs=1, rel=0.1),
-            "paused": pytest.approx(hop.paused, abs=0.05 * end),
+            "paused_us": pytest.approx(hop.paused, abs=0.05 * end),
         }
         for hop in hops
     ]
@@ -254,10 +266,10 @@ def figures_in_steps(scenario, dt, end):
 def test_a_fixed_step_model_agrees(play, seed):
     scenario = random_scenario(seed, 5, 4, 16)
     answer = play(scenario)
-    keys = "first_xoff", "peak_bytes", "pauses", "paused"
-    ours = column(answer["flows"], "finish"), [{key: hop[key] for key in keys} for hop in answer["hops"]]
+    keys = "first_xoff_us", "peak_bytes", "pauses", "paused_us"
+    ours = column(answer["flows"], "finish_us"), [{key: hop[key] for key in keys} for hop in answer["hops"]]
     # A counter that barely reaches a watermark magnifies the error of a step, so some need finer ones.
     for dt in 0.01, 0.002, 0.00003:
-        if ours == (theirs := figures_in_steps(scenario, dt, answer["end"])):
+        if ours == (theirs := figures_in_steps(scenario, dt, answer["end_us"])):
             break
     assert ours == theirs

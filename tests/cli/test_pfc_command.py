@@ -44,7 +44,7 @@ def test_chinese_leaves_no_english(ringside):
     ],
 )
 def test_units(ringside, sender, rate, finish):
-    assert ringside.json("pfc", "--sender", sender, "--bandwidth", rate)["end"] == pytest.approx(finish)
+    assert ringside.json("pfc", "--sender", sender, "--bandwidth", rate)["end_us"] == pytest.approx(finish)
 
 
 @pytest.mark.parametrize(
@@ -81,14 +81,14 @@ def test_a_scenario_of_version_1(ringside, tmp_path, encoding):
         "xoff_bytes": 500000,
         "xon_bytes": 400000,
         "buffer_bytes": 600000,
-        "delay": 2,
+        "delay_us": 2,
     }
     assert [hop["rate"] for hop in answer["hops"]] == [25000, 25000, None, 25000]
-    assert (answer["hops"][1]["first_xoff"], answer["end"]) == pytest.approx((1040, 1800))
+    assert (answer["hops"][1]["first_xoff_us"], answer["end_us"]) == pytest.approx((1040, 1800))
 
 
 def test_options_win_over_the_file(ringside):
-    assert ringside.json("pfc", VERSION_1, "--watermark", "1MB")["hops"][1]["first_xoff"] == 1080
+    assert ringside.json("pfc", VERSION_1, "--watermark", "1MB")["hops"][1]["first_xoff_us"] == 1080
 
 
 @pytest.mark.parametrize(
