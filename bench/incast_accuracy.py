@@ -90,7 +90,8 @@ def run_job(job: Job, settings: argparse.Namespace) -> Outcome:
                 break
         question = folder, "--topology", f"{folder}/topology.csv"
         incast, analysis = ringside("incast", *question), ringside("analyze", *question)
-    assert truth and incast and analysis
+    if not (truth and incast and analysis):
+        raise SystemExit(f"{job.name} has no answer: {reproduction(options)}")
     reported = [episode for episode in incast["episodes"] if episode["grade"] != "harmless"]
     return Outcome(job, options, truth, reported, [finding["kind"] for finding in analysis["findings"]])
 
@@ -125,7 +126,8 @@ def print_breakdown(outcomes: list[Outcome]) -> None:
             for name in FORMATS
         )
         print(f"{case:18}" + "".join(f"{cell:>16}" for cell in cells))
-    print(f"False episodes, of those reported: {sum(len(o.false_episodes) for o in outcomes)}/{sum(len(o.reported) for o in outcomes)}")
+    false = tally(each in o.false_episodes for o in outcomes for each in o.reported)
+    print(f"False episodes, of those reported: {false}")
     own = tally(len(o.planted) < len(o.truth["episodes"]) for o in outcomes)
     print(f"Jobs whose own traffic truly overloads a port: {own}")
 

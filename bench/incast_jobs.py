@@ -17,6 +17,7 @@ FORMATS = {
     "db": "--format ascend-db",
     "kineto": "--format kineto",
 }
+NOISES = ["0", "1%,3%", "1%,3%", "2%,5%"]
 MOST_RANKS, MOST_COST, STEPS = 24, 0.3, 3
 
 
@@ -44,7 +45,9 @@ def job_named(name: str) -> Job:
     if name[:1] not in ("F", "H") or not name[1:].isdecimal():
         raise ValueError(name)
     number = int(name[1:])
-    return Job(name, HEALTHY if name[0] == "H" else CASES[number % len(CASES)], [*FORMATS][number % len(FORMATS)])
+    return Job(
+        name, HEALTHY if name[0] == "H" else CASES[number % len(CASES)], [*FORMATS][number % len(FORMATS)]
+    )
 
 
 def draw_options(rng: random.Random, job: Job, size: int, per_host: int) -> list[str]:
@@ -53,7 +56,7 @@ def draw_options(rng: random.Random, job: Job, size: int, per_host: int) -> list
     dp = size // (tp * cp * pp)
     ep = rng.choice([ep for ep in (1, 1, 1, 2, 4, 8) if dp % ep == 0])
     options = (
-        f"{FORMATS[job.format]} --seed {rng.randrange(10**6)} --noise {rng.choice(['0', '1%,3%', '1%,3%', '2%,5%'])} "
+        f"{FORMATS[job.format]} --seed {rng.randrange(10**6)} --noise {rng.choice(NOISES)} "
         f"--skew {rng.randint(0, 50)}ms --strategy tp={tp},cp={cp},ep={ep},dp={dp},pp={pp} "
         f"--ranks-per-host {per_host} --steps {STEPS} --layers 1 --micro-batches {rng.randint(1, 3)}"
     ).split()

@@ -14,7 +14,8 @@ typedef struct {
 typedef struct {
     int64_t step_ns;
     RS_VEC(rs_sim_verdict) faults; /* in the job's order */
-    rs_sim_episodes episodes;      /* by start, which counts from the first communication of the first written rank */
+    rs_sim_episodes
+        episodes; /* by start, which counts from the first communication of the first written rank */
 } rs_sim_truth;
 
 /* Finds the factors, records the timeline, and runs the job again without each fault. It fails when a fault
