@@ -18,7 +18,7 @@ Only faults that can be seen in principle are drawn:
 - A job is drawn again, at the same size, when its fault cannot reach the cost: a link that carries
   nothing, or an imbalance beyond what so few stages, micro-batches or replicas can lose.
 
-It exits with 1 on a missed target. `bench/accuracy --incast --help` tells of the jobs with many-to-one traffic.
+It exits with 1 on a missed target. For many-to-one traffic, see `bench/accuracy --incast --help`.
 """
 
 from __future__ import annotations

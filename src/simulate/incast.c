@@ -111,15 +111,20 @@ static double fair_rate(const double *wanted, size_t count, double capacity)
     }
 }
 
+static bool follows(const rs_sim_episode *earlier, const rs_sim_episode *later)
+{
+    return earlier->end_ns == later->start_ns && earlier->target == later->target &&
+           earlier->kind == later->kind;
+}
+
 void rs_sim_note_overload(rs_sim_episodes *episodes, const rs_sim_episode *stretch)
 {
-    rs_sim_episode *last = episodes->count ? RS_LAST(*episodes) : NULL;
-    if (!last || last->end_ns != stretch->start_ns || last->target != stretch->target ||
-        last->kind != stretch->kind) {
-        RS_PUSH(*episodes, *stretch);
-        last = RS_LAST(*episodes);
-        last->senders = (rs_ranks){0};
+    if (!episodes->count || !follows(RS_LAST(*episodes), stretch)) {
+        rs_sim_episode copy = *stretch;
+        copy.senders = (rs_ranks){0};
+        RS_PUSH(*episodes, copy);
     }
+    rs_sim_episode *last = RS_LAST(*episodes);
     last->end_ns = stretch->end_ns;
     last->load = fmax(last->load, stretch->load);
     RS_EACH (const int32_t, sender, stretch->senders)
