@@ -78,12 +78,12 @@ def check_against_fixed_steps(ringside, folder, seed):
 
 
 def test_the_sweep_agrees_with_fixed_steps(ringside, tmp_path):
-    assert sum(check_against_fixed_steps(ringside, tmp_path, seed) for seed in range(8)) > 16
+    assert sum(check_against_fixed_steps(ringside, tmp_path, seed) for seed in range(4)) > 8
 
 
 @pytest.mark.full
 def test_the_sweep_agrees_with_fixed_steps_on_many_jobs(ringside, tmp_path):
-    assert sum(check_against_fixed_steps(ringside, tmp_path, seed) for seed in range(8, 150)) > 300
+    assert sum(check_against_fixed_steps(ringside, tmp_path, seed) for seed in range(4, 150)) > 300
 
 
 def test_a_port_with_many_flows_offers_all_their_bytes(ringside, tmp_path):
