@@ -32,6 +32,3 @@ void rs_incast_series_json(const rs_question *question, const rs_incast *incast,
 /* Fails with RS_ERR_USAGE, having written nothing, when there is no such episode. */
 bool rs_incast_episode_json(const rs_question *question, const rs_incast *incast, int64_t id, FILE *file,
                             rs_error *err);
-/* The ids of at most `most` episodes, worst first, with each series' worst before any repeat. Returns how
- * many. */
-size_t rs_incast_worst(const rs_incast *incast, uint32_t *ids, size_t most);

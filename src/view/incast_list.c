@@ -186,26 +186,3 @@ double rs_episode_flow_delay(const rs_episode_detail *detail, size_t position)
             return isnan(model->result.flows[i].finish_ns) ? NAN : model->result.flows[i].delay_ns;
     return NAN;
 }
-
-size_t rs_incast_worst(const rs_incast *incast, uint32_t *ids, size_t most)
-{
-    rs_episode_refs episodes = {0}, repeats = {0};
-    bool *seen = rs_alloc(incast->episodes.series_count, sizeof *seen);
-    size_t count = 0;
-    RS_EACH (const rs_episode, episode, incast->episodes.all)
-        RS_PUSH(episodes, episode);
-    RS_SORT(episodes, by_harm, NULL);
-    RS_EACH (const rs_episode *const, episode, episodes) {
-        if (seen[(*episode)->series])
-            RS_PUSH(repeats, *episode);
-        else if (count < most)
-            ids[count++] = (uint32_t)rs_episode_id(incast, *episode);
-        seen[(*episode)->series] = true;
-    }
-    for (size_t i = 0; i < repeats.count && count < most; i++)
-        ids[count++] = (uint32_t)rs_episode_id(incast, repeats.at[i]);
-    free(seen);
-    RS_FREE(episodes);
-    RS_FREE(repeats);
-    return count;
-}
