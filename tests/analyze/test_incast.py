@@ -114,6 +114,12 @@ def test_a_victim_and_the_detail(ringside, tmp_path):
     assert {lane["rank"] for lane in episode["lanes"]} == set(range(6))
 
 
+def test_single_packets_are_neither_an_overload_nor_senders(ringside, tmp_path):
+    job = many_to_one(2, 10, world=5).send(3, 0, 0.001, 1100, 5)
+    job.send(3, 0, 0.001, 5000, 5).send(4, 0, 0.001, 5000, 5)
+    assert only(ringside.json("incast", job.write(tmp_path)))["senders"] == [1, 2]
+
+
 def test_flows_that_left_the_link_idle_are_uncertain(ringside, tmp_path):
     episode = only(ringside.json("incast", many_to_one(2, 10, duration=4000).write(tmp_path)))
     assert fields(episode, "uncertain", "observed_fill") == (True, pytest.approx(0.2))

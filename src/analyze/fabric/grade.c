@@ -8,6 +8,9 @@ static const double least_fill = 0.8;
 /* An overlap of ends is short beside the flows themselves. */
 static const double handover_share = 0.25;
 
+/* RoCE's largest payload. Packets wait for each other on any link, so less than one is no backlog. */
+static const double packet_bytes = 4096;
+
 static const rs_flow *flow_at(const rs_grader *grader, uint32_t index)
 {
     return &grader->flows->all.at[index];
@@ -150,11 +153,23 @@ rs_episode rs_episode_of_chosen(rs_grader *grader, uint32_t hop, bool at_card, d
                         .flow_count = (uint32_t)grader->chosen.count};
 }
 
+/* Signals and other single packets that merely pass by do not make their ranks senders. */
+static void choose_flows(rs_grader *grader, uint32_t hop, const rs_overload *overload)
+{
+    rs_indexes *chosen = &grader->chosen;
+    size_t kept = chosen->count = 0;
+    rs_offered_between(&grader->episodes->offered, hop, overload->start_ns, overload->excess_end_ns, chosen);
+    RS_EACH (const uint32_t, index, *chosen)
+        if (flow_at(grader, *index)->size_bytes > packet_bytes)
+            chosen->at[kept++] = *index;
+    chosen->count = kept;
+}
+
 void rs_grade_overload(rs_grader *grader, uint32_t hop, const rs_overload *overload)
 {
-    grader->chosen.count = 0;
-    rs_offered_between(&grader->episodes->offered, hop, overload->start_ns, overload->excess_end_ns,
-                       &grader->chosen);
+    if (overload->backlog_bytes <= packet_bytes)
+        return;
+    choose_flows(grader, hop, overload);
     if (!has_several_senders(grader))
         return;
     /* Traffic that would fit, but whose senders are out of step by some time, queues for at most that time.
