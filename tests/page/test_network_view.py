@@ -96,7 +96,8 @@ def test_quiet_hosts_are_folded_and_an_assumed_layout_says_so(network, shared_jo
 
 
 @pytest.mark.parametrize(
-    ("name", "verdict"), [("ascend/pp2-dp2", "No traffic crossed a switch"), ("kineto/uneven-stages", "cannot tell")]
+    ("name", "verdict"),
+    [("ascend/pp2-dp2", "No traffic crossed a switch"), ("kineto/uneven-stages", "cannot tell")],
 )
 def test_without_flows_the_verdict_says_why(network, data, name, verdict):
     view, _ = network(data / name)
@@ -104,10 +105,14 @@ def test_without_flows_the_verdict_says_why(network, data, name, verdict):
     expect(view.page.locator(".fabric, table")).to_have_count(0)
 
 
-def test_a_report_has_the_view_in_chinese(ringside, visit, rings, tmp_path):
-    ringside.run("analyze", *rings, "--html", tmp_path / "report.html")
-    view = visit(f"{(tmp_path / 'report.html').as_uri()}#page=network&lang=zh&step=2", offline=True)
-    assert [row[0] for row in rows(view, "拥挤的链路")] == ["可能触发 PFC"] * 3
-    expect(view.page.locator(".load-chart .pauses")).to_have_count(8)
+def test_a_finding_in_a_chinese_report_leads_to_its_place(ringside, simulate, visit, tmp_path):
+    job, _ = simulate("--steps 2 --layers 1 --fault incast:case=npu,target=3")
+    ringside.run("analyze", job, "--topology", job / "topology.csv", "--html", tmp_path / "report.html")
+    view = visit(f"{(tmp_path / 'report.html').as_uri()}#lang=zh&hop=99", offline=True)
+    view.button("在网络视图中显示").click()
+    assert view.page.url.endswith("target=3")
+    assert rows(view, "拥挤的链路")[0][0] == "很可能触发 PFC"
+    expect(view.page.locator(".fabric .receivers")).to_have_text(["3"])
+    expect(view.page.locator(".load-chart .pauses").first).to_be_visible()
     view.button("在时间线中显示").click()
     expect(view.page.locator(".state")).to_contain_text("ringside serve")

@@ -41,6 +41,17 @@ def test_the_routes_answer_as_the_command_does(ringside, serve, rings):
     assert detail == ringside.json("incast", *rings, "--episode", series["worst"])["episode"]
 
 
+def test_the_pages_findings_use_the_topology(ringside, serve, simulate, tmp_path):
+    job, _ = simulate("--steps 2 --layers 1 --fault incast:case=multi_group")
+    cables = "--topology", job / "topology.csv"
+    analysis = ringside.json("analyze", job, *cables)
+    assert [kind for kind, _ in blamed(analysis)] == ["incast"]
+    assert ringside.json("analyze", job)["findings"] != analysis["findings"]
+    assert serve(job, *cables).ask("verdict")["findings"] == analysis["findings"]
+    saved = answers_of(ringside, job, tmp_path / "report.html", *cables, "--step", 1)
+    assert saved["verdict?lang=en"]["findings"] == analysis["findings"]
+
+
 def test_wrong_questions_name_their_parameter(serve, rings):
     server = serve(*rings)
     for name, value in ("all", 2), ("top", 0), ("top", "x"), ("ranks", "3-"), ("series", -1), ("step", 9):
@@ -69,10 +80,16 @@ def test_a_report_holds_the_servers_answers_about_the_network(ringside, serve, r
 
 
 def test_a_report_of_many_episodes_keeps_the_worst(shared_job, tmp_path):
-    job, cables = shared_job(RINGS.format(hosts=32) + " --no-trace"), write_thin_uplinks(tmp_path / "c.csv", 32)
+    job, cables = (
+        shared_job(RINGS.format(hosts=32) + " --no-trace"),
+        write_thin_uplinks(tmp_path / "c.csv", 32),
+    )
     answers = answers_of(Ringside(BUILDS["release"].ringside), job, tmp_path / "r.html", "--topology", cables)
     saved = {key: answer for key, answer in answers.items() if key.startswith("incast")}
     assert len(json.dumps(saved, separators=(",", ":"), ensure_ascii=False).encode()) < 4_000_000
-    kept = [f"incast/episode?id={each['worst']}&lang=en" in saved for each in answers["incast?step=all&all=0&top=200&lang=en"]["series"]]
+    kept = [
+        f"incast/episode?id={each['worst']}&lang=en" in saved
+        for each in answers["incast?step=all&all=0&top=200&lang=en"]["series"]
+    ]
     assert kept == sorted(kept, reverse=True)
     assert (kept[0], kept[-1]) == (True, False)

@@ -78,8 +78,10 @@ export interface Evidence {
   readonly reference_us?: Figure;
   readonly measured_gb_per_s?: Figure;
   readonly reference_gb_per_s?: Figure;
-  /** Over the capacity. */
+  /** Of an overload: how many times the capacity, and the switch or else the rank where it is. */
   readonly load?: Figure;
+  readonly switch?: string | null;
+  readonly dst?: Figure;
 }
 
 export interface Finding {

@@ -10,6 +10,8 @@ export interface Crowding {
   readonly id: number;
   readonly case: Case;
   readonly hop: number;
+  /** A rank, or a switch's name. */
+  readonly target: number | string;
   readonly place: string;
   readonly grade: Grade;
   readonly uncertain: boolean;
@@ -117,6 +119,8 @@ export interface Queue {
   readonly name: string;
   readonly cables: number;
   readonly points: readonly Point[];
+  readonly pause_count: number;
+  readonly paused_us: Figure;
   readonly pauses_merged: boolean;
   readonly pauses: readonly (readonly [from: number, to: number])[];
 }

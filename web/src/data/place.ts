@@ -45,6 +45,7 @@ const DEFAULTS = {
   block: "",
   harmless: "",
   hop: "",
+  target: "",
   series: "",
   episode: "",
   runs: "",

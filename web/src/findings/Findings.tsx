@@ -93,7 +93,7 @@ function FindingCard({ finding, number, selected, onSelect, go }: FindingCardPro
         <strong>{t("What to do")}</strong>
         <span>{finding.advice}</span>
         <span class="onward">
-          {finding.kind === "incast" && <ShowInNetwork go={go} />}
+          {finding.kind === "incast" && <ShowInNetwork finding={finding} go={go} />}
           <ShowInTimeline focus={`finding:${number - 1}`} go={go} />
         </span>
       </p>

@@ -19,12 +19,12 @@ import {
   zoomed,
 } from "../timeline/period";
 import { tickText } from "../timeline/words";
-import { bandwidth, duration } from "../ui/format";
+import { bandwidth, duration, whole } from "../ui/format";
 import { type Translate, useTranslate } from "../ui/language";
 import { useWidth } from "../ui/useWidth";
 import { sizeText } from "./words";
 
-const [LEFT, RIGHT, TITLE, STRIP, ROW, AXIS] = [168, 132, 28, 104, 16, 22];
+const [LEFT, RIGHT, TITLE, STRIP, ROW, AXIS] = [152, 168, 28, 104, 16, 22];
 const LEAST_DRAG = 4;
 const LONGEST_NAME = 24;
 const COLOURS = ["--computing", "--pp", "--tp", "--cp", "--ep", "--moe_tp", "--dp", "--preparing"];
@@ -121,11 +121,14 @@ function PauseRows({
       <text class="title" y={-8}>
         {t(queues.some(({ pauses }) => pauses.length) ? "Predicted pauses" : "No pause is predicted")}
       </text>
-      {queues.map(({ hop, name, pauses }, index) => (
+      {queues.map(({ hop, name, pauses, pause_count, paused_us }, index) => (
         <g key={hop} transform={`translate(0 ${index * ROW})`}>
           <text class="left" x={-18} y={ROW - 4}>
             <title>{name}</title>
             {name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME - 1)}…` : name}
+          </text>
+          <text x={scale.width + 6} y={ROW - 4}>
+            {t("{0} in {1} pauses", duration(paused_us), whole(pause_count))}
           </text>
           <rect x={-14} y={4} width={8} height={8} rx={2} fill={colourOf(index)} />
           <rect class="running" y={2} width={scale.width} height={ROW - 4} />

@@ -17,7 +17,7 @@ import { sizeText } from "./words";
 
 /** export/incast_answers.c saves its answers under this number. */
 const MOST_EPISODES = 200;
-const NO_CHOICE = { series: "", episode: "" } as const;
+const NO_CHOICE = { target: "", series: "", episode: "" } as const;
 
 interface NetworkViewProps {
   readonly language: Language;
@@ -77,7 +77,10 @@ function Panels({ incast, language, place, go }: NetworkViewProps & { readonly i
   const [listed, isListing] = useSeries(incast, hop, query);
   const seriesId =
     numberOf(place.series) ?? incast.episodes.find(({ id }) => id === numberOf(place.episode))?.series;
-  const series = listed.find(({ id }) => id === seriesId) ?? listed[0];
+  const series =
+    listed.find(({ id }) => id === seriesId) ??
+    listed.find(({ target }) => `${target}` === place.target) ??
+    listed[0];
   const episodes = useEpisodes(incast, series, query);
   const id = numberOf(place.episode) ?? series?.worst;
   const detail = useAnswer<OneEpisode>(
@@ -88,30 +91,32 @@ function Panels({ incast, language, place, go }: NetworkViewProps & { readonly i
   return (
     <>
       <Verdict incast={incast} />
-      {incast.flows.count > 0 && (
-        <FabricMap incast={incast} episode={episode} chosenHop={hop} onHop={chooseHop} />
-      )}
-      {hop !== null && !series && !isListing && (
-        <p class="state">{t("No episode of that link is listed here.")}</p>
-      )}
-      {series && (
-        <div class="series-and-episodes">
-          <SeriesTable
-            key={`${place.step} ${place.harmless} ${hop}`}
-            rows={listed}
-            total={hop === null ? incast.series_count : listed.length}
-            chosen={series.id}
-            onChoose={(row) => go({ series: `${row.id}`, episode: "" })}
-          />
-          <EpisodeTable
-            key={series.id}
-            rows={episodes}
-            total={series.episodes}
-            chosen={id}
-            onChoose={(row) => go({ series: `${row.series}`, episode: `${row.id}` })}
-          />
-        </div>
-      )}
+      <div class="map-and-tables">
+        {incast.flows.count > 0 && (
+          <FabricMap incast={incast} episode={episode} chosenHop={hop} onHop={chooseHop} />
+        )}
+        {hop !== null && !series && !isListing && (
+          <p class="state">{t("No episode of that link is listed here.")}</p>
+        )}
+        {series && (
+          <div class="series-and-episodes">
+            <SeriesTable
+              key={`${place.step} ${place.harmless} ${hop}`}
+              rows={listed}
+              total={hop === null ? incast.series_count : listed.length}
+              chosen={series.id}
+              onChoose={(row) => go({ series: `${row.id}`, episode: "" })}
+            />
+            <EpisodeTable
+              key={series.id}
+              rows={episodes}
+              total={series.episodes}
+              chosen={id}
+              onChoose={(row) => go({ series: `${row.series}`, episode: `${row.id}` })}
+            />
+          </div>
+        )}
+      </div>
       {id !== undefined && <EpisodePanel answer={detail} go={go} />}
       {incast.counters && <PortTable counters={incast.counters} />}
       {incast.warnings.length + incast.notes.length > 0 && (

@@ -13,7 +13,7 @@ export const NETWORK_CHINESE = {
   "No episode of that link is listed here.": "此范围内未列出该链路的事件。",
   Harmless: "无害",
   Absorbed: "缓存可吸收",
-  "PFC likely": "可能触发 PFC",
+  "PFC likely": "很可能触发 PFC",
   Confirmed: "已确认",
   "{0}, uncertain": "{0}，不确定",
   "Many to one card": "多打一到单卡",
@@ -77,6 +77,7 @@ export const NETWORK_CHINESE = {
   Capacity: "带宽",
   "Queue depth of each ingress, per cable": "各入端口的队列深度（每条线）",
   "Predicted pauses": "预测的暂停",
+  "{0} in {1} pauses": "{1} 次，共 {0}",
   "No pause is predicted": "预测不会暂停",
   "Time counts from the episode's start; drag to zoom.": "时间从事件开始算起，框选可放大。",
   "Queues and pauses come from a model that has not been checked against a real switch.":
