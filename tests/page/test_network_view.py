@@ -68,6 +68,10 @@ def test_from_a_link_to_its_episode_and_on_to_the_timeline(network, rings):
     view.button("Reset").click()
     expect(chart.locator(".middle")).to_have_text(ticks)
 
+    for _ in range(4):
+        view.button("Zoom In").press("Enter")
+    expect(chart.locator(".middle").first).to_have_text("0 µs")
+
     view.button("Show in timeline").click()
     timeline = Timeline(page, server).settle()
     lanes = timeline.place()["pins"].split(",")
@@ -111,7 +115,7 @@ def test_a_finding_in_a_chinese_report_leads_to_its_place(ringside, simulate, vi
     view = visit(f"{(tmp_path / 'report.html').as_uri()}#lang=zh&hop=99", offline=True)
     view.button("在网络视图中显示").click()
     assert view.page.url.endswith("target=3")
-    assert rows(view, "拥挤的链路")[0][0] == "很可能触发 PFC"
+    assert rows(view, "拥挤的链路")[0][0] == "可能触发 PFC"
     expect(view.page.locator(".fabric .receivers")).to_have_text(["3"])
     expect(view.page.locator(".load-chart .pauses").first).to_be_visible()
     view.button("在时间线中显示").click()

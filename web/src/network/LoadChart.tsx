@@ -68,7 +68,7 @@ function Strip({ top, title, scale, lines, levels, text, isFilled }: StripProps)
   const highest = Math.max(peak, known[0]?.value ?? 0) * 1.08 || 1;
   const yOf = (value: number) => STRIP * (1 - value / highest);
   const limit = yOf(known[0]?.value ?? highest);
-  const floor: readonly Point[] = [[scale.to, 0]];
+  const grounded = (line: readonly Point[]): Point[] => [[scale.from, 0], ...line, [scale.to, 0]];
   return (
     <g transform={`translate(0 ${top})`}>
       <text class="title" y={-8}>
@@ -78,7 +78,7 @@ function Strip({ top, title, scale, lines, levels, text, isFilled }: StripProps)
       <svg width={scale.width} height={STRIP + 1} aria-hidden="true">
         {lines.map((line, index) =>
           isFilled ? (
-            <path key={index} class="offered" d={`${pathOf([...line, ...floor], scale, yOf)}V${STRIP}H-9`} />
+            <path key={index} class="offered" d={`${pathOf(grounded(line), scale, yOf)}V${STRIP}H-9`} />
           ) : (
             <path key={index} class="queue" stroke={colourOf(index)} d={pathOf(line, scale, yOf)} />
           ),
@@ -181,7 +181,8 @@ function caveatsOf(episode: EpisodeDetail, t: Translate): string[] {
       t("Queues and pauses come from a model that has not been checked against a real switch."),
     queue_count > queues.length && t("{0} of {1} ingresses are drawn.", queues.length, queue_count),
     known_us < 0.99 * duration_us && t("Queues and pauses are drawn for the first {0}.", duration(known_us)),
-    queues.some(({ pauses_merged }) => pauses_merged) && t("Neighbouring pauses are drawn as one."),
+    queues.some(({ pauses_merged }) => pauses_merged) &&
+      t("There are too many pauses to draw, so neighbours are merged and the curves thinned."),
     episode.capped && t("The model stopped early, so the paused time is a lower bound."),
   ].filter((sentence) => sentence !== false);
 }
@@ -217,8 +218,10 @@ export function LoadChart({ episode }: { readonly episode: EpisodeDetail }) {
     },
     onPointerCancel: () => setDrag(null),
   };
+  // Zooming keeps the start in place while it is in view, since that is where the queues fill.
+  const startShare = xOf(scale, episode.start_us) / scale.width;
   const tools = [
-    ["Zoom In", zoomed(scale, 0.25, 0)],
+    ["Zoom In", zoomed(scale, 0.25, startShare > 0 && startShare < 1 ? startShare : 0.5)],
     ["Earlier", zoom && panned(zoom, -0.5)],
     ["Later", zoom && panned(zoom, 0.5)],
     ["Reset", zoom && all],
