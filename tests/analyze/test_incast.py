@@ -165,6 +165,11 @@ def waiting_together(_):
     return Traffic(3).send(1, 0, 10, 5000, posted=1000).send(2, 0, 10, 9000, posted=1001)
 
 
+def touching_beside_another_flow(_):
+    """Equal shares of the port would let the first end at 1800, but it was seen to end at 1400."""
+    return Traffic(4).send(1, 0, 10, 1000).send(1, 3, 10, 1000, 800).send(2, 0, 10, 1400)
+
+
 def touching(_):
     return Traffic(3).send(1, 0, 10, 1000).send(2, 0, 10, 1400)
 
@@ -177,6 +182,7 @@ def touching(_):
         (rounds_of_sends, True),
         (waiting_together, False),
         (touching, False),
+        (touching_beside_another_flow, True),
     ],
 )
 def test_what_must_stay_quiet(ringside, tmp_path, make, overlaps):

@@ -21,7 +21,7 @@ def random_flows(seed):
 def job_of(flows):
     job = Traffic(WORLD)
     for start, sender, receiver, mb in flows:
-        job.send(sender, receiver, mb, start)
+        job.send(sender, receiver, mb, start, 12_000)
     return job
 
 

@@ -26,11 +26,16 @@ static double unhindered_ns(const rs_grader *grader, uint32_t index)
     return rs_offered_end(&grader->episodes->offered, index) - flow_at(grader, index)->start_ns;
 }
 
-static bool has_several_senders(const rs_grader *grader)
+/* As observed. Sharing a port equally can offer a flow for longer than it was seen to take. */
+static bool senders_meet(const rs_grader *grader)
 {
-    RS_EACH (const uint32_t, index, grader->chosen)
-        if (flow_at(grader, *index)->src != flow_at(grader, grader->chosen.at[0])->src)
+    const rs_flow *latest = NULL;
+    RS_EACH (const uint32_t, index, grader->chosen) {
+        const rs_flow *flow = flow_at(grader, *index);
+        if (latest && flow->src != latest->src && flow->start_ns < latest->end_ns - RS_TOUCHING_NS)
             return true;
+        latest = !latest || flow->end_ns > latest->end_ns ? flow : latest;
+    }
     return false;
 }
 
@@ -170,7 +175,7 @@ void rs_grade_overload(rs_grader *grader, uint32_t hop, const rs_overload *overl
     if (overload->backlog_bytes <= packet_bytes)
         return;
     choose_flows(grader, hop, overload);
-    if (!has_several_senders(grader))
+    if (!senders_meet(grader))
         return;
     /* Traffic that would fit, but whose senders are out of step by some time, queues for at most that time.
      */

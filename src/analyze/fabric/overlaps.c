@@ -4,8 +4,6 @@
 
 /* Of one place, step and group; the nearest in time are merged to leave this many. */
 enum { MOST_ALIKE = 4 };
-/* Ends that are this near to a start only touch it. */
-static const double touching_ns = 10;
 
 /* Flows at one node that follow each other without a gap. */
 typedef struct {
@@ -61,7 +59,7 @@ static void find_stretches(finder *f)
         stretch found = {first->start_ns, first->end_ns, i, .step = calls[first->call].step,
                          .group = calls[first->call].group};
         bool several_senders = false;
-        for (i++; i < f->members.count && flow_of(f, i)->start_ns < found.end_ns - touching_ns; i++) {
+        for (i++; i < f->members.count && flow_of(f, i)->start_ns < found.end_ns - RS_TOUCHING_NS; i++) {
             const rs_flow *flow = flow_of(f, i);
             found.end_ns = rs_greater(flow->end_ns, found.end_ns);
             found.mixes_groups |= calls[flow->call].group != found.group;
