@@ -51,7 +51,8 @@ def step_by_step(flows):
         for link in {*arriving, *backlog}:
             ports = sum(min(rate, cables) for (_, cables), rate in arriving[link].items())
             lasted[link] += TICK * (backlog[link] > 0)
-            backlog[link] = max(0, round(backlog[link] + (ports - link[1]) * MB_PER_US * TICK, 9))
+            backlog[link] += (ports - link[1]) * MB_PER_US * TICK
+            backlog[link] *= backlog[link] > 1e-6
             peak_load[link] = max(peak_load[link], ports / link[1])
             peak_backlog[link] = max(peak_backlog[link], backlog[link])
         now += TICK
