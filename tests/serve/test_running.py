@@ -110,6 +110,7 @@ def test_fifty_clients_under_thread_sanitizer(start, job):
     questions += [("ops", {"rank": rank, "order_by": "name", "limit": 5}) for rank in (0, 5, 9)]
     window = {"from_us": 0, "to_us": 50000, "pixels": 50}
     questions += [("timeline/spans", {"lanes": "0.0,5.1,9.2", **window}), ("timeline/path", window)]
+    questions += [("incast", {"all": 1, "top": 5}), ("incast/episode", {"id": 0})]
     calm = start(ROOT / "bin" / "ringside", job).wait()
     right = [[calm.ask(route, **query)] for route, query in questions]
     for sizes in strategies:
