@@ -10,6 +10,7 @@ typedef struct {
     rs_volumes volumes;
     rs_seating *seatings; /* of each group, once it is needed */
     bool *is_seated;
+    bool *has_sent;        /* each call, in some flow */
     const rs_call **calls; /* of each card, in the instance at hand */
     rs_sends sends;
 } model;
@@ -54,6 +55,7 @@ static void add_sends(model *m, int32_t src, const rs_call *call, window whole, 
 {
     if ((uint32_t)src >= m->layout->card_count)
         return;
+    m->has_sent[index_of(m, call)] |= src == rs_card_of(m->matching, call) && m->sends.count;
     double rate = m->layout->nodes.at[src].bytes_per_ns, needed_ns = 0, total_bytes = 0;
     RS_EACH (const rs_send, send, m->sends) {
         total_bytes += send->size_bytes;
@@ -86,6 +88,17 @@ static bool is_on_one_host(const model *m, const rs_instance *instance)
     return group && group->cross_host == RS_NO && group->complete;
 }
 
+/* A batch's partner is a guess, and the link matrix knows better. */
+static bool matrix_rules_out(model *m, const rs_call *sender, int32_t dst)
+{
+    if (!(sent_by(m, sender) > 0) || !rs_recorded_sends(&m->volumes, index_of(m, sender), &m->sends))
+        return false;
+    RS_EACH (const rs_send, send, m->sends)
+        if (send->dst == dst)
+            return false;
+    return true;
+}
+
 /* Either call may be NULL, and either card RS_NO_RANK. */
 static void model_transfer(model *m, const rs_instance *pair, const rs_call *sender, const rs_call *receiver,
                            int32_t src, int32_t dst)
@@ -95,7 +108,7 @@ static void model_transfer(model *m, const rs_instance *pair, const rs_call *sen
     rs_answer crosses = !is_placed       ? RS_UNCERTAIN
                         : sent_bytes > 0 ? RS_YES
                                          : rs_crosses_switch(m->layout, src, dst);
-    if (is_settled(m, sender) || crosses == RS_NO)
+    if (is_settled(m, sender) || crosses == RS_NO || matrix_rules_out(m, sender, dst))
         return;
     const rs_call *call = sender ? sender : receiver;
     bool prefers_size = isnan(sent_bytes) || (call->kind == RS_COMM_SEND && pair->size_bytes > 0);
@@ -286,6 +299,19 @@ static void model_instance(model *m, const rs_instance *instance)
     }
 }
 
+/* Sends whose bytes are on record, although no pair that they were matched into carries them. */
+static void model_unpaired_sends(model *m)
+{
+    RS_EACH (const rs_call, call, m->matching->calls) {
+        uint32_t index = index_of(m, call);
+        if (!rs_comm_is_point_to_point(call->kind) || m->has_sent[index] || is_settled(m, call) ||
+            !(sent_by(m, call) > 0) || !rs_recorded_sends(&m->volumes, index, &m->sends))
+            continue;
+        window own = {call->end_ns - call->seats[0].transfer_ns, call->end_ns, false};
+        add_sends(m, rs_card_of(m->matching, call), call, own, 0, 0);
+    }
+}
+
 void rs_model_flows(const rs_matching *matching, const rs_layout *layout, const bool *is_measured,
                     rs_flows *flows)
 {
@@ -297,16 +323,19 @@ void rs_model_flows(const rs_matching *matching, const rs_layout *layout, const 
                rs_volumes_of(matching),
                rs_alloc(groups, sizeof *m.seatings),
                rs_alloc(groups, sizeof *m.is_seated),
+               rs_alloc(matching->calls.count, sizeof *m.has_sent),
                rs_alloc(layout->card_count, sizeof(const rs_call *)),
                {0}};
     RS_EACH (const rs_instance, instance, matching->instances)
         if (rs_member(matching, instance, 0)->kind != RS_COMM_BARRIER)
             model_instance(&m, instance);
+    model_unpaired_sends(&m);
     for (size_t g = 0; g < groups; g++)
         RS_FREE(m.seatings[g].cards);
     rs_volumes_free(&m.volumes);
     free(m.seatings);
     free(m.is_seated);
+    free(m.has_sent);
     free((void *)m.calls);
     RS_FREE(m.sends);
 }
