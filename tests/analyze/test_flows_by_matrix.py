@@ -13,9 +13,12 @@ JOB = "--no-trace --noise 0 --ranks-per-host 4 --steps 2 --layers 1 --micro-batc
     ],
 )
 def test_each_recorded_send_is_one_flow(ringside, simulate, options, senders):
-    folder, truth = simulate(f"{JOB} {options},uplinks=1,factor=5,senders={','.join(map(str, senders))}")
+    folder, truth = simulate(f"{JOB} {options},uplinks=1,factor=12,senders={','.join(map(str, senders))}")
     topology = "--topology", folder / "topology.csv"
     episodes = ringside.json("incast", folder, *topology)["episodes"]
     assert [episode["senders"] for episode in episodes] == [senders] * len(truth["episodes"])
     flows = ringside.json("incast", folder, *topology, "--episode", episodes[0]["id"])["episode"]["flows"]
     assert sorted(flow["src"] for flow in flows if flow["role"] == "contributor") == senders
+    finding = ringside.json("analyze", folder, *topology)["findings"][0]
+    assert (finding["kind"], finding["ranks"]) == ("incast", senders)
+    assert finding["gain_us"] == pytest.approx(truth["faults"][0]["cost_us"], rel=0.1)

@@ -47,6 +47,14 @@ bool rs_calls_overlap(const rs_matching *matching, const rs_call *a, const rs_ca
  * They go by order where that is plausible, and else by aligned time. */
 size_t rs_line_up(const rs_matching *matching, rs_run reference, rs_run run, rs_indexes *partners);
 
+/* Ids of ranks, or RS_NO_RANK. */
+typedef struct {
+    int32_t receiver, sender;
+} rs_lane_peers;
+
+/* Fills in one for each lane. False unless each sender has one receiver of its own, with as many receives. */
+bool rs_find_recorded_peers(const rs_matching *matching, rs_bundle bundle, rs_lane_peers *peers);
+
 uint32_t rs_add_instance(rs_matching *matching, uint32_t group, int32_t size, bool is_pair);
 void rs_take_seat(rs_matching *matching, uint32_t call, uint32_t instance);
 

@@ -43,16 +43,23 @@ static void pair_named_peers(rs_matching *matching, rs_bundle bundle)
         uint32_t call;
     } channel_end;
     RS_VEC(channel_end) ends = {0};
+    rs_lane_peers *recorded = rs_alloc(bundle.count, sizeof *recorded);
+    bool has_recorded = bundle.at->group != RS_NONE && rs_find_recorded_peers(matching, bundle, recorded);
     for (const rs_lane *lane = bundle.at; lane < bundle.at + bundle.count; lane++) {
         for (size_t i = 0; i < lane->calls.count; i++) {
             const rs_call *call = rs_run_call(matching, lane->calls, i);
             int64_t peer = peer_of(matching, call), own = matching->cluster->ranks.at[lane->rank].id;
+            if (peer == RS_NO_RANK && has_recorded && call->kind == RS_COMM_SEND)
+                peer = recorded[lane - bundle.at].receiver;
+            else if (peer == RS_NO_RANK && has_recorded && call->kind == RS_COMM_RECEIVE)
+                peer = recorded[lane - bundle.at].sender;
             if (peer != RS_NO_RANK && peer != own)
                 RS_PUSH(ends, (channel_end){call->kind == RS_COMM_SEND ? own << 32 | peer << 1
                                                                        : peer << 32 | own << 1 | 1,
                                             lane->calls.at[i]});
         }
     }
+    free(recorded);
     RS_SORT_BY_KEY(ends);
     uint32_t *calls = rs_alloc(ends.count, sizeof *calls);
     for (size_t i = 0; i < ends.count; i++)
