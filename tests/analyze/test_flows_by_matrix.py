@@ -22,3 +22,11 @@ def test_each_recorded_send_is_one_flow(ringside, simulate, options, senders):
     finding = ringside.json("analyze", folder, *topology)["findings"][0]
     assert (finding["kind"], finding["ranks"]) == ("incast", senders)
     assert finding["gain_us"] == pytest.approx(truth["faults"][0]["cost_us"], rel=0.1)
+
+
+def test_an_all_to_all_of_which_analyze_reads_only_some_tasks_is_no_incast(ringside, simulate):
+    folder, _ = simulate(
+        "--format ascend-db --seed 602374 --noise 2%,5% --strategy tp=2,ep=4,dp=4 --ranks-per-host 2 "
+        "--steps 3 --layers 1 --micro-batches 1 --overlap"
+    )
+    assert ringside.json("analyze", folder)["findings"] == []

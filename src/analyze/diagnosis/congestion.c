@@ -33,11 +33,27 @@ static double delay_of(const rs_congestion *c, const rs_episode *episode, const 
     return delay_ns > least_share * observed_ns ? delay_ns : 0;
 }
 
+/* The members of a collective take turns. Where only some of them were measured, the model's turns of the
+ * rest do not fit in between, and seem to collide with them. */
+static bool is_half_measured(const rs_congestion *c, const rs_episode *episode)
+{
+    const rs_flow *first = &c->flows.all.at[episode->flows[0].flow];
+    bool is_mixed = false;
+    for (uint32_t i = 0; i < episode->flow_count; i++) {
+        const rs_flow *flow = &c->flows.all.at[episode->flows[i].flow];
+        if (instance_of(c->matching, flow) != instance_of(c->matching, first))
+            return false;
+        is_mixed |= flow->measured != first->measured;
+    }
+    return is_mixed;
+}
+
 static void hold_flows(rs_congestion *c, double carried_bytes_per_ns)
 {
     uint32_t *places = rs_alloc(c->flows.all.count, sizeof *places); /* in `held`, plus one */
     RS_EACH (const rs_episode, episode, c->episodes.all) {
-        if (episode->grade == RS_HARMLESS || episode->doubts & RS_DOUBT_CLOCKS)
+        if (episode->grade == RS_HARMLESS || episode->doubts & RS_DOUBT_CLOCKS ||
+            is_half_measured(c, episode))
             continue;
         for (uint32_t i = 0; i < episode->flow_count + episode->victim_flow_count; i++) {
             uint32_t flow = episode->flows[i].flow;
