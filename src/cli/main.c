@@ -1,5 +1,6 @@
 #include "base/clock.h"
 #include "base/version.h"
+#include "cli/fabric_options.h"
 #include "cli/help.h"
 #include "cli/log_print.h"
 #include "cli/options.h"
@@ -69,6 +70,9 @@ static bool answer(rs_options *options, const rs_terminal *term, rs_log *log, rs
     rs_question question = options->question;
     question.arena = term->arena;
     question.log = log;
+    question.fabric = &options->fabric;
+    if (!rs_load_fabric_inputs(options, log, err))
+        return false;
     if (!options->request.paths.count)
         return command->run_alone(options, &question, term, err);
     if (command->reads_for_itself)
@@ -79,7 +83,17 @@ static bool answer(rs_options *options, const rs_terminal *term, rs_log *log, rs
         return false;
     /* `ops` reads one rank, which shows nothing of the rest. */
     double started = rs_seconds_now();
-    bool ok = load(options->request, &cluster, log, err);
+    rs_log reading = {0};
+    bool ok = load(options->request, &cluster, &reading, err);
+    if (!ok && err->kind == RS_ERR_ABSENT && command == &rs_incast_command &&
+        rs_load_paths_as_counters(options, log, err)) {
+        rs_log_free(&reading);
+        rs_cluster_free(&cluster);
+        question.cluster = NULL;
+        return command->run_alone(options, &question, term, err);
+    }
+    rs_log_adopt(log, &reading);
+    rs_log_free(&reading);
     double read = rs_seconds_now();
     ok = ok && (command == &rs_ops_command || apply_strategy(options, &given, &cluster, log, err)) &&
          command->run(options, &question, term, err);

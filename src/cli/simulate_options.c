@@ -143,8 +143,10 @@ const rs_option rs_simulate_options[] = {
     OPTION("--fault", "SPEC",
            "Plant a fault: slow_device:ranks=LIST, slow_host:ranks=LIST[,cause=loader], "
            "slow_link:ranks=LIST[,link=rdma|hccs][,peer=N], stage_imbalance:stage=N, "
-           "load_imbalance:replica=N|rotating or "
-           "late_rank:ranks=LIST. host=N may stand for ranks. Add cost=10% (the default) of the step or "
+           "load_imbalance:replica=N|rotating, "
+           "late_rank:ranks=LIST, incast:case=npu[,target=RANK][,senders=LIST] or "
+           "incast:case=one_group|multi_group[,leaf=N][,uplinks=N][,senders=LIST]. host=N may stand for "
+           "ranks. Add cost=10% (the default) of the step or "
            "factor=1.5, and "
            "steps=LIST. May be repeated",
            .set = rs_add_fault),
@@ -168,6 +170,8 @@ const rs_option rs_simulate_options[] = {
     OPTION("--no-trace", NULL,
            "For ascend-text, leave out trace_view.json, the largest file and the one with the tasks",
            FIELD(no_trace)),
+    OPTION("--port-counters", NULL,
+           "For ascend-db, add NETDEV_STATS: each port's bytes and pauses, at 100 Hz", FIELD(port_counters)),
     OPTION("--omit-ranks", "LIST", "Write no profile for these ranks, such as 0-7,12", .set = add_omitted),
     OPTION("--json", NULL, "Print simulation.json instead of text", .field = offsetof(rs_options, json)),
     OPTION("--threads", "N", "Write with N threads instead of one per core", .set = rs_set_threads),

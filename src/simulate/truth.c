@@ -1,5 +1,8 @@
 #include "simulate/truth.h"
 
+#include "base/sort.h"
+#include "simulate/traffic.h"
+
 #include <math.h>
 
 static int64_t repaired_step_ns(const rs_sim_timeline *timeline, rs_sim_dose *doses, size_t fault)
@@ -24,7 +27,8 @@ static double try_factor(trial *t, double factor)
     rs_sim_fault_kind kind = t->timeline->job->faults.at[t->fault].kind;
     t->doses[t->fault].factor = factor;
     t->step_ns = rs_sim_step_ns(t->timeline->job, t->timeline->programs, t->doses);
-    if (!t->repaired_ns || kind == RS_SIM_STAGE_IMBALANCE || kind == RS_SIM_LOAD_IMBALANCE)
+    if (!t->repaired_ns || kind == RS_SIM_STAGE_IMBALANCE || kind == RS_SIM_LOAD_IMBALANCE ||
+        kind == RS_SIM_INCAST)
         t->repaired_ns = repaired_step_ns(t->timeline, t->doses, t->fault);
     return 1 - (double)t->repaired_ns / (double)t->step_ns;
 }
@@ -103,7 +107,7 @@ static void find_slowed_ranks(const rs_sim_timeline *timeline, const rs_sim_faul
     for (int32_t rank = 0; rank < rs_sim_world_size(timeline->job); rank++) {
         RS_EACH (const rs_sim_instruction, each, timeline->programs[rs_sim_stage_of(timeline->job, rank)]) {
             size_t meeting = timeline->events[rank][each->place].meeting;
-            if (!each->communicates)
+            if (!each->communicates || !timeline->events[rank][each->place].end_ns)
                 continue;
             const rs_sim_route *route = &timeline->meetings.at[meeting].route;
             if (!add_link_ends(timeline, &slow, route, each, rank, &verdict->link_ends) || counted[meeting])
@@ -116,6 +120,48 @@ static void find_slowed_ranks(const rs_sim_timeline *timeline, const rs_sim_faul
     rs_ranks_make_set(&verdict->slowed_ranks);
     rs_ranks_make_set(&verdict->link_ends);
     free(counted);
+}
+
+static int by_start(const void *a, const void *b, const void *unused)
+{
+    (void)unused;
+    return RS_ORDER(((const rs_sim_episode *)a)->start_ns, ((const rs_sim_episode *)b)->start_ns);
+}
+
+/* Of the first rank that is written. */
+static int64_t first_operation_ns(const rs_sim_timeline *timeline)
+{
+    int32_t rank = 0;
+    while (rs_ranks_contain(&timeline->job->omitted, rank))
+        rank++;
+    const rs_sim_program *program = &timeline->programs[rs_sim_stage_of(timeline->job, rank)];
+    RS_EACH (const rs_sim_instruction, each, *program)
+        if (each->communicates)
+            return timeline->events[rank][program->count + (size_t)each->place].start_ns;
+    return 0;
+}
+
+/* Only planted sends are throttled, so a thin uplink that the job's own traffic overloads would be a lie. */
+static bool list_episodes(rs_sim_timeline *timeline, rs_sim_truth *truth, rs_error *err)
+{
+    const rs_sim_job *job = timeline->job;
+    const rs_sim_incast *incast = rs_sim_incast_of(job);
+    int64_t origin_ns = first_operation_ns(timeline);
+    rs_sim_watch_traffic(timeline);
+    RS_EACH (const rs_sim_episode, each, timeline->episodes) {
+        if (incast && !each->planted && each->kind != RS_SIM_AT_CARD && each->target == incast->leaf)
+            return rs_fail(
+                err, RS_ERR_USAGE,
+                "the job's own traffic would overload the thin uplink of leaf %d; take more uplinks, or a "
+                "strategy whose stages fill whole hosts and whose ep groups stay on one host or leaf",
+                incast->leaf);
+        rs_sim_episode moved = *each;
+        moved.start_ns -= origin_ns;
+        moved.end_ns -= origin_ns;
+        rs_sim_note_overload(&truth->episodes, &moved);
+    }
+    RS_SORT(truth->episodes, by_start, NULL);
+    return true;
 }
 
 bool rs_sim_truth_find(rs_sim_timeline *timeline, rs_sim_truth *truth, rs_error *err)
@@ -136,7 +182,7 @@ bool rs_sim_truth_find(rs_sim_timeline *timeline, rs_sim_truth *truth, rs_error 
             find_slowed_ranks(timeline, &job->faults.at[i], &truth->faults.at[i]);
     }
     free(doses);
-    return true;
+    return list_episodes(timeline, truth, err);
 }
 
 void rs_sim_truth_free(rs_sim_truth *truth)
@@ -146,4 +192,5 @@ void rs_sim_truth_free(rs_sim_truth *truth)
         RS_FREE(verdict->link_ends);
     }
     RS_FREE(truth->faults);
+    rs_sim_episodes_free(&truth->episodes);
 }

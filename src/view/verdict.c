@@ -67,6 +67,10 @@ static void note_findings_not_made(const rs_question *question, const rs_diagnos
                 "closing all gaps "
                 "gains at most %s. The profiler causes some of them, most with stacks, memory and Level2",
                 diagnosis->least_idle_share * 100, rs_time_text(arena, diagnosis->idle_bound_ns));
+    if (diagnosis->suspects_uplinks)
+        rs_note(question->log, "uplinks_unchecked", NULL,
+                "several ranks lose time on RDMA links far slower than the best. Give --topology, to tell a "
+                "crowded uplink from a slow link");
     if (diagnosis->long_step_ns)
         rs_note(question->log, "long_step", NULL,
                 "step %lld took %s, against a usual %s, and no single rank explains it; look for a "
@@ -109,7 +113,8 @@ bool rs_view_verdict(const rs_question *question, const rs_thresholds *threshold
     rs_chain_of(&matching, &chain);
     *verdict = (rs_verdict){.report = rs_report_matching(&matching, question->arena)};
     verdict->gains_are_rough = verdict->report.whole_share < 1 && matching.lacks_ranks;
-    rs_diagnose(&chain, &question->selection, thresholds, question->arena, &verdict->diagnosis);
+    rs_diagnose(&chain, question->fabric, &question->selection, thresholds, question->arena, question->log,
+                &verdict->diagnosis);
     bool ok = !changes->count || predict(question, &chain, changes, verdict, err);
     if (rs_is_benchmark_profile(question->cluster)) {
         rs_note(question->log, "benchmark_profile", NULL,

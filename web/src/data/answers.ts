@@ -30,7 +30,7 @@ export interface Logged {
   readonly warnings: readonly Message[];
 }
 
-export type View = "summary" | "communication" | "timeline" | "benchmark";
+export type View = "summary" | "communication" | "network" | "timeline" | "benchmark";
 
 export interface Status {
   readonly state: "reading" | "ready" | "failed";
@@ -78,6 +78,10 @@ export interface Evidence {
   readonly reference_us?: Figure;
   readonly measured_gb_per_s?: Figure;
   readonly reference_gb_per_s?: Figure;
+  /** Of an overload: how many times the capacity, and the switch or else the rank where it is. */
+  readonly load?: Figure;
+  readonly switch?: string | null;
+  readonly dst?: Figure;
 }
 
 export interface Finding {
@@ -87,6 +91,7 @@ export interface Finding {
   readonly gain_us: Figure;
   readonly gain_share: Figure;
   readonly gain_is_rough: boolean;
+  readonly gain_is_ceiling: boolean;
   readonly gain_text: string;
   readonly steps: readonly number[] | null;
   readonly confidence: "low" | "medium" | "high";
