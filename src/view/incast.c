@@ -112,7 +112,7 @@ void rs_view_incast(const rs_question *question, const rs_matching *matching, rs
     const rs_cluster *cluster = matching->cluster;
     double started = rs_seconds_now();
     *incast = (rs_incast){matching, .inputs = question->fabric ? question->fabric : &no_inputs};
-    rs_lay_out(cluster, incast->inputs, rs_carried_by_ports(cluster), &incast->arena, &incast->log,
+    rs_lay_out(cluster, incast->inputs, rs_carried_by_ports(cluster).together, &incast->arena, &incast->log,
                &incast->layout);
     rs_find_flows(matching, &incast->layout, &incast->flows);
     incast->flows_seconds = rs_seconds_now() - started;

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.programs import blamed, notes_of, warnings_of
 from tests.support.rdma import FORMS, MS, PORT_BYTES, many_to_one, ring, write_job
+from tests.support.traffic import Traffic
 
 SENDERS = [2, 3, 4, 5]
 
@@ -47,8 +48,8 @@ def test_modelled_flows_lose_no_time_where_their_links_were_fast(ringside, tmp_p
     kind, group, transfers = many_to_one([2, 3], 0, time=MS)
     long_one = {(6, 7): (3 * PORT_BYTES // 2, 3 * MS // 2)}
     write_job(tmp_path, "matrix", 8, [ring(8), (kind, group, transfers | long_one)])
-    assert ringside.json("incast", tmp_path)["episodes"]
-    assert blamed(ringside.json("analyze", tmp_path)) == []
+    assert ringside.json("incast", tmp_path, "--port-speed", "200")["episodes"]
+    assert blamed(ringside.json("analyze", tmp_path, "--port-speed", "200")) == []
 
 
 def test_only_the_traces_of_slowed_senders_are_read(ringside, tmp_path):
@@ -89,3 +90,34 @@ def test_the_finding_speaks_chinese(ringside, tmp_path):
     write_job(tmp_path, "db", 4, [ring(4), many_to_one([1, 2], 0)])
     text = ringside.run("analyze", tmp_path, "--lang", "zh").stdout
     assert all(words in text for words in ("发往卡 0 的多打一流量", "这是上限", "2.00 倍", "轮流发送"))
+
+
+def write_only_incast(folder, form, gbps):
+    """Three senders share rank 0's port for 12 ms at 200 Gb/s, and no other traffic shows its speed."""
+    if form != "kineto":
+        transfers = {(src, 0): (4 * PORT_BYTES, 2400 * MS // gbps) for src in (1, 2, 3)}
+        return write_job(folder, form, 4, [("alltoall", "exp", transfers)], skew=7 * MS)
+    traffic = Traffic(4, steps=3)
+    for src in (1, 2, 3):
+        traffic.send(src, 0, 100, 5000, 2_400_000 / gbps)
+    return traffic.write(folder, clocks={1: 30_000, 2: -2500})
+
+
+@pytest.mark.parametrize(
+    ("form", "gbps"), [("kineto", 200), ("kineto", 400), ("trace", 400), ("db", 200), ("matrix", 200)]
+)
+def test_senders_that_share_a_port_show_its_speed_together(ringside, tmp_path, form, gbps):
+    write_only_incast(tmp_path, form, gbps)
+    shared_us = 2_400_000 / gbps
+    answer = ringside.json("incast", tmp_path)
+    assert answer["topology"]["nodes"][0]["gbps"] == gbps
+    assert answer["episodes"][0]["duration_us"] == pytest.approx(shared_us, rel=0.01)
+    assert "faster_than_link" not in notes_of(answer)
+    analysis = ringside.json("analyze", tmp_path)
+    assert blamed(analysis) == [("incast", [1, 2, 3])]
+    finding = analysis["findings"][0]
+    alone_us = 1.3 * shared_us / 3  # no link shows that one sender alone reaches the nominal rate
+    assert finding["gain_us"] == pytest.approx(shared_us - alone_us, rel=0.01)
+    delay = finding["evidence"][1]
+    assert (delay["measured_us"], delay["reference_us"]) == pytest.approx((shared_us, alone_us), rel=0.01)
+    assert all(shown["measured_us"] < 1.01 * shared_us for shown in finding["evidence"][1:])

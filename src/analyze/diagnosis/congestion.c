@@ -195,20 +195,20 @@ void rs_find_congestion(const rs_matching *matching, const rs_fabric_inputs *inp
                         rs_log *log, rs_congestion *congestion)
 {
     static const rs_fabric_inputs nothing;
-    double carried_bytes_per_ns = rs_carried_by_ports(matching->cluster);
+    rs_carried carried = rs_carried_by_ports(matching->cluster);
     inputs = inputs ? inputs : &nothing;
     *congestion = (rs_congestion){matching, .link_keys.arena = arena};
-    rs_lay_out(matching->cluster, inputs, carried_bytes_per_ns, arena, log, &congestion->layout);
+    rs_lay_out(matching->cluster, inputs, carried.together, arena, log, &congestion->layout);
     find_flows(congestion);
     if (!congestion->flows.all.count)
         return;
     rs_find_episodes(matching, &congestion->layout, &congestion->flows, inputs, false, arena,
                      &congestion->episodes);
-    hold_flows(congestion, carried_bytes_per_ns);
+    hold_flows(congestion, carried.alone);
     if (!congestion->held.count)
         return;
     delay_links(congestion);
-    check_against_links(congestion, carried_bytes_per_ns);
+    check_against_links(congestion, carried.alone);
     delay_instances(congestion);
 }
 

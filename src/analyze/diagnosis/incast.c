@@ -135,27 +135,52 @@ static void name_places(const survey *s)
     free(worst_ns);
 }
 
-/* The transfers of the rank that is held up longest, per step. `ranks` is zeroed room, and is left so. */
-static rs_evidence worst_delay(const survey *s, const rs_suspect *suspect, double (*ranks)[2])
+/* One member's transfer: where it ends as measured, and where it would unhindered. */
+typedef struct {
+    uint32_t rank;
+    double start_ns, ends_ns[2];
+} transfer;
+
+static int by_rank_and_start(const void *a, const void *b, const void *unused)
+{
+    (void)unused;
+    const transfer *x = a, *y = b;
+    return x->rank != y->rank ? RS_ORDER(x->rank, y->rank) : RS_ORDER(x->start_ns, y->start_ns);
+}
+
+/* The transfers of the rank that is held up longest, per step. Time in several at once counts once. */
+static rs_evidence worst_delay(const survey *s, const rs_suspect *suspect)
 {
     rs_evidence worst = {.kind = RS_SHOWN_BY_DELAY};
     double steps = (double)s->inquiry->diagnosis->step_count, most_ns = -1;
-    for (int pass = 0; pass < 2; pass++) {
-        RS_EACH (const rs_excess, excess, suspect->excesses) {
-            const rs_instance *instance = &s->matching->instances.at[excess->index];
-            for (uint32_t i = 0; i < instance->count; i++) {
-                uint32_t rank = rs_member(s->matching, instance, i)->rank;
-                double *sums = ranks[rank];
-                if (pass && sums[0] - sums[1] > most_ns) {
-                    most_ns = sums[0] - sums[1];
-                    worst = (rs_evidence){RS_SHOWN_BY_DELAY, sums[0] / steps, sums[1] / steps,
-                                          .ranks = {1, s->inquiry->cluster->ranks.at[rank].id, 1, NULL}};
-                }
-                sums[0] = pass ? 0 : sums[0] + instance->transfer_ns;
-                sums[1] = pass ? 0 : sums[1] + instance->transfer_ns * excess->amount;
-            }
+    RS_VEC(transfer) all = {0};
+    RS_EACH (const rs_excess, excess, suspect->excesses) {
+        const rs_instance *instance = &s->matching->instances.at[excess->index];
+        for (uint32_t i = 0; i < instance->count; i++) {
+            const rs_call *call = rs_member(s->matching, instance, i);
+            double start_ns = call->end_ns - instance->transfer_ns;
+            RS_PUSH(all, (transfer){call->rank,
+                                    start_ns,
+                                    {call->end_ns, start_ns + instance->transfer_ns * excess->amount}});
         }
     }
+    RS_SORT(all, by_rank_and_start, NULL);
+    for (size_t i = 0; i < all.count;) {
+        uint32_t rank = all.at[i].rank;
+        double sums[2] = {0}, until_ns[2] = {-INFINITY, -INFINITY};
+        for (; i < all.count && all.at[i].rank == rank; i++) {
+            for (int k = 0; k < 2; k++) {
+                sums[k] += fmax(all.at[i].ends_ns[k] - fmax(all.at[i].start_ns, until_ns[k]), 0);
+                until_ns[k] = fmax(until_ns[k], all.at[i].ends_ns[k]);
+            }
+        }
+        if (sums[0] - sums[1] > most_ns) {
+            most_ns = sums[0] - sums[1];
+            worst = (rs_evidence){RS_SHOWN_BY_DELAY, sums[0] / steps, sums[1] / steps,
+                                  .ranks = {1, s->inquiry->cluster->ranks.at[rank].id, 1, NULL}};
+        }
+    }
+    RS_FREE(all);
     return worst;
 }
 
@@ -164,11 +189,10 @@ static void keep_noticeable(const survey *s, size_t first)
 {
     const double least_of_gain = 0.25;
     rs_inquiry *inquiry = s->inquiry;
-    double(*ranks)[2] = rs_alloc(inquiry->chain->rank_count, sizeof *ranks);
     size_t kept = first;
     for (size_t i = first; i < inquiry->suspects.count; i++) {
         rs_suspect *suspect = &inquiry->suspects.at[i];
-        rs_evidence delay = worst_delay(s, suspect, ranks);
+        rs_evidence delay = worst_delay(s, suspect);
         suspect->finding.ceiling_ns = delay.measured - delay.reference;
         RS_PUSH(suspect->finding.evidence, delay);
         if (suspect->finding.ceiling_ns >
@@ -178,7 +202,6 @@ static void keep_noticeable(const survey *s, size_t first)
             rs_suspect_free(suspect);
     }
     inquiry->suspects.count = kept;
-    free(ranks);
 }
 
 void rs_suspect_incast(rs_inquiry *inquiry)

@@ -30,10 +30,18 @@ static loss *losses_of(const rs_inquiry *inquiry, const rs_suspect *suspect, con
     loss *losses = rs_alloc(inquiry->chain->rank_count, sizeof *losses);
     for (uint32_t rank = 0; rank < inquiry->chain->rank_count; rank++) {
         uint32_t worst = RS_NONE;
+        double from_ns = 0, until_ns = 0; /* the last loss, taken to lie at its call's end */
         for (uint32_t i = matching->first_call[rank]; i < matching->first_call[rank + 1]; i++) {
             if (!inquiry->selected[matching->calls.at[i].step])
                 continue;
-            losses[rank].lost_ns += lost_ns[i] / (double)inquiry->diagnosis->step_count;
+            /* Calls that run at once lose the same time. */
+            double end_ns = matching->calls.at[i].end_ns,
+                   shared_ns = fmax(fmin(end_ns, until_ns) - fmax(end_ns - lost_ns[i], from_ns), 0);
+            losses[rank].lost_ns += (lost_ns[i] - shared_ns) / (double)inquiry->diagnosis->step_count;
+            if (lost_ns[i] > shared_ns) {
+                from_ns = end_ns - lost_ns[i];
+                until_ns = end_ns;
+            }
             worst = worst == RS_NONE || lost_ns[i] > lost_ns[worst] ? i : worst;
         }
         losses[rank].worst = worst == RS_NONE ? RS_NONE : matching->calls.at[worst].seats[0].instance;

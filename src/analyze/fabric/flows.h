@@ -24,7 +24,12 @@ typedef struct {
     bool assumes_algorithm; /* of some modelled flows */
 } rs_flows;
 
-/* For rs_lay_out: the most bytes per nanosecond that a port was seen to carry, or NaN. */
-double rs_carried_by_ports(const rs_cluster *cluster);
+/* The most bytes per nanosecond that a port was seen to carry, or NaN. */
+typedef struct {
+    double alone;    /* for one link or operation */
+    double together; /* for all at once, which is for rs_lay_out */
+} rs_carried;
+
+rs_carried rs_carried_by_ports(const rs_cluster *cluster);
 void rs_find_flows(const rs_matching *matching, const rs_layout *layout, rs_flows *flows);
 void rs_flows_free(rs_flows *flows);
