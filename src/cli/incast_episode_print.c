@@ -2,7 +2,7 @@
 #include "cli/grid.h"
 #include "cli/incast_print.h"
 
-enum { USUAL_ROWS = 24, LONGEST_LIST = 60, LONGEST_MEMBERS = 20, MOST_GROUPS = 4 };
+enum { USUAL_ROWS = 24, LONGEST_LIST = 60, MOST_GROUPS = 4 };
 
 static void print_line(const rs_terminal *term, const char *english_label, const char *text)
 {
@@ -19,15 +19,6 @@ static const char *join(const rs_terminal *term, const char *list, const char *i
     return list && item ? rs_arena_format(term->arena, "%s, %s", list, item) : list ? list : item;
 }
 
-static const char *show_group(const rs_terminal *term, const rs_incast *incast, uint32_t index)
-{
-    const rs_group *group = rs_group_at(incast->matching, index);
-    return !group ? NULL
-                  : rs_arena_format(term->arena, "%s [%s]",
-                                    group->kind ? group->kind : rs_group_title(group, term->arena),
-                                    rs_rank_list_text(term->arena, &group->members, LONGEST_MEMBERS));
-}
-
 static void print_traffic(const rs_terminal *term, const rs_incast *incast, const rs_episode *episode)
 {
     rs_indexes groups = {0};
@@ -37,7 +28,7 @@ static void print_traffic(const rs_terminal *term, const rs_incast *incast, cons
     rs_add_episode_groups(incast, episode, &groups);
     rs_episode_operations(incast, episode, &operations);
     for (size_t i = 0; i < groups.count && i < MOST_GROUPS; i++)
-        names = join(term, names, show_group(term, incast, groups.at[i]));
+        names = join(term, names, rs_group_text(term->arena, incast, groups.at[i]));
     if (groups.count > MOST_GROUPS)
         names = RS_SAY(term, "%s, ... (%zu in all)", names, groups.count);
     RS_EACH (const char *const, operation, operations)
@@ -126,7 +117,7 @@ static void print_flows(const rs_question *question, const rs_terminal *term, co
         rs_grid_add(&grid, rs_show_real(term, flow->start_ns / 1e6, 3));
         rs_grid_add(&grid, rs_show_real(term, (flow->end_ns - flow->start_ns) / 1e6, 3));
         rs_grid_add(&grid, rs_show_real(term, rs_episode_flow_delay(detail, i) / 1e6, 3));
-        rs_grid_add(&grid, show_group(term, incast, rs_flow_group(incast->matching, flow)));
+        rs_grid_add(&grid, rs_group_text(term->arena, incast, rs_flow_group(incast->matching, flow)));
         rs_grid_add(&grid, i < episode->flow_count ? "" : RS_LABEL(term, "victim"));
     }
     rs_grid_finish(&grid);

@@ -30,7 +30,7 @@ static void add_place(rs_grid *grid, const rs_question *question, const rs_incas
     rs_grid_add(grid, rs_arena_format(question->arena, "%s%s", rs_grade_text(question, episode->grade),
                                       episode->uncertain ? "?" : ""));
     rs_grid_add(grid, rs_rank_list_text(question->arena, senders, LONGEST_LIST));
-    rs_grid_add(grid, rs_show_real(grid->term, load, 2));
+    rs_grid_add(grid, load < 0.005 ? "<0.01" : rs_show_real(grid->term, load, 2));
 }
 
 static void print_series(const rs_question *question, const rs_terminal *term, const rs_incast *incast,

@@ -120,6 +120,8 @@ static void put_flow(rs_json_writer *out, const rs_question *question, const rs_
     rs_put_time(out, "start_us", flow->start_ns);
     rs_put_time(out, "duration_us", flow->end_ns - flow->start_ns);
     rs_put_group_title(out, "group", question, incast, rs_flow_group(incast->matching, flow));
+    rs_put_string(out, "group_label",
+                  rs_group_text(question->arena, incast, rs_flow_group(incast->matching, flow)));
     rs_put_string(out, "operation", rs_flow_operation(incast, flow));
     rs_put_string(out, "quality", flow->measured ? "measured" : "modelled");
     rs_put_string(out, "role", position < detail->episode.flow_count ? "contributor" : "victim");

@@ -22,6 +22,11 @@ static void put_groups(rs_json_writer *out, const rs_question *question, const r
         if (*group != RS_NONE)
             rs_put_group_title(out, NULL, question, incast, *group);
     rs_put_array_end(out);
+    rs_put_array(out, "group_labels");
+    RS_EACH (const uint32_t, group, *groups)
+        if (*group != RS_NONE)
+            rs_put_string(out, NULL, rs_group_text(question->arena, incast, *group));
+    rs_put_array_end(out);
 }
 
 static void put_place(rs_json_writer *out, const rs_question *question, const rs_incast *incast,

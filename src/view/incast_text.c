@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-enum { LONGEST_LIST = 40 };
+enum { LONGEST_LIST = 40, LONGEST_MEMBERS = 20 };
 
 const char *const rs_case_names[] = {[RS_NPU_INCAST] = "npu_incast",
                                      [RS_SWITCH_ONE_GROUP] = "switch_one_group",
@@ -38,6 +38,15 @@ const char *rs_node_text(const rs_question *question, const rs_layout *layout, u
     return node < layout->card_count
                ? RS_PHRASE(question, "rank %s", rs_arena_format(question->arena, "%" PRIu32, node))
                : layout->nodes.at[node].name;
+}
+
+const char *rs_group_text(rs_arena *arena, const rs_incast *incast, uint32_t index)
+{
+    const rs_group *group = rs_group_at(incast->matching, index);
+    return !group
+               ? NULL
+               : rs_arena_format(arena, "%s [%s]", group->kind ? group->kind : rs_group_title(group, arena),
+                                 rs_rank_list_text(arena, &group->members, LONGEST_MEMBERS));
 }
 
 const char *rs_hop_text(const rs_question *question, const rs_layout *layout, uint32_t hop)
@@ -78,10 +87,11 @@ const char *rs_incast_gaps(const rs_question *question, const rs_incast *incast)
     const rs_flows *flows = &incast->flows;
     const char *unsized = "", *unplaced = "";
     if (flows->unsized_calls)
-        unsized = RS_PHRASE(question,
-                            "Operations of unknown size: %zu; profile at level 1 on Ascend, or with "
-                            "record_shapes=True in PyTorch.",
-                            flows->unsized_calls);
+        unsized =
+            RS_PHRASE(question,
+                      "Operations of unknown size: %zu; profile at level 1 on Ascend, or with "
+                      "record_shapes=True in PyTorch, whose batched sends and receives may lack it even so.",
+                      flows->unsized_calls);
     if (flows->unplaced_calls)
         unplaced =
             RS_PHRASE(question,

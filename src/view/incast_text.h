@@ -14,6 +14,8 @@ const char *rs_incast_gaps(const rs_question *question, const rs_incast *incast)
 const char *rs_case_text(const rs_question *question, const rs_episode *episode);
 const char *rs_grade_text(const rs_question *question, rs_grade grade);
 /* "rank 3", or a switch's name. */
+/* Such as "dp [0, 8, 16, 24]"; NULL for RS_NONE. */
+const char *rs_group_text(rs_arena *arena, const rs_incast *incast, uint32_t index);
 const char *rs_node_text(const rs_question *question, const rs_layout *layout, uint32_t node);
 /* "leaf1 > spine". */
 const char *rs_hop_text(const rs_question *question, const rs_layout *layout, uint32_t hop);

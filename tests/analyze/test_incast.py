@@ -43,6 +43,7 @@ def test_many_senders_to_one_card(ringside, tmp_path, senders):
     assert fields(episode, "case", "target", "grade", "uncertain") == ("npu_incast", 0, "pfc_likely", False)
     assert episode["senders"] == list(range(1, senders + 1))
     assert episode["groups"] == [f"0_{sender}" for sender in episode["senders"]]
+    assert episode["group_labels"][-1].endswith(f" [0, {episode['senders'][-1]}]")
     assert fields(episode, "operations", "quality", "victims") == (["send"], "modelled", [])
     assert fields(episode, "start_us", "duration_us", "load", "backlog_bytes") == pytest.approx(
         (1000, senders * 400, senders, (senders - 1) * 10e6)
@@ -315,3 +316,10 @@ def test_the_model_owns_up_to_its_budget(ringside, tmp_path):
     assert left_out[0]["victims"] is None
     assert all(series["pause_us"] > 0 for series in document["series"])
     assert ringside.json(*arguments, "--episode", left_out[0]["id"])["episode"]["pause_us"] is not None
+
+
+def test_a_tiny_load_is_not_shown_as_none(ringside, tmp_path):
+    Traffic(3).send(1, 0, 0.002, 5000, 1000).send(2, 0, 0.002, 5000, 1000).write(tmp_path)
+    text = ringside.run("incast", tmp_path, "--all").stdout
+    assert " <0.01 " in text
+    assert " 0.00 " not in text

@@ -125,3 +125,8 @@ def test_a_wrong_scenario_gets_its_line_and_a_remedy(ringside, tmp_path, old, ne
 
 def test_a_folder_is_no_scenario(ringside, tmp_path):
     assert "ringside incast" in ringside.run("pfc", tmp_path, code=1).stderr
+
+
+def test_the_settings_go_by_the_names_that_incast_uses_too(ringside):
+    answer = ringside.json("pfc", "--sender", "2x10MB", "--xoff", "1MB", "--pause-delay", "5us")
+    assert (answer["settings"]["xoff_bytes"], answer["settings"]["delay_us"]) == (10**6, 5)

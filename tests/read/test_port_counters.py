@@ -73,6 +73,7 @@ def test_real_files(ringside, data, option):
     assert rates == sorted(rates, reverse=True)
     assert (document["episodes"], document["warnings"]) == ([], [])
     assert "counters_lack_pauses" in notes_of(document)
+    assert "counters_lack_host" in notes_of(document)
 
 
 def test_real_snapshots_have_no_pause_counters(ringside, data):

@@ -25,11 +25,18 @@ static void name_hosts(rs_port_readings *readings)
         place->disagree |= reading->host && place->host && reading->host != place->host;
         place->host = reading->host ? reading->host : place->host;
     }
+    bool is_one_place = true;
     RS_EACH (rs_port_reading, reading, readings->all) {
         const naming *place = &named[rs_names_add(&places, rs_str_of(reading->file->name.place))];
+        is_one_place &= place == named;
         if (!reading->host)
             reading->host = place->host && !place->disagree ? place->host : reading->file->name.folder;
     }
+    /* A lone folder is seldom named after its host. */
+    if (readings->all.count && is_one_place && !named->host)
+        rs_note(readings->log, "counters_lack_host", NULL,
+                "the counters name no host, so their folder's name \"%s\" stands for it",
+                readings->all.at->host);
     free(named);
     rs_names_free(&places);
     rs_arena_free(&arena);

@@ -14,8 +14,10 @@ const rs_phrase rs_chinese_incast[] = {
     {"%s's port to %s", "%s 连接%s 的端口"},
     {"%s's link down to %s", "%s 到 %s 的下行链路"},
     {"%s's uplink to %s", "%s 到 %s 的上行链路"},
-    {"Operations of unknown size: %zu; profile at level 1 on Ascend, or with record_shapes=True in PyTorch.",
-     "%zu 个通信算子的数据量未知；昇腾请用 Level1 采集，PyTorch 请设置 record_shapes=True。"},
+    {"Operations of unknown size: %zu; profile at level 1 on Ascend, or with record_shapes=True in PyTorch, "
+     "whose batched sends and receives may lack it even so.",
+     "%zu 个通信算子的数据量未知；昇腾请用 Level1 采集，PyTorch 请设置 "
+     "record_shapes=True，但其批量收发仍可能没有数据量。"},
     {"Operations whose partners or hosts are unknown: %zu; capture all ranks, and give a rank table or a "
      "hostfile with --topology.",
      "%zu 个通信算子的对端或所在主机未知；请采集所有卡，并用 --topology 提供 rank table 或 hostfile。"},

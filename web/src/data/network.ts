@@ -16,7 +16,7 @@ export interface Crowding {
   readonly grade: Grade;
   readonly uncertain: boolean;
   readonly senders: readonly number[];
-  readonly groups: readonly string[];
+  readonly group_labels: readonly string[];
   readonly load: Figure;
   readonly pause_us: Figure;
 }
@@ -131,7 +131,7 @@ export interface Flow {
   readonly bytes: number;
   readonly start_us: number;
   readonly duration_us: number;
-  readonly group: string | null;
+  readonly group_label: string | null;
   readonly operation: string | null;
   readonly quality: Quality;
   readonly role: "contributor" | "victim";

@@ -24,7 +24,7 @@ function Facts({ episode }: { readonly episode: EpisodeDetail }) {
   const t = useTranslate();
   const ranks = (list: readonly number[] | null) =>
     list ? rankList(list, 40) || t("None|of ranks") : UNKNOWN;
-  const { groups } = episode;
+  const groups = episode.group_labels;
   const rest = groups.length > MOST_NAMED ? [t("{0} more", groups.length - MOST_NAMED)] : [];
   const facts = [
     ["Start", startText(episode.start_us)],
@@ -59,7 +59,7 @@ function FlowTable({ flows }: { readonly flows: readonly Flow[] }) {
       <td class={flow.role === "victim" ? "problem" : undefined}>
         {t(flow.role === "victim" ? "Victim" : "Contributor")}
       </td>
-      {[flow.operation, flow.group].map((text, column) => (
+      {[flow.operation, flow.group_label].map((text, column) => (
         <td key={column} class="wide" title={text ?? undefined}>
           {text ?? UNKNOWN}
         </td>

@@ -24,7 +24,8 @@ export const QUALITIES: Readonly<Record<Quality, Words>> = {
   mixed: "Measured and modelled",
 };
 
-export const loadText = (load: Figure) => (load === null ? UNKNOWN : `${load.toFixed(1)}×`);
+export const loadText = (load: Figure) =>
+  load === null ? UNKNOWN : load < 0.05 ? "<0.1×" : `${load.toFixed(1)}×`;
 export const sizeText = (count: Figure) => (count === null ? UNKNOWN : bytes(Math.round(count)));
 
 export function GradeTag({ grade, uncertain }: { readonly grade: Grade; readonly uncertain?: boolean }) {
