@@ -323,3 +323,13 @@ def test_a_tiny_load_is_not_shown_as_none(ringside, tmp_path):
     text = ringside.run("incast", tmp_path, "--all").stdout
     assert " <0.01 " in text
     assert " 0.00 " not in text
+
+
+def test_the_receivers_trace_alone_shows_its_senders(ringside, tmp_path):
+    traffic = Traffic(4)
+    for src in (1, 2, 3):
+        traffic.send(src, 0, 100, 5000, 12_000)
+    traffic.write(tmp_path)
+    (tmp_path / "hosts").write_text("n0\nn1\nn2\nn3\n")
+    answer = ringside.json("incast", tmp_path / "rank0.json", "--topology", tmp_path / "hosts")
+    assert [(episode["target"], episode["senders"]) for episode in answer["episodes"]] == [(0, [1, 2, 3])]

@@ -27,15 +27,11 @@ class Traffic:
     def send(self, src, dst, mb, start, duration=None, posted=None, group=None):
         """The receive is `posted` at some earlier time, and waits."""
         group = group or self.group(sorted([src, dst]))
-        members, elements = self.groups[group], round(mb * 1e6 / 4)
+        elements = round(mb * 1e6 / 4)
         end = start + (duration or mb / MB_PER_US)
         posted = start if posted is None else posted
-        self.kernels[src].append(
-            (start, end - start, call("send", group, elements, **{"Dst Rank": members.index(dst)}))
-        )
-        self.kernels[dst].append(
-            (posted, end - posted, call("recv", group, elements, **{"Src Rank": members.index(src)}))
-        )
+        self.kernels[src].append((start, end - start, call("send", group, elements, **{"Dst Rank": dst})))
+        self.kernels[dst].append((posted, end - posted, call("recv", group, elements, **{"Src Rank": src})))
         return self
 
     def collective(self, name, members, mb, start, duration, jitter=lambda: 0):
