@@ -1,5 +1,7 @@
 /* command.h: the commands, and what each is given. */
 #pragma once
+#include "cli/experts_options.h"
+#include "cli/experts_plan_options.h"
 #include "cli/pfc_options.h"
 #include "cli/terminal.h"
 #include "read/request.h"
@@ -22,9 +24,12 @@ enum {
     RS_FOR_EXPORT = 256,
     RS_FOR_INCAST = 512,
     RS_FOR_PFC = 1024,
+    RS_FOR_COMPARE = 2048,
+    RS_FOR_EXPERTS = 4096,
     RS_FOR_FABRIC = RS_FOR_INCAST | RS_FOR_ANALYZE | RS_FOR_SERVE,
-    RS_FOR_PROFILES = RS_FOR_ALL | RS_FOR_SERVE | RS_FOR_EXPORT | RS_FOR_INCAST,
-    RS_FOR_ANSWERS = RS_FOR_ALL | RS_FOR_BANDWIDTH | RS_FOR_INCAST | RS_FOR_PFC
+    RS_FOR_PROFILES = RS_FOR_ALL | RS_FOR_SERVE | RS_FOR_EXPORT | RS_FOR_INCAST | RS_FOR_COMPARE,
+    RS_FOR_ANSWERS =
+        RS_FOR_ALL | RS_FOR_BANDWIDTH | RS_FOR_INCAST | RS_FOR_PFC | RS_FOR_COMPARE | RS_FOR_EXPERTS
 };
 
 /* A value of an option. Its first name is the documented one. */
@@ -82,10 +87,12 @@ struct rs_options {
     rs_strings topologies, counter_paths;
     rs_fabric_inputs fabric;
     rs_pfc_options pfc;
+    rs_experts_options experts;
+    rs_experts_plan_options plan;
 };
 
 extern const rs_command rs_analyze_command, rs_summary_command, rs_ops_command, rs_groups_command,
-    rs_comm_command, rs_incast_command, rs_pfc_command, rs_bandwidth_command, rs_serve_command,
-    rs_export_command, rs_simulate_command;
+    rs_comm_command, rs_incast_command, rs_pfc_command, rs_experts_command, rs_compare_command,
+    rs_bandwidth_command, rs_serve_command, rs_export_command, rs_simulate_command;
 /* Ends in NULL. */
 extern const rs_command *const rs_commands[];

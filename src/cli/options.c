@@ -11,10 +11,13 @@
 
 enum { MOST_THREADS = 1024 };
 
-const rs_command *const rs_commands[] = {&rs_analyze_command, &rs_summary_command,   &rs_ops_command,
-                                         &rs_groups_command,  &rs_comm_command,      &rs_incast_command,
-                                         &rs_pfc_command,     &rs_bandwidth_command, &rs_serve_command,
-                                         &rs_export_command,  &rs_simulate_command,  NULL};
+const rs_command *const rs_commands[] = {&rs_analyze_command,  &rs_summary_command,
+                                         &rs_ops_command,      &rs_groups_command,
+                                         &rs_comm_command,     &rs_incast_command,
+                                         &rs_pfc_command,      &rs_experts_command,
+                                         &rs_compare_command,  &rs_bandwidth_command,
+                                         &rs_serve_command,    &rs_export_command,
+                                         &rs_simulate_command, NULL};
 
 const char *rs_choices_text(rs_arena *arena, const rs_choice *choices)
 {
@@ -202,8 +205,8 @@ const rs_option rs_option_table[] = {
     {"--group-by", "KEY", RS_FOR_OPS, "Add operators up by name, type, core or shape", .set = set_grouping},
     {"--order-by", "KEY", RS_FOR_ALL & ~RS_FOR_GROUPS, "Sort by", .set = set_order},
     {"--reverse", NULL, RS_FOR_ALL & ~RS_FOR_GROUPS, "Sort the other way", FIELD(question.reverse)},
-    {"--top", "N|all", RS_FOR_ALL | RS_FOR_INCAST, "Show the first N of that order, or all however many",
-     .set = set_top},
+    {"--top", "N|all", RS_FOR_ALL | RS_FOR_INCAST | RS_FOR_EXPERTS | RS_FOR_COMPARE,
+     "Show the first N of that order, or all however many", .set = set_top},
     {"--strategy", "SIZES", RS_FOR_PROFILES & ~RS_FOR_OPS,
      "The parallel sizes, such as tp=2,pp=2,dp=4,ep=2, in place of those saved, recorded or inferred; auto "
      "ignores the saved ones",
@@ -344,6 +347,7 @@ void rs_options_free(rs_options *options)
     RS_FREE(options->counter_paths);
     rs_topology_free(&options->fabric.topology);
     rs_counters_free(&options->fabric.counters);
+    rs_experts_options_free(&options->experts);
     rs_pfc_options_free(&options->pfc);
     RS_FREE(options->benchmarks.paths);
     RS_FREE(options->benchmarks.baselines);

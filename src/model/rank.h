@@ -23,11 +23,12 @@ typedef enum {
     RS_PART_COMM_OPS = 1 << 4,  /* all communication operations */
     RS_PART_LINKS = 1 << 5,
     RS_PART_OPERATORS = 1 << 6,
-    RS_PART_KERNELS = 1 << 7,  /* totals, and the computing around each operation */
-    RS_PART_WAITS = 1 << 8,    /* from tasks; read only where a member of a group was not captured */
-    RS_PART_TRANSITS = 1 << 9, /* each operation's packets, and the vendor's times of it */
-    RS_PART_FLOWS = 1 << 10,   /* each RDMA transfer, from tasks, and the algorithms */
-    RS_PART_PORT = 1 << 11,    /* the counters of its network port */
+    RS_PART_KERNELS = 1 << 7,       /* totals, and the computing around each operation */
+    RS_PART_WAITS = 1 << 8,         /* from tasks; read only where a member of a group was not captured */
+    RS_PART_TRANSITS = 1 << 9,      /* each operation's packets, and the vendor's times of it */
+    RS_PART_FLOWS = 1 << 10,        /* each RDMA transfer, from tasks, and the algorithms */
+    RS_PART_PORT = 1 << 11,         /* the counters of its network port */
+    RS_PART_EXPERT_TIMES = 1 << 13, /* of grouped matrix products, by layer */
     RS_PART_SLOWED_FLOWS =
         1 << 12 /* only asked for: flows and transits of the ranks whose RDMA links are slow */
 } rs_part;

@@ -1,0 +1,30 @@
+/* experts.h: the load of a mixture of experts, by layer and slot. A *slot* is one copy of an expert on one
+ * device. */
+#pragma once
+#include "model/rank_list.h"
+
+typedef enum { RS_UNTOLD_PASS, RS_PREFILL, RS_DECODE } rs_pass_kind; /* "stage" to the user */
+typedef enum { RS_FROM_PROFILE, RS_UNBALANCED, RS_BALANCED } rs_load_version;
+
+enum { RS_NO_EXPERT = -1 };
+
+/* Rows are the MoE layers alone. Columns are slots; in a profile's map they are ranks, and where a file has
+ * the load of logical experts they are those. */
+typedef struct {
+    rs_pass_kind pass;
+    rs_load_version version;
+    RS_VEC(const char *) paths;
+    int32_t row_count, column_count;
+    int32_t expert_count, layer_count; /* of the model; 0 when the files do not tell */
+    rs_ranks dense_layers;             /* as far as the files tell */
+    int32_t *ranks;                    /* of each column; RS_NO_RANK when unknown */
+    int32_t *experts;                  /* row after row; may be RS_NO_EXPERT */
+    int64_t *visits;                   /* the same: tokens, or a profile's nanoseconds; may be unknown */
+} rs_expert_map;
+
+typedef RS_VEC(rs_expert_map) rs_expert_maps;
+
+/* With every rank, expert and count unknown. */
+rs_expert_map rs_expert_map_new(int32_t row_count, int32_t column_count);
+void rs_expert_map_free(rs_expert_map *map);
+void rs_expert_maps_free(rs_expert_maps *maps);

@@ -1,0 +1,5 @@
+#include "view/chinese/phrases.h"
+
+const rs_phrase rs_chinese_experts_plan[] = {
+    {0},
+};
