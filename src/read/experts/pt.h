@@ -15,5 +15,6 @@ typedef struct {
 
 typedef RS_VEC(rs_tensor) rs_tensors;
 
-/* Names and values go to `arena`. Errors name the file. */
+/* Lists of numbers, nested evenly, count as one tensor. Names and values go to `arena`. Errors name the file.
+ */
 bool rs_read_pt(const char *path, rs_arena *arena, rs_tensors *tensors, rs_error *err);
