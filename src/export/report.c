@@ -236,7 +236,7 @@ bool rs_check_report_path(const char *path, rs_error *err)
                    path);
 }
 
-bool rs_write_report(const rs_report *report, const char *path, rs_error *err)
+static bool write_report(const rs_report *report, const char *path, rs_error *err)
 {
     builder b = {.report = report};
     if (report->benchmarks)
@@ -254,5 +254,42 @@ bool rs_write_report(const rs_report *report, const char *path, rs_error *err)
     }
     RS_FREE(b.answers);
     rs_arena_free(&b.arena);
+    return ok;
+}
+
+typedef struct {
+    rs_report report;
+    rs_verdict verdict;
+    rs_log log;
+} judged_report;
+
+static void judge(const rs_report *report, judged_report *judged)
+{
+    judged->report = *report;
+    if (!report->cluster || report->verdict)
+        return;
+    rs_question question = {.cluster = report->cluster,
+                            .fabric = report->fabric,
+                            .arena = &judged->log.arena,
+                            .log = &judged->log};
+    rs_error only_of_changes;
+    rs_view_verdict(&question, &rs_default_thresholds, &(rs_changes){0}, &judged->verdict, &only_of_changes);
+    judged->report.verdict = &judged->verdict;
+    judged->report.verdict_log = &judged->log;
+}
+
+bool rs_write_report(const rs_report *report, const char *path, rs_error *err)
+{
+    judged_report sides[2] = {0};
+    judge(report, &sides[0]);
+    if (report->baseline) {
+        judge(report->baseline, &sides[1]);
+        sides[0].report.baseline = &sides[1].report;
+    }
+    bool ok = write_report(&sides[0].report, path, err);
+    for (size_t i = 0; i < RS_COUNT(sides); i++) {
+        rs_verdict_free(&sides[i].verdict);
+        rs_log_free(&sides[i].log);
+    }
     return ok;
 }

@@ -10,14 +10,16 @@
 #define RS_PAGE_PARTS (RS_ANALYZE_PARTS | (rs_parts)RS_INCAST_PARTS)
 
 /* It holds a profile, benchmark results or both: `cluster` or `benchmarks` may be NULL. */
-typedef struct {
+typedef struct rs_report {
     const rs_request *request; /* that read the cluster, and now reads the operators of a few ranks */
     const rs_cluster *cluster;
     const rs_fabric_inputs *fabric;
-    const rs_verdict *verdict; /* of all steps */
+    const rs_verdict
+        *verdict; /* of all steps; NULL, with its log, to have it made with the usual thresholds */
     const rs_log *reading_log, *verdict_log;
     const rs_benchmarks *benchmarks;
-    const rs_log *benchmark_log; /* of loading them */
+    const rs_log *benchmark_log;      /* of loading them */
+    const struct rs_report *baseline; /* a profile that the page compares this one with, or NULL */
 } rs_report;
 
 /* Fails when something other than an HTML file is there, so that no input can be lost to a slip. */
