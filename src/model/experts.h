@@ -6,7 +6,12 @@
 typedef enum { RS_UNTOLD_PASS, RS_PREFILL, RS_DECODE } rs_pass_kind; /* "stage" to the user */
 typedef enum { RS_FROM_PROFILE, RS_UNBALANCED, RS_BALANCED } rs_load_version;
 
-enum { RS_NO_EXPERT = -1 };
+/* NULL for the untold pass. */
+static const char *const rs_pass_names[] = {[RS_PREFILL] = "prefill", [RS_DECODE] = "decode"};
+static const char *const rs_load_version_names[] = {"profiling", "unbalanced", "balanced"};
+
+enum { RS_NO_EXPERT = -1 }; /* also of a slot that serves the shared expert, which no router chooses */
+enum { RS_MOST_LAYERS = 1024, RS_MOST_EXPERTS = 1 << 16, RS_MOST_EXPERT_CELLS = 1 << 22 };
 
 /* Rows are the MoE layers alone. Columns are slots; in a profile's map they are ranks, and where a file has
  * the load of logical experts they are those. */
