@@ -14,15 +14,17 @@ typedef enum {
     LEAF,
     UPLINKS,
     SENDERS,
+    NAME,
+    EP_RANK,
     STEPS,
     FACTOR,
     COST,
     KEY_COUNT
 } key;
 
-static const char *const key_names[KEY_COUNT] = {"ranks",   "host",    "stage", "replica", "peer",
-                                                 "link",    "cause",   "case",  "target",  "leaf",
-                                                 "uplinks", "senders", "steps", "factor",  "cost"};
+static const char *const key_names[KEY_COUNT] = {
+    "ranks", "host",    "stage",   "replica", "peer",    "link",  "cause",  "case", "target",
+    "leaf",  "uplinks", "senders", "name",    "ep_rank", "steps", "factor", "cost"};
 
 enum { ON_RANKS = 1 << RANKS | 1 << HOST, STRENGTHS = 1 << FACTOR | 1 << COST };
 
@@ -37,6 +39,8 @@ static const struct {
     [RS_SIM_LOAD_IMBALANCE] = {1 << REPLICA, 0},
     [RS_SIM_LATE_RANK] = {ON_RANKS, 0},
     [RS_SIM_INCAST] = {1 << CASE, 1 << TARGET | 1 << LEAF | 1 << UPLINKS | 1 << SENDERS},
+    [RS_SIM_SLOW_KERNEL] = {1 << NAME, ON_RANKS},
+    [RS_SIM_EXPERT_IMBALANCE] = {1 << EP_RANK, 1 << STAGE},
 };
 
 static const char *keys_text(rs_arena *arena, unsigned keys)
@@ -72,8 +76,9 @@ static bool parse_value(key which, const char *value, rs_sim_fault *fault, rs_er
                                       {RS_SIM_MULTI_GROUP, {"multi_group", "switch_multi_group"}},
                                       {0}};
     int32_t *const indices[] = {
-        [HOST] = &fault->host, [STAGE] = &fault->stage,          [REPLICA] = &fault->replica,
-        [PEER] = &fault->peer, [TARGET] = &fault->incast.target, [LEAF] = &fault->incast.leaf};
+        [HOST] = &fault->host,      [STAGE] = &fault->stage,          [REPLICA] = &fault->replica,
+        [PEER] = &fault->peer,      [TARGET] = &fault->incast.target, [LEAF] = &fault->incast.leaf,
+        [EP_RANK] = &fault->ep_rank};
     int choice = 0;
     bool ok;
     switch (which) {
@@ -95,6 +100,8 @@ static bool parse_value(key which, const char *value, rs_sim_fault *fault, rs_er
         return ok;
     case SENDERS:
         return rs_parse_list(rs_str_of(value), "ranks", &fault->incast.senders, err);
+    case NAME:
+        return rs_sim_kernel_named(value, &fault->kernel, err);
     case UPLINKS:
         return rs_parse_number(rs_str_of(value), 1, RS_SIM_MOST_SENDERS / 2, &fault->incast.uplinks, err);
     case FACTOR:
@@ -103,8 +110,8 @@ static bool parse_value(key which, const char *value, rs_sim_fault *fault, rs_er
         return rs_parse_fraction(rs_str_of(value), &fault->cost, err) &&
                (fault->cost > 0 || rs_fail(err, RS_ERR_USAGE, "it must be above 0"));
     default:
-        if (which == REPLICA && strcmp(value, "rotating") == 0) {
-            fault->replica = RS_SIM_ROTATING;
+        if ((which == REPLICA || which == EP_RANK) && strcmp(value, "rotating") == 0) {
+            *indices[which] = RS_SIM_ROTATING;
             return true;
         }
         return rs_parse_number(rs_str_of(value), 0, RS_MOST_RANKS - 1, indices[which], err);
@@ -167,6 +174,7 @@ bool rs_add_fault(rs_options *options, const char *spec, rs_error *err)
                                .stage = RS_SIM_UNSET,
                                .replica = RS_SIM_UNSET,
                                .peer = RS_SIM_UNSET,
+                               .ep_rank = RS_SIM_UNSET,
                                .incast = {.target = RS_SIM_UNSET, .leaf = RS_SIM_UNSET}});
         ok = parse_settings(spec + length, &scratch, RS_LAST(options->simulation.faults), err);
     }

@@ -115,12 +115,22 @@ static bool set_skew(rs_options *options, const char *value, rs_error *err)
            rs_fail(err, RS_ERR_USAGE, "\"%s\" is not a time of at most 10s, such as 50ms or 200us", value);
 }
 
+static bool parse_seed(const char *value, uint64_t *seed, rs_error *err)
+{
+    int32_t number = 0;
+    bool ok = rs_parse_number(rs_str_of(value), 0, INT32_MAX, &number, err);
+    *seed = (uint64_t)number;
+    return ok;
+}
+
 static bool set_seed(rs_options *options, const char *value, rs_error *err)
 {
-    int32_t seed = 0;
-    bool ok = rs_parse_number(rs_str_of(value), 0, INT32_MAX, &seed, err);
-    options->simulation.seed = (uint64_t)seed;
-    return ok;
+    return parse_seed(value, &options->simulation.seed, err);
+}
+
+static bool set_run_seed(rs_options *options, const char *value, rs_error *err)
+{
+    return parse_seed(value, &options->simulation.run_seed, err);
 }
 
 static bool add_omitted(rs_options *options, const char *value, rs_error *err)
@@ -143,7 +153,8 @@ const rs_option rs_simulate_options[] = {
     OPTION("--fault", "SPEC",
            "Plant a fault: slow_device:ranks=LIST, slow_host:ranks=LIST[,cause=loader], "
            "slow_link:ranks=LIST[,link=rdma|hccs][,peer=N], stage_imbalance:stage=N, "
-           "load_imbalance:replica=N|rotating, "
+           "load_imbalance:replica=N|rotating, expert_imbalance:ep_rank=N|rotating[,stage=N], "
+           "slow_kernel:name=TEXT[,ranks=LIST], "
            "late_rank:ranks=LIST, incast:case=npu[,target=RANK][,senders=LIST] or "
            "incast:case=one_group|multi_group[,leaf=N][,uplinks=N][,senders=LIST]. host=N may stand for "
            "ranks. Add cost=10% (the default) of the step or "
@@ -164,6 +175,8 @@ const rs_option rs_simulate_options[] = {
            .set = set_noise),
     OPTION("--skew", "TIME", "How far two hosts' clocks may differ; 5ms by default", .set = set_skew),
     OPTION("--seed", "N", "The same seed gives the same files; 1 by default", .set = set_seed),
+    OPTION("--run-seed", "N", "Another run on the cluster of --seed: only the passing noise is drawn anew",
+           .set = set_run_seed),
     OPTION("--no-metadata", NULL,
            "Leave out the parallel sizes and the groups' roles; for kineto also shapes and host names",
            FIELD(no_metadata)),

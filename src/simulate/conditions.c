@@ -86,7 +86,8 @@ static void route_tokens(const rs_sim_job *job, rs_sim_conditions *now)
 rs_sim_conditions rs_sim_conditions_of(const rs_sim_job *job, const rs_sim_program *programs,
                                        const rs_sim_dose *doses, int32_t step)
 {
-    rs_sim_conditions now = {step, rs_alloc((size_t)rs_sim_world_size(job), sizeof *now.ranks), {0}, false};
+    rs_sim_conditions now = {.step = step,
+                             .ranks = rs_alloc((size_t)rs_sim_world_size(job), sizeof *now.ranks)};
     for (int32_t rank = 0; rank < rs_sim_world_size(job); rank++)
         now.ranks[rank] = (rs_sim_rank_conditions){
             .device = rs_sim_scatter(job, (rs_sim_draw){RS_SIM_DEVICE_SPEED, rank, 0, 0}, job->lasting_noise),
@@ -108,7 +109,11 @@ rs_sim_conditions rs_sim_conditions_of(const rs_sim_job *job, const rs_sim_progr
         else if (doses[i].repaired)
             continue;
         else if (fault->kind == RS_SIM_SLOW_LINK)
-            RS_PUSH(now.slow_links, (rs_sim_slow_link){fault, doses[i].factor});
+            RS_PUSH(now.slow_links, (rs_sim_strength){fault, doses[i].factor});
+        else if (fault->kind == RS_SIM_SLOW_KERNEL)
+            RS_PUSH(now.slow_kernels, (rs_sim_strength){fault, doses[i].factor});
+        else if (fault->kind == RS_SIM_EXPERT_IMBALANCE)
+            RS_PUSH(now.hot_experts, (rs_sim_strength){fault, doses[i].factor});
         else
             slow_ranks(fault, doses[i].factor, &now);
     }
@@ -120,9 +125,38 @@ void rs_sim_conditions_free(rs_sim_conditions *conditions)
 {
     free(conditions->ranks);
     RS_FREE(conditions->slow_links);
+    RS_FREE(conditions->slow_kernels);
+    RS_FREE(conditions->hot_experts);
 }
 
-double rs_sim_link_factor(const rs_sim_job *job, const rs_sim_slow_link *slow, int32_t from, int32_t to)
+rs_sim_load rs_sim_kernel_load(const rs_sim_job *job, const rs_sim_conditions *now, int32_t rank,
+                               const rs_sim_instruction *instruction)
+{
+    const double least_share = 1.0 / RS_SIM_SEQUENCE; /* a kernel without a token would not be run */
+    rs_sim_load load = now->ranks[rank].load;
+    if (!instruction->in_experts)
+        return load;
+    double share = 1;
+    RS_EACH (const rs_sim_strength, each, now->hot_experts)
+        if (rs_sim_is_hot(job, each->fault, rank, instruction->layer))
+            share += each->factor - 1;
+        else if (each->fault->stage == RS_SIM_UNSET || each->fault->stage == rs_sim_stage_of(job, rank))
+            share -= (each->factor - 1) / (job->ep - 1);
+    load.tokens *= fmax(share, least_share);
+    load.expert_tokens *= fmax(share, least_share);
+    return load;
+}
+
+double rs_sim_kernel_factor(const rs_sim_conditions *now, int32_t rank, const rs_sim_kernel *kernel)
+{
+    double factor = now->ranks[rank].device;
+    RS_EACH (const rs_sim_strength, each, now->slow_kernels)
+        if (each->fault->kernel == rs_sim_named_type(kernel) && rs_ranks_contain(&each->fault->ranks, rank))
+            factor *= each->factor;
+    return factor;
+}
+
+double rs_sim_link_factor(const rs_sim_job *job, const rs_sim_strength *slow, int32_t from, int32_t to)
 {
     const rs_sim_fault *fault = slow->fault;
     rs_sim_link link =

@@ -21,12 +21,12 @@ typedef struct {
 typedef struct {
     const rs_sim_fault *fault;
     double factor;
-} rs_sim_slow_link;
+} rs_sim_strength;
 
 typedef struct {
     int32_t step;
     rs_sim_rank_conditions *ranks;
-    RS_VEC(rs_sim_slow_link) slow_links;
+    RS_VEC(rs_sim_strength) slow_links, slow_kernels, hot_experts;
     bool unhindered; /* an incast's sends pass as if each had the cable to itself */
 } rs_sim_conditions;
 
@@ -34,5 +34,10 @@ typedef struct {
 rs_sim_conditions rs_sim_conditions_of(const rs_sim_job *job, const rs_sim_program *programs,
                                        const rs_sim_dose *doses, int32_t step);
 void rs_sim_conditions_free(rs_sim_conditions *conditions);
+/* What the rank has to work on in one kernel. */
+rs_sim_load rs_sim_kernel_load(const rs_sim_job *job, const rs_sim_conditions *now, int32_t rank,
+                               const rs_sim_instruction *instruction);
+/* How many times as long as usual the rank takes for the kernel. */
+double rs_sim_kernel_factor(const rs_sim_conditions *now, int32_t rank, const rs_sim_kernel *kernel);
 /* 1 when the fault does not touch the link between these ranks. */
-double rs_sim_link_factor(const rs_sim_job *job, const rs_sim_slow_link *slow, int32_t from, int32_t to);
+double rs_sim_link_factor(const rs_sim_job *job, const rs_sim_strength *slow, int32_t from, int32_t to);

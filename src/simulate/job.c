@@ -4,7 +4,8 @@
 
 const char *const rs_sim_format_names[] = {"ascend-text", "ascend-db", "kineto"};
 const char *const rs_sim_fault_names[RS_SIM_FAULT_KINDS] = {
-    "slow_device", "slow_host", "slow_link", "stage_imbalance", "load_imbalance", "late_rank", "incast"};
+    "slow_device", "slow_host", "slow_link",   "stage_imbalance", "load_imbalance",
+    "late_rank",   "incast",    "slow_kernel", "expert_imbalance"};
 const char *const rs_sim_case_names[RS_SIM_INCAST_CASES] = {"npu_incast", "switch_one_group",
                                                             "switch_multi_group"};
 
@@ -44,12 +45,17 @@ static bool check_fault(const rs_sim_job *job, const rs_sim_fault *fault, rs_err
         return rs_fail(err, RS_ERR_USAGE, "it needs two stages or more; raise pp in --strategy");
     if (fault->kind == RS_SIM_LOAD_IMBALANCE && job->dp == 1)
         return rs_fail(err, RS_ERR_USAGE, "it needs two replicas or more; raise dp in --strategy");
+    if (fault->kind == RS_SIM_EXPERT_IMBALANCE && job->ep == 1)
+        return rs_fail(err, RS_ERR_USAGE, "it needs experts on two ranks or more; raise ep in --strategy");
+    if (fault->kind == RS_SIM_EXPERT_IMBALANCE && fault->factor > job->ep)
+        return rs_fail(err, RS_ERR_USAGE, "at a factor of ep (%d), one rank has all the tokens", job->ep);
     if (fault->peer != RS_SIM_UNSET && (fault->ranks.count != 1 || fault->ranks.at[0] == fault->peer))
         return rs_fail(err, RS_ERR_USAGE, "a pair is one rank and another as its peer");
     return check_ranks(job, &fault->ranks, err) &&
            check_index("rank", fault->peer, rs_sim_world_size(job), err) &&
            check_index("host", fault->host, rs_sim_host_count(job), err) &&
            check_index("stage", fault->stage, job->pp, err) &&
+           check_index("ep_rank", fault->ep_rank, job->ep, err) &&
            check_index("replica", fault->replica, job->dp, err);
 }
 
@@ -76,11 +82,31 @@ static bool prepare_incast(const rs_sim_job *job, rs_sim_fault *fault, rs_error 
     return true;
 }
 
+bool rs_sim_is_hot(const rs_sim_job *job, const rs_sim_fault *fault, int32_t rank, int32_t layer)
+{
+    int32_t stage = rs_sim_stage_of(job, rank), hot = fault->ep_rank == RS_SIM_ROTATING
+                                                          ? (stage * job->layers + layer) % job->ep
+                                                          : fault->ep_rank;
+    return (fault->stage == RS_SIM_UNSET || fault->stage == stage) &&
+           rs_sim_replica_of(job, rank) % job->ep == hot;
+}
+
+static bool is_subject(const rs_sim_job *job, const rs_sim_fault *fault, int32_t rank)
+{
+    if (fault->kind != RS_SIM_EXPERT_IMBALANCE)
+        return rs_sim_host_of(job, rank) == fault->host || rs_sim_stage_of(job, rank) == fault->stage ||
+               rs_sim_replica_of(job, rank) == fault->replica || rank == fault->peer;
+    for (int32_t layer = 0; layer < job->layers; layer++)
+        if (rs_sim_is_hot(job, fault, rank, layer))
+            return true;
+    return false;
+}
+
 static void find_ranks(const rs_sim_job *job, rs_sim_fault *fault)
 {
+    bool hits_all = fault->kind == RS_SIM_SLOW_KERNEL && !fault->ranks.count && fault->host == RS_SIM_UNSET;
     for (int32_t rank = 0; rank < rs_sim_world_size(job); rank++)
-        if (rs_sim_host_of(job, rank) == fault->host || rs_sim_stage_of(job, rank) == fault->stage ||
-            rs_sim_replica_of(job, rank) == fault->replica || rank == fault->peer)
+        if (hits_all || is_subject(job, fault, rank))
             RS_PUSH(fault->ranks, rank);
     rs_ranks_make_set(&fault->ranks);
 }

@@ -2,6 +2,7 @@
 #pragma once
 #include "base/error.h"
 #include "model/rank_list.h"
+#include "simulate/kernels.h"
 
 typedef enum { RS_SIM_ASCEND_TEXT, RS_SIM_ASCEND_DB, RS_SIM_KINETO } rs_sim_format;
 
@@ -13,6 +14,8 @@ typedef enum {
     RS_SIM_LOAD_IMBALANCE,
     RS_SIM_LATE_RANK,
     RS_SIM_INCAST,
+    RS_SIM_SLOW_KERNEL,
+    RS_SIM_EXPERT_IMBALANCE,
     RS_SIM_FAULT_KINDS
 } rs_sim_fault_kind;
 
@@ -39,6 +42,8 @@ typedef struct {
     rs_ranks ranks;                     /* a set; rs_sim_job_prepare fills it from host, stage or replica */
     rs_ranks steps;                     /* a set; empty for all */
     int32_t host, stage, replica, peer; /* or RS_SIM_UNSET; the replica may be RS_SIM_ROTATING */
+    int32_t ep_rank; /* the place of the hot rank in each expert group; may be RS_SIM_ROTATING too */
+    rs_sim_kernel_type kernel;
     rs_sim_link link;
     bool stalls_loader;  /* a slow host is late with each step's data, and launches at the usual pace */
     double factor, cost; /* one of them is 0; the cost is a fraction of the step */
@@ -54,6 +59,7 @@ typedef struct {
     double lasting_noise, segment_noise;
     int64_t skew_ns;
     uint64_t seed;
+    uint64_t run_seed; /* redraws the passing noise; 0 for the first run */
     bool overlap, plain_send, no_metadata, no_trace, port_counters;
     rs_ranks omitted; /* a set; rs_sim_job_prepare adds the late ranks */
     RS_VEC(rs_sim_fault) faults;
@@ -96,6 +102,9 @@ static inline int32_t rs_sim_replica_of(const rs_sim_job *job, int32_t rank)
 {
     return rank / (job->tp * job->cp) % job->dp;
 }
+
+/* Whether an imbalance of experts gives the rank more tokens in that layer of its stage. */
+bool rs_sim_is_hot(const rs_sim_job *job, const rs_sim_fault *fault, int32_t rank, int32_t layer);
 
 static inline int32_t rs_sim_host_of(const rs_sim_job *job, int32_t rank)
 {

@@ -1,6 +1,10 @@
 #include "simulate/kernels.h"
 
+#include "base/arena.h"
+
 #include <math.h>
+#include <string.h>
+#include <strings.h>
 
 enum { FLOPS_PER_NS = 250000, BYTES_PER_NS = 1200, HEAD_WIDTH = 128 };
 
@@ -110,6 +114,40 @@ static const kernel_type types[RS_SIM_KERNEL_TYPES] = {
 const rs_sim_kernel_names *rs_sim_names_of(const rs_sim_kernel *kernel)
 {
     return &types[kernel->type].names;
+}
+
+/* 2 for a whole name, 1 for a part of one. */
+static int likeness(const rs_sim_kernel_names *names, const char *text)
+{
+    const char *const all[] = {names->ascend, names->ascend_type, names->cuda, names->torch};
+    int best = 0;
+    for (size_t i = 0; i < sizeof all / sizeof *all; i++) {
+        if (strcasecmp(all[i], text) == 0)
+            return 2;
+        best |= strcasestr(all[i], text) != NULL;
+    }
+    return best;
+}
+
+bool rs_sim_kernel_named(const char *text, rs_sim_kernel_type *type, rs_error *err)
+{
+    rs_arena arena = {0};
+    const char *fitting = NULL;
+    int best = 0, count = 0;
+    for (int i = 0; i < RS_SIM_KERNEL_TYPES; i++) {
+        int like = i == RS_SIM_EXTRA_MATMUL ? -1 : likeness(&types[i].names, text);
+        if (like < best)
+            continue;
+        const char *name = types[i].names.ascend_type;
+        count = like > best ? 1 : count + 1;
+        fitting = count > 1 ? rs_arena_format(&arena, "%s, %s", fitting, name) : name;
+        best = like;
+        *type = (rs_sim_kernel_type)i;
+    }
+    bool ok = count == 1 || rs_fail(err, RS_ERR_USAGE, "\"%s\" fits %s; take one of %s", text,
+                                    best ? "several kernels" : "no kernel", fitting);
+    rs_arena_free(&arena);
+    return ok;
 }
 
 static double out_width_of(const rs_sim_kernel *kernel, const rs_sim_load *load)

@@ -1,5 +1,7 @@
 /* kernels.h: the kernels of a transformer, with their names on each kind of device, shapes and durations. */
 #pragma once
+#include "base/error.h"
+
 #include <stdint.h>
 
 enum { RS_SIM_HIDDEN = 4096, RS_SIM_SEQUENCE = 4096, RS_SIM_LOCAL_EXPERTS = 2, RS_SIM_EXPERTS_PER_TOKEN = 2 };
@@ -52,6 +54,14 @@ typedef struct {
 } rs_sim_shapes;
 
 const rs_sim_kernel_names *rs_sim_names_of(const rs_sim_kernel *kernel);
+/* The kernel that has this name on any device, or else the only one whose name contains it. */
+bool rs_sim_kernel_named(const char *text, rs_sim_kernel_type *type, rs_error *err);
+/* Extra matrix products go by the name of the others. */
+static inline rs_sim_kernel_type rs_sim_named_type(const rs_sim_kernel *kernel)
+{
+    return kernel->type == RS_SIM_EXTRA_MATMUL ? RS_SIM_MATMUL : kernel->type;
+}
+
 rs_sim_shapes rs_sim_shapes_of(const rs_sim_kernel *kernel, const rs_sim_load *load);
 /* On a device of the usual speed, without the fixed cost of any kernel. */
 double rs_sim_work_ns(const rs_sim_kernel *kernel, const rs_sim_load *load);

@@ -55,7 +55,7 @@ static rs_sim_flow flow_to(const sender *from, int32_t peer, int64_t size_bytes)
         return flow;
     const link_speed *link = flow.crosses_hosts ? &across_hosts : &inside_host;
     double slowness = from->slowness;
-    RS_EACH (const rs_sim_slow_link, slow, from->now->slow_links)
+    RS_EACH (const rs_sim_strength, slow, from->now->slow_links)
         slowness *= rs_sim_link_factor(from->job, slow, from->rank, to);
     /* A smaller payload could not be told from a signal. */
     flow.size_bytes = rs_max(size_bytes, 8);

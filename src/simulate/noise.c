@@ -4,10 +4,18 @@
 
 #include <math.h>
 
+/* What a second run on the same cluster would find unchanged. */
+static bool lasts(rs_sim_purpose purpose)
+{
+    return purpose == RS_SIM_DEVICE_SPEED || purpose == RS_SIM_HOST_SPEED || purpose == RS_SIM_PORT_SPEED ||
+           purpose == RS_SIM_HOST_CLOCK || purpose == RS_SIM_RANK_CLOCK;
+}
+
 static uint64_t bits_of(const rs_sim_job *job, rs_sim_draw draw)
 {
+    uint64_t seed = job->seed | (lasts(draw.purpose) ? 0 : job->run_seed << 32);
     uint64_t stream =
-        rs_scramble(rs_scramble(job->seed) ^ ((uint64_t)draw.purpose << 32 | (uint32_t)draw.subject));
+        rs_scramble(rs_scramble(seed) ^ ((uint64_t)draw.purpose << 32 | (uint32_t)draw.subject));
     return rs_scramble(stream ^ ((uint64_t)draw.step << 32 | (uint32_t)draw.place));
 }
 

@@ -9,6 +9,8 @@ typedef struct {
     const rs_sim_job *job;
     int32_t stage;
     rs_sim_program program;
+    int32_t layer;
+    bool in_experts;
 } builder;
 
 /* One tensor-parallel rank's part of a width. */
@@ -20,6 +22,8 @@ static int64_t shard(const builder *b, int64_t width)
 static void add(builder *b, rs_sim_instruction instruction)
 {
     instruction.place = (int32_t)b->program.count;
+    instruction.layer = b->layer;
+    instruction.in_experts = b->in_experts;
     RS_PUSH(b->program, instruction);
 }
 
@@ -91,17 +95,20 @@ static void feed_forward(builder *b, bool backward)
     if (has_experts)
         compute(b, RS_SIM_PERMUTE, HIDDEN);
     exchange_activations(b, RS_SIM_ALL_TO_ALL, RS_SIM_EP, routed);
+    b->in_experts = has_experts;
     multiply(b, product, backward ? width : HIDDEN, backward ? HIDDEN : 2 * width, backward);
     compute(b, backward ? RS_SIM_SWIGLU_GRAD : RS_SIM_SWIGLU, 2 * width);
     multiply(b, product, backward ? HIDDEN : width, backward ? 2 * width : HIDDEN, backward);
+    b->in_experts = false;
     exchange_activations(b, RS_SIM_ALL_TO_ALL, RS_SIM_EP, routed);
     if (has_experts)
         compute(b, RS_SIM_UNPERMUTE, HIDDEN);
     end_block(b, backward);
 }
 
-static void layer(builder *b, bool backward)
+static void layer(builder *b, int32_t number, bool backward)
 {
+    b->layer = number;
     (backward ? feed_forward : attention)(b, backward);
     for (int32_t i = 0; i < b->job->extra_kernels; i++)
         compute(b, RS_SIM_CAST, HIDDEN >> i % 4);
@@ -140,7 +147,7 @@ static void forward(builder *b)
     if (b->stage == 0)
         compute(b, RS_SIM_LOOKUP, HIDDEN);
     for (int32_t i = 0; i < b->job->layers; i++)
-        layer(b, false);
+        layer(b, i, false);
     multiply(b, RS_SIM_EXTRA_MATMUL, HIDDEN, 0, false);
     if (b->stage == b->job->pp - 1) {
         multiply(b, RS_SIM_MATMUL, HIDDEN, shard(b, VOCABULARY), false);
@@ -154,7 +161,7 @@ static void backward(builder *b, int32_t micro_batch)
         multiply(b, RS_SIM_MATMUL, HIDDEN, shard(b, VOCABULARY), true);
     multiply(b, RS_SIM_EXTRA_MATMUL, HIDDEN, 0, true);
     for (int32_t i = 0; i < b->job->layers; i++) {
-        layer(b, true);
+        layer(b, b->job->layers - 1 - i, true);
         if (b->job->overlap && micro_batch == b->job->micro_batches - 1)
             reduce_gradients(b, 1);
     }
@@ -276,7 +283,7 @@ rs_sim_program *rs_sim_programs_new(const rs_sim_job *job, rs_error *err)
     }
     rs_sim_program *programs = rs_alloc((size_t)job->pp, sizeof *programs);
     for (int32_t stage = 0; stage < job->pp; stage++) {
-        builder b = {job, stage, {0}};
+        builder b = {.job = job, .stage = stage};
         build_step(&b);
         programs[stage] = b.program;
     }

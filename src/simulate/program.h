@@ -38,6 +38,8 @@ typedef struct {
     rs_sim_op op;
     bool awaits_side_stream;
     bool blocks_host; /* the host issues nothing more until it has ended */
+    bool in_experts;  /* between a dispatch and its combine */
+    int32_t layer;    /* of its stage, for such a kernel */
     int32_t place;    /* its index in the program */
 } rs_sim_instruction;
 

@@ -84,14 +84,16 @@ static void finish(run *r, int32_t rank, const rs_sim_instruction *instruction, 
 
 static void run_kernel(run *r, int32_t rank, const rs_sim_instruction *instruction)
 {
-    const rs_sim_rank_conditions *own = &r->now->ranks[rank];
-    double work_ns = rs_sim_work_ns(&instruction->kernel, &own->load);
+    rs_sim_load load = rs_sim_kernel_load(r->job, r->now, rank, instruction);
+    double work_ns = rs_sim_work_ns(&instruction->kernel, &load);
     if (work_ns == 0)
         return;
     rs_sim_event event = launch(r, rank, instruction);
-    event.end_ns = event.start_ns +
-                   whole_ns((SHORTEST_KERNEL_NS + work_ns) * own->device * r->ranks[rank].segment *
-                            jitter(r, RS_SIM_KERNEL_JITTER, rank, instruction->place, r->job->segment_noise));
+    event.end_ns =
+        event.start_ns +
+        whole_ns((SHORTEST_KERNEL_NS + work_ns) * rs_sim_kernel_factor(r->now, rank, &instruction->kernel) *
+                 r->ranks[rank].segment *
+                 jitter(r, RS_SIM_KERNEL_JITTER, rank, instruction->place, r->job->segment_noise));
     finish(r, rank, instruction, &event);
 }
 

@@ -39,7 +39,9 @@ static bool reach_cost(trial *t, double cost, rs_error *err)
 {
     enum { MOST_ROUNDS = 40 };
     const double tolerance = 0.005;
-    double low = 1e-5, high = rs_sim_most_factor(t->timeline->job->faults.at[t->fault].kind) - 1, most = 0;
+    rs_sim_fault_kind kind = t->timeline->job->faults.at[t->fault].kind;
+    double low = 1e-5, most = 0,
+           high = (kind == RS_SIM_EXPERT_IMBALANCE ? t->timeline->job->ep : rs_sim_most_factor(kind)) - 1;
     for (int round = 0; round < MOST_ROUNDS && high > low * 1.0001; round++) {
         double excess = sqrt(low * high), share = try_factor(t, 1 + excess);
         most = fmax(most, share);
@@ -80,7 +82,7 @@ static bool judge_alone(const rs_sim_timeline *timeline, size_t index, rs_sim_tr
 }
 
 /* Adds both ends of the rank's large transfers over the slow link, and says whether there were any. */
-static bool add_link_ends(const rs_sim_timeline *timeline, const rs_sim_slow_link *slow,
+static bool add_link_ends(const rs_sim_timeline *timeline, const rs_sim_strength *slow,
                           const rs_sim_route *route, const rs_sim_instruction *instruction, int32_t rank,
                           rs_ranks *ends)
 {
@@ -102,7 +104,7 @@ static bool add_link_ends(const rs_sim_timeline *timeline, const rs_sim_slow_lin
 static void find_slowed_ranks(const rs_sim_timeline *timeline, const rs_sim_fault *fault,
                               rs_sim_verdict *verdict)
 {
-    rs_sim_slow_link slow = {fault, verdict->factor};
+    rs_sim_strength slow = {fault, verdict->factor};
     bool *counted = rs_alloc(timeline->meetings.count, sizeof *counted);
     for (int32_t rank = 0; rank < rs_sim_world_size(timeline->job); rank++) {
         RS_EACH (const rs_sim_instruction, each, timeline->programs[rs_sim_stage_of(timeline->job, rank)]) {

@@ -38,6 +38,8 @@ static void put_parameters(rs_json_writer *out, const rs_sim_job *job)
     rs_put_real(out, "segment_noise", job->segment_noise);
     rs_put_us(out, "skew_us", job->skew_ns);
     rs_put_int(out, "seed", (int64_t)job->seed);
+    if (job->run_seed)
+        rs_put_int(out, "run_seed", (int64_t)job->run_seed);
     put_set(out, "omitted_ranks", &job->omitted);
     rs_put_object_end(out);
 }
@@ -84,6 +86,11 @@ static void put_fault(rs_json_writer *out, const rs_sim_job *job, const rs_sim_f
     if (fault->kind == RS_SIM_SLOW_LINK) {
         put_set(out, "slowed_ranks", &verdict->slowed_ranks);
         put_set(out, "link_ends", &verdict->link_ends);
+    }
+    if (fault->kind == RS_SIM_SLOW_KERNEL) {
+        const rs_sim_kernel_names *names = rs_sim_names_of(&(rs_sim_kernel){.type = fault->kernel});
+        rs_put_string(out, "kernel", job->format == RS_SIM_KINETO ? names->cuda : names->ascend);
+        rs_put_string(out, "kernel_type", job->format == RS_SIM_KINETO ? names->torch : names->ascend_type);
     }
     if (fault->kind == RS_SIM_INCAST) {
         const rs_sim_incast *incast = &fault->incast;

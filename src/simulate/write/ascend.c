@@ -21,7 +21,7 @@ rs_sim_tensors rs_sim_tensors_of(const rs_sim_record *record)
 {
     static const char *const types[] = {"", "DT_BF16", "DT_BF16;DT_BF16", "DT_BF16;DT_BF16;DT_BF16"};
     static const char *const formats[] = {"", "ND", "ND;ND", "ND;ND;ND"};
-    rs_sim_shapes shapes = rs_sim_shapes_of(&record->instruction->kernel, record->load);
+    rs_sim_shapes shapes = rs_sim_shapes_of(&record->instruction->kernel, &record->load);
     rs_sim_tensors tensors;
     int count = 0;
     for (char *end = tensors.input_shapes; count < RS_SIM_MOST_INPUTS && shapes.inputs[count][0]; count++)

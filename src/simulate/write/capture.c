@@ -16,14 +16,15 @@ static void add_step(rs_sim_capture *capture, int32_t step, int32_t sequences[RS
             &timeline->events[capture->rank][(size_t)step * program->count + (size_t)each->place];
         if (!event->end_ns)
             continue;
-        rs_sim_record record = {each,
-                                &timeline->conditions[step].ranks[capture->rank].load,
-                                event->launch_ns + clock_ns,
-                                event->start_ns + clock_ns,
-                                event->end_ns + clock_ns,
-                                step,
-                                0,
-                                NULL};
+        rs_sim_record record = {
+            each,
+            rs_sim_kernel_load(capture->job, &timeline->conditions[step], capture->rank, each),
+            event->launch_ns + clock_ns,
+            event->start_ns + clock_ns,
+            event->end_ns + clock_ns,
+            step,
+            0,
+            NULL};
         if (each->communicates) {
             /* A planted send takes no number from the collectives, whose names must agree between ranks. */
             record.sequence = each->op.planted ? step - 1 : sequences[each->op.role]++;

@@ -15,7 +15,7 @@
 
 typedef struct {
     const rs_sim_instruction *instruction;
-    const rs_sim_load *load;
+    rs_sim_load load;
     int64_t launch_ns, start_ns, end_ns;
     int32_t step;
     int32_t sequence; /* an operation's place among those of its group */

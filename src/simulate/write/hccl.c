@@ -158,6 +158,6 @@ int64_t rs_sim_hccl_count(const rs_sim_hccl *hccl, const rs_sim_hccl_op *op)
 {
     const rs_sim_op *what = rs_sim_op_of(op);
     bool whole = what->kind == RS_SIM_ALL_REDUCE || rs_sim_has_peer(what);
-    return rs_sim_op_elements(what, op->record->load) /
+    return rs_sim_op_elements(what, &op->record->load) /
            (whole ? 1 : rs_sim_group_size(&hccl->capture->groups[what->role].members));
 }

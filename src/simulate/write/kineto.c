@@ -109,7 +109,7 @@ static void write_kernel(trace *t, const rs_sim_record *record)
 {
     enum { ELEMENTS_PER_BLOCK = 32768 };
     const rs_sim_kernel_names *names = rs_sim_names_of(&record->instruction->kernel);
-    rs_sim_shapes shapes = rs_sim_shapes_of(&record->instruction->kernel, record->load);
+    rs_sim_shapes shapes = rs_sim_shapes_of(&record->instruction->kernel, &record->load);
     int64_t caller = open_caller(t, record, names->torch), elements = 1;
     if (!t->capture->job->no_metadata)
         write_inputs(t, &shapes);
@@ -126,7 +126,7 @@ static void write_nccl_args(trace *t, const rs_sim_record *record, rs_sim_op_kin
     const rs_sim_op *op = &record->instruction->op;
     const rs_sim_membership *group = &t->capture->groups[op->role];
     int32_t size = rs_sim_group_size(&group->members), peer = group->position + op->neighbour;
-    int64_t elements = rs_sim_op_elements(op, record->load);
+    int64_t elements = rs_sim_op_elements(op, &record->load);
     fprintf(
         t->file,
         ", \"Collective name\": \"%s\", \"In msg nelems\": %" PRId64 ", \"Out msg nelems\": %" PRId64
