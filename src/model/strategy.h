@@ -18,7 +18,7 @@ typedef enum {
 } rs_algorithm;
 
 /* Megatron nests the experts in the data axis up to core 0.9, and folds them over a whole stage since. */
-typedef enum { RS_EXPERTS_UNSET, RS_EXPERTS_NESTED, RS_EXPERTS_FOLDED } rs_expert_layout;
+typedef enum { RS_EXPERTS_UNSET, RS_EXPERTS_NESTED, RS_EXPERTS_FOLDED } rs_expert_folding;
 
 typedef enum {
     RS_CP_UNSET,
@@ -34,7 +34,7 @@ typedef enum {
 typedef struct {
     rs_algorithm algorithm;
     int32_t tp, cp, pp, dp, ep, moe_tp;
-    rs_expert_layout expert_layout;
+    rs_expert_folding expert_layout;
     rs_cp_algo cp_algo; /* this and the rest are MindSpeed's */
     int32_t ulysses_degree, cp_window, nd1_dim1, nd2_dim1;
 } rs_strategy;
@@ -50,7 +50,7 @@ const char *rs_strategy_text(rs_arena *arena, const rs_strategy *strategy);
 
 /* These give the vendor's spelling, and NULL for what is unset. */
 const char *rs_algorithm_name(rs_algorithm algorithm);
-const char *rs_expert_layout_name(rs_expert_layout layout);
+const char *rs_expert_layout_name(rs_expert_folding layout);
 const char *rs_cp_algo_name(rs_cp_algo algo);
 
 /* Of a complete strategy. */

@@ -34,7 +34,7 @@ const char *rs_algorithm_name(rs_algorithm algorithm)
     return algorithms[algorithm][0];
 }
 
-const char *rs_expert_layout_name(rs_expert_layout layout)
+const char *rs_expert_layout_name(rs_expert_folding layout)
 {
     return expert_layouts[layout][0];
 }
