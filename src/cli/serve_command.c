@@ -61,7 +61,7 @@ const rs_command rs_serve_command = {
     .purpose = "The findings and the summary, or benchmark results, as a page in the browser. The first line "
                "of output is its URL.",
     .bit = RS_FOR_SERVE,
-    .examples = {"serve ./profiles", "serve ./profiles --port 0 --token", "serve ./results",
+    .examples = {"serve ./profiles", "serve ./new --baseline ./old --port 0 --token", "serve ./results",
                  "serve ./profiles --benchmark ./results"},
     .own_options = own_options,
     .reads_for_itself = true,

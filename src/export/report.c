@@ -4,10 +4,12 @@
 #include "base/new_file.h"
 #include "base/stable_hash.h"
 #include "export/comm_answers.h"
+#include "export/difference_answers.h"
 #include "export/incast_answers.h"
 #include "export/page.h"
 #include "read/one_rank.h"
 #include "view/bandwidth.h"
+#include "view/difference.h"
 #include "view/figures.h"
 #include "view/info.h"
 #include "view/link_scan_json.h"
@@ -20,7 +22,10 @@
 enum { MOST_BYTES = 10000000, OPERATOR_ROWS = 200, SMALL_JOB = 16, MOST_CULPRITS = 4 };
 
 typedef struct {
-    const rs_report *report;
+    const rs_report *report; /* of the profile whose answers are being added */
+    const rs_report *other;  /* what it is compared with, or NULL */
+    int number;              /* 0, or 1 for the baseline */
+    size_t most_bytes;
     RS_VEC(char) answers;
     rs_buffer document; /* the one being written */
     rs_arena arena;
@@ -38,8 +43,11 @@ static __attribute__((format(printf, 2, 3))) FILE *begin_answer(builder *b, cons
     FILE *file = rs_buffer_open(&b->document);
     va_list args;
     va_start(args, format);
-    fprintf(file, "%s\n\"%s\":", b->answers.count ? "," : "{", rs_arena_vformat(&b->arena, format, args));
+    const char *key = rs_arena_vformat(&b->arena, format, args);
     va_end(args);
+    if (b->number)
+        key = rs_arena_format(&b->arena, "%s%cprofile=%d", key, strchr(key, '?') ? '&' : '?', b->number);
+    fprintf(file, "%s\n\"%s\":", b->answers.count ? "," : "{", key);
     return file;
 }
 
@@ -62,10 +70,18 @@ static void end_answer(builder *b)
 /* Takes back what follows `mark` when the file would be too large with it. */
 static bool keep_if_room(builder *b, size_t mark)
 {
-    bool fits = b->answers.count + rs_page_bytes() < MOST_BYTES;
+    bool fits = b->answers.count + rs_page_bytes() < b->most_bytes;
     if (!fits)
         b->answers.count = mark;
     return fits;
+}
+
+/* The other profile, if it has more ranks and so lays out the grid of both; else NULL. */
+static const rs_cluster *wider_other(const builder *b)
+{
+    return b->other && rs_wider_cluster(b->report->cluster, b->other->cluster) != b->report->cluster
+               ? b->other->cluster
+               : NULL;
 }
 
 static void add_verdict_and_info(builder *b)
@@ -85,6 +101,21 @@ static void add_verdict_and_info(builder *b)
     question.log = &none;
     rs_layout_json(&question, begin_answer(b, "layout"));
     end_answer(b);
+    if ((question.cluster = wider_other(b))) {
+        rs_layout_json(&question, begin_answer(b, "layout?as=%d", !b->number));
+        end_answer(b);
+    }
+}
+
+static void add_grids(builder *b, const rs_question *question, const rs_summary *summary, const char *parameters)
+{
+    for (rs_grid_view view = 0; view < RS_GRID_VIEW_COUNT; view++) {
+        if (!rs_has_grid_view(question->cluster, view))
+            continue;
+        rs_rank_grid_json(question, summary, view,
+                          begin_answer(b, "grid?view=%s&step=%s", rs_grid_view_names[view], parameters));
+        end_answer(b);
+    }
 }
 
 static void add_step(builder *b, rs_selection selection)
@@ -105,13 +136,9 @@ static void add_step(builder *b, rs_selection selection)
         end_answer(b);
     }
     rs_log_free(&log);
-    for (rs_grid_view view = 0; view < RS_GRID_VIEW_COUNT; view++) {
-        if (!rs_has_grid_view(question.cluster, view))
-            continue;
-        rs_rank_grid_json(&question, &summary, view,
-                          begin_answer(b, "grid?view=%s&step=%s", rs_grid_view_names[view], step));
-        end_answer(b);
-    }
+    add_grids(b, &question, &summary, step);
+    if ((question.cluster = wider_other(b)))
+        add_grids(b, &question, &summary, rs_arena_format(&arena, "%s&as=%d", step, !b->number));
     rs_summary_free(&summary);
     rs_arena_free(&arena);
 }
@@ -198,6 +225,8 @@ static void add_profile(builder *b)
     const rs_cluster *cluster = b->report->cluster;
     add_verdict_and_info(b);
     add_step(b, (rs_selection){0});
+    if (b->other)
+        rs_offer_difference_answers(b->report, b->other, !b->number, keep_answer, b);
     rs_ranks culprits = first_culprits(b->report);
     RS_EACH (const int32_t, rank, culprits)
         add_operators(b, rs_cluster_rank(cluster, *rank));
@@ -219,6 +248,23 @@ static void add_profile(builder *b)
     }
 }
 
+static void add_baseline(builder *b)
+{
+    rs_json_writer out;
+    rs_document_begin(&out, begin_answer(b, "profiles"));
+    rs_put_array(&out, "names");
+    rs_put_string(&out, NULL, b->report->request->paths.at[0]);
+    rs_put_string(&out, NULL, b->other->request->paths.at[0]);
+    rs_put_array_end(&out);
+    rs_put_object_end(&out);
+    end_answer(b);
+    b->other = b->report;
+    b->report = b->report->baseline;
+    b->number = 1;
+    b->most_bytes = MOST_BYTES;
+    add_profile(b);
+}
+
 bool rs_check_report_path(const char *path, rs_error *err)
 {
     struct stat status;
@@ -238,11 +284,14 @@ bool rs_check_report_path(const char *path, rs_error *err)
 
 static bool write_report(const rs_report *report, const char *path, rs_error *err)
 {
-    builder b = {.report = report};
+    /* The baseline comes last, and a third of the room is kept for it. */
+    builder b = {.report = report, .other = report->baseline, .most_bytes = report->baseline ? MOST_BYTES / 3 * 2 : MOST_BYTES};
     if (report->benchmarks)
         add_benchmarks(&b);
     if (report->cluster)
         add_profile(&b);
+    if (report->baseline)
+        add_baseline(&b);
     append(&b, RS_STR("}"));
     rs_str answers = {b.answers.at, b.answers.count};
     rs_new_file file;

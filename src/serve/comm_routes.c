@@ -10,7 +10,7 @@ static bool read_index(const rs_exchange *x, const char *name, size_t count, int
     return rs_number_parameter(x->parameters, name, (int64_t)count - 1, index, err);
 }
 
-static bool read_group(const rs_exchange *x, int64_t *group, rs_error *err)
+bool rs_group_parameter(const rs_exchange *x, int64_t *group, rs_error *err)
 {
     const char *text = rs_parameter(x->parameters, "group");
     if (text && strcmp(text, "none") == 0) {
@@ -40,7 +40,7 @@ static bool read_query(const rs_exchange *x, rs_comm_query *query, rs_error *err
     *query = rs_default_comm_query(matching);
     size_t order = query->order;
     int64_t operation = RS_NONE, offset = 0;
-    if (!read_group(x, &query->group, err) ||
+    if (!rs_group_parameter(x, &query->group, err) ||
         !read_index(x, "op", matching->instances.count, &operation, err) ||
         !rs_choice_parameter(x->parameters, "order_by", orders, RS_COUNT(orders), &order, err) ||
         !rs_number_parameter(x->parameters, "offset", INT32_MAX, &offset, err) ||
@@ -48,7 +48,7 @@ static bool read_query(const rs_exchange *x, rs_comm_query *query, rs_error *err
         return false;
     if (query->from_ns >= query->to_ns)
         return rs_fail(err, RS_ERR_USAGE, "to_us must be later than from_us");
-    query->benchmarks = x->profile->benchmarks.runs.count ? &x->profile->benchmarks : NULL;
+    query->benchmarks = x->first->benchmarks.runs.count ? &x->first->benchmarks : NULL;
     query->kind = rs_parameter(x->parameters, "kind");
     query->operation = (uint32_t)operation;
     query->order = (rs_waiting_order)order;

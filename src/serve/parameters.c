@@ -50,17 +50,32 @@ bool rs_language_parameter(const rs_parameters *parameters, rs_language *languag
     return true;
 }
 
-bool rs_common_parameters(const rs_parameters *parameters, rs_question *question, rs_error *err)
+bool rs_view_parameter(const rs_parameters *parameters, const rs_cluster *cluster, rs_grid_view *view, rs_error *err)
 {
-    if (!rs_language_parameter(parameters, &question->language, err))
+    size_t index = RS_GRID_FULL;
+    if (!rs_choice_parameter(parameters, "view", rs_grid_view_names, RS_GRID_VIEW_COUNT, &index, err))
         return false;
-    const char *step = rs_parameter(parameters, "step");
+    *view = (rs_grid_view)index;
+    return rs_has_grid_view(cluster, *view) ||
+           rs_fail(err, RS_ERR_USAGE, "the view %s needs a strategy, and the profile shows none; give one",
+                   rs_grid_view_names[index]);
+}
+
+bool rs_step_parameter(const rs_parameters *parameters, const char *name, rs_question *question, rs_error *err)
+{
+    const char *step = rs_parameter(parameters, name);
     if (!step || strcmp(step, "all") == 0)
         return true;
     question->selection.one_step = true;
-    if (!rs_number_parameter(parameters, "step", RS_DECIMAL_MAX, &question->selection.step, err))
-        return rs_fail(err, RS_ERR_USAGE, "step: \"%.60s\" is not a step's number or all", step);
+    if (!rs_number_parameter(parameters, name, RS_DECIMAL_MAX, &question->selection.step, err))
+        return rs_fail(err, RS_ERR_USAGE, "%s: \"%.60s\" is not a step's number or all", name, step);
     return rs_question_check_step(question, err);
+}
+
+bool rs_common_parameters(const rs_parameters *parameters, rs_question *question, rs_error *err)
+{
+    return rs_language_parameter(parameters, &question->language, err) &&
+           rs_step_parameter(parameters, "step", question, err);
 }
 
 bool rs_ranks_parameter(const rs_parameters *parameters, rs_question *question, rs_error *err)

@@ -43,6 +43,13 @@ static rs_scene *starting_scene(const rs_profile *profile, bool uses_saved, rs_e
     if (rs_apply_saved_or_given(&scene->cluster, &saved, &profile->given, &scene->log, err))
         return scene;
     rs_scene_release(scene);
+    if (!profile->is_baseline)
+        return NULL;
+    scene = rs_scene_new(&profile->cluster, profile->fabric);
+    rs_note(&scene->log, "baseline_strategy", NULL, "the baseline keeps its own strategy, since %s", err->message);
+    if (rs_apply_saved_or_given(&scene->cluster, &(rs_saved_strategy){0}, &(rs_strategy){0}, &scene->log, err))
+        return scene;
+    rs_scene_release(scene);
     return NULL;
 }
 
@@ -85,18 +92,71 @@ static bool read_paths_as_benchmarks(rs_profile *profile)
     return ok;
 }
 
+static bool holds_benchmarks(const rs_profile *profile, const char **path)
+{
+    rs_bench_request request = profile->benchmark_request;
+    request.paths = (rs_strings){.at = path, .count = 1};
+    request.baselines = (rs_strings){0};
+    rs_benchmarks benchmarks;
+    rs_log log = {0};
+    rs_error err;
+    bool holds = rs_load_benchmarks(&request, &benchmarks, &log, &err) || err.kind != RS_ERR_ABSENT;
+    rs_benchmarks_free(&benchmarks);
+    rs_log_free(&log);
+    return holds;
+}
+
+/* A baseline is benchmark results, a profile or both, as its content shows. */
+static bool read_benchmarks(rs_profile *profile)
+{
+    rs_bench_request request = profile->benchmark_request;
+    request.baselines = (rs_strings){0};
+    RS_EACH (const char *, path, profile->benchmark_request.baselines)
+        if (holds_benchmarks(profile, path))
+            RS_PUSH(request.baselines, *path);
+    bool ok = rs_load_benchmarks(&request, &profile->benchmarks, &profile->benchmark_log, &profile->failure);
+    RS_FREE(request.baselines);
+    return ok;
+}
+
+static bool read_baseline(rs_profile *profile, const char **path)
+{
+    rs_profile *baseline = rs_alloc(1, sizeof *baseline);
+    rs_request request = profile->request;
+    request.paths = (rs_strings){.at = path, .count = 1};
+    bool is_open = rs_profile_open(baseline, &request, &(rs_bench_request){0}, profile->fabric, NULL, NULL,
+                                   &baseline->failure);
+    baseline->request.progress = &profile->progress;
+    baseline->given = profile->given;
+    baseline->uses_saved = profile->uses_saved;
+    baseline->is_baseline = true;
+    if (is_open && read_cluster(baseline)) {
+        baseline->state = RS_READY;
+        RS_PUSH(profile->baselines, baseline);
+        return true;
+    }
+    bool is_results = is_open && baseline->failure.kind == RS_ERR_ABSENT && holds_benchmarks(profile, path);
+    if (!is_results) {
+        profile->failure = baseline->failure;
+        rs_log_adopt(&profile->log, &baseline->log);
+    } else if (!profile->benchmark_request.paths.count) {
+        rs_warn(&profile->log, *path, "--baseline is not used: it compares benchmark results, which --benchmark gives");
+    }
+    rs_profile_close(baseline);
+    free(baseline);
+    return is_results || rs_wrap(&profile->failure, "--baseline");
+}
+
 static bool read_all(rs_profile *profile)
 {
-    const rs_bench_request *request = &profile->benchmark_request;
-    if (request->paths.count)
-        return rs_load_benchmarks(request, &profile->benchmarks, &profile->benchmark_log,
-                                  &profile->failure) &&
-               read_cluster(profile);
+    bool has_results = profile->benchmark_request.paths.count;
+    if (has_results && !read_benchmarks(profile))
+        return false;
     if (!read_cluster(profile))
-        return profile->failure.kind == RS_ERR_ABSENT && read_paths_as_benchmarks(profile);
-    if (request->baselines.count)
-        rs_warn(&profile->log, NULL,
-                "--baseline is not used: it compares benchmark results, which --benchmark gives");
+        return !has_results && profile->failure.kind == RS_ERR_ABSENT && read_paths_as_benchmarks(profile);
+    RS_EACH (const char *, path, profile->benchmark_request.baselines)
+        if (!read_baseline(profile, path))
+            return false;
     return true;
 }
 
@@ -107,6 +167,11 @@ void rs_profile_read(rs_profile *profile)
 
 void rs_profile_close(rs_profile *profile)
 {
+    RS_EACH (rs_profile *const, baseline, profile->baselines) {
+        rs_profile_close(*baseline);
+        free(*baseline);
+    }
+    RS_FREE(profile->baselines);
     rs_scene_release(profile->scene);
     rs_cache_free(profile->operators);
     rs_cache_free(profile->events);

@@ -6,12 +6,13 @@
 
 typedef enum { RS_READING, RS_READY, RS_FAILED } rs_profile_state;
 
-typedef struct {
+typedef struct rs_profile {
     rs_request request;
     rs_bench_request benchmark_request;
     const rs_fabric_inputs *fabric;
     rs_real_paths paths;
     rs_strategy given; /* by options */
+    bool is_baseline; /* so that strategy is used only if it suits */
     bool uses_saved;   /* at the start */
     rs_progress progress;
     _Atomic rs_profile_state state;
@@ -22,6 +23,7 @@ typedef struct {
     bool has_cluster;   /* benchmark results can be served alone */
     rs_cluster cluster; /* without a strategy */
     rs_benchmarks benchmarks;
+    RS_VEC(struct rs_profile *) baselines; /* the other opened profiles, which only the first one has */
     rs_log log, benchmark_log;
     rs_error failure;
 

@@ -2,6 +2,7 @@
 
 #include "base/version.h"
 #include "serve/comm_routes.h"
+#include "serve/difference_routes.h"
 #include "serve/incast_routes.h"
 #include "serve/operators.h"
 #include "serve/timeline.h"
@@ -48,26 +49,39 @@ static bool figures(rs_exchange *x, rs_error *err)
     return true;
 }
 
+/* In a comparison, the ranks stand where the strategy of the profile `as` puts them. NULL on failure. */
+static rs_scene *scene_of_layout(const rs_exchange *x, rs_error *err)
+{
+    rs_profile *profile = NULL;
+    if (!rs_profile_parameter(x, "as", &profile, err))
+        return NULL;
+    return profile ? rs_profile_scene(profile) : rs_scene_share(x->scene);
+}
+
 static bool layout(rs_exchange *x, rs_error *err)
 {
-    (void)err;
+    rs_scene *placing = scene_of_layout(x, err);
+    if (!placing)
+        return false;
+    x->question.cluster = &placing->cluster;
     rs_layout_json(&x->question, x->body);
+    rs_scene_release(placing);
     return true;
 }
 
 static bool grid(rs_exchange *x, rs_error *err)
 {
-    size_t view = RS_GRID_FULL;
-    if (!rs_choice_parameter(x->parameters, "view", rs_grid_view_names, RS_GRID_VIEW_COUNT, &view, err))
-        return false;
-    if (!rs_has_grid_view(x->question.cluster, (rs_grid_view)view))
-        return rs_fail(err, RS_ERR_USAGE,
-                       "the view %s needs a strategy, and the profile shows none; give one",
-                       rs_grid_view_names[view]);
-    rs_kept_summary *kept = rs_scene_summary(x->scene, &x->question.selection);
-    rs_rank_grid_json(&x->question, &kept->summary, (rs_grid_view)view, x->body);
-    rs_cache_release(kept);
-    return true;
+    rs_scene *placing = scene_of_layout(x, err);
+    rs_grid_view view;
+    bool ok = placing && rs_view_parameter(x->parameters, &placing->cluster, &view, err);
+    if (ok) {
+        rs_kept_summary *kept = rs_scene_summary(x->scene, &x->question.selection);
+        x->question.cluster = &placing->cluster;
+        rs_rank_grid_json(&x->question, &kept->summary, view, x->body);
+        rs_cache_release(kept);
+    }
+    rs_scene_release(placing);
+    return ok;
 }
 
 static bool advice(rs_exchange *x, rs_error *err)
@@ -216,6 +230,12 @@ const rs_api_route rs_routes[] = {
     {"GET", "comm/vendor", rs_route_comm_vendor, RS_OF_PROFILE, false},
     {"GET", "comm/sizes", rs_route_comm_sizes, RS_OF_PROFILE, false},
     {"GET", "comm/checks", rs_route_comm_checks, RS_OF_PROFILE, false},
+    {"GET", "difference/info", rs_route_info_difference, RS_OF_PROFILE, false},
+    {"GET", "difference/figures", rs_route_figures_difference, RS_OF_PROFILE, false},
+    {"GET", "difference/grid", rs_route_grid_difference, RS_OF_PROFILE, false},
+    {"GET", "difference/groups", rs_route_groups_difference, RS_OF_PROFILE, false},
+    {"GET", "difference/durations", rs_route_durations_difference, RS_OF_PROFILE, false},
+    {"GET", "difference/links", rs_route_links_difference, RS_OF_PROFILE, false},
     {"GET", "incast", rs_route_incast, RS_OF_PROFILE, false},
     {"GET", "incast/episode", rs_route_incast_episode, RS_OF_PROFILE, false},
     {"GET", "strategy", check_strategy, RS_OF_PROFILE, false},
@@ -236,8 +256,19 @@ const rs_api_route rs_routes[] = {
     {0},
 };
 
+bool rs_profile_parameter(const rs_exchange *x, const char *name, rs_profile **profile, rs_error *err)
+{
+    int64_t number = -1;
+    if (!rs_number_parameter(x->parameters, name, (int64_t)x->first->baselines.count, &number, err))
+        return false;
+    if (number >= 0)
+        *profile = number ? x->first->baselines.at[number - 1] : x->first;
+    return true;
+}
+
 bool rs_answer_route(const rs_api_route *route, rs_exchange *exchange, rs_error *err)
 {
+    exchange->first = exchange->profile;
     if (route->subject == RS_OF_BENCHMARKS)
         return rs_has_benchmarks(&exchange->profile->benchmarks)
                    ? route->answer(exchange, err)
@@ -245,6 +276,8 @@ bool rs_answer_route(const rs_api_route *route, rs_exchange *exchange, rs_error 
                              "no benchmark results are served; give them with --benchmark");
     if (!exchange->profile->has_cluster)
         return rs_fail(err, RS_ERR_INPUT, "only benchmark results are served, and no profile");
+    if (!rs_profile_parameter(exchange, "profile", &exchange->profile, err))
+        return false;
     rs_log log = {0};
     exchange->route = route;
     exchange->scene = rs_profile_scene(exchange->profile);
@@ -276,6 +309,10 @@ void rs_status_json(rs_profile *profile, FILE *file)
     rs_put_array(out, "paths");
     RS_EACH (const char *const, path, profile->request.paths)
         rs_put_string(out, NULL, *path);
+    rs_put_array_end(out);
+    rs_put_array(out, "baselines");
+    for (size_t i = 0; state == RS_READY && i < profile->baselines.count; i++)
+        rs_put_string(out, NULL, profile->baselines.at[i]->request.paths.at[0]);
     rs_put_array_end(out);
     rs_put_array(out, "views");
     if (state == RS_READY && profile->has_cluster) {

@@ -7,10 +7,11 @@
 
 /* A question on its way to an answer. */
 typedef struct {
-    rs_profile *profile;
+    rs_profile *profile; /* the first; in a route about a profile, the one that the question names */
     const rs_parameters *parameters;
     FILE *body;
     const struct rs_api_route *route;
+    rs_profile *first;
     rs_scene *scene;
     rs_question question;
     char download_name[96]; /* set by a route that gives CSV */
@@ -30,5 +31,7 @@ extern const rs_api_route rs_routes[];
 
 /* Set the exchange's first three members. The profile must be ready. On failure nothing is written. */
 bool rs_answer_route(const rs_api_route *route, rs_exchange *exchange, rs_error *err);
+/* Leaves `profile` as it is when the parameter is absent. */
+bool rs_profile_parameter(const rs_exchange *x, const char *name, rs_profile **profile, rs_error *err);
 /* The one answer that needs no ready profile. It never waits. */
 void rs_status_json(rs_profile *profile, FILE *file);

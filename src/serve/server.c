@@ -37,6 +37,8 @@ static void report_reading(void *task)
     rs_log_include(&log, &profile->log);
     if (scene)
         rs_log_include(&log, &scene->log);
+    RS_EACH (rs_profile *const, baseline, profile->baselines)
+        rs_log_include(&log, &(*baseline)->log);
     rs_log_include(&log, &profile->benchmark_log);
     rs_check_page(&log);
     server->settings.on_read(&log, is_ready ? NULL : &profile->failure, server->settings.context);
