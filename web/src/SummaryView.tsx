@@ -1,13 +1,17 @@
 /** The Summary: findings first, then the ranks from the whole cluster down to one operator. */
-import { useMemo, useState } from "preact/hooks";
+
+import { useContext, useMemo, useState } from "preact/hooks";
+import { useInfoOf } from "./comparison/SidesBar";
 import type { Figures, Finding, Grid, Info, Layout, Verdict } from "./data/answers";
+import { type InfoDifference, joinFigures } from "./data/difference";
 import { type Go, listOf, numberOf, type Place } from "./data/place";
 import { rowOfRank } from "./data/rowOfRank";
 import { ranksIn, type Scope, scopeNamed } from "./data/scope";
+import { CurrentSides, useCompared } from "./data/sides";
 import { keyOf } from "./data/source";
 import { type Answer, forgetAnswers, useAnswer } from "./data/useAnswer";
 import { Details } from "./details/Details";
-import { BaseInfo } from "./findings/BaseInfo";
+import { BaseInfo, BothInfo } from "./findings/BaseInfo";
 import { Findings } from "./findings/Findings";
 import { Messages } from "./findings/Messages";
 import { Overview } from "./overview/Overview";
@@ -71,9 +75,12 @@ interface RanksProps extends SummaryViewProps {
   readonly layout: Layout;
   readonly figures: Answer<Figures>;
   readonly findings: readonly Finding[];
+  readonly pairing: InfoDifference | undefined;
+  /** The baseline, where it lays out the ranks. */
+  readonly as: number | undefined;
 }
 
-function Ranks({ info, layout, figures, findings, language, place, go }: RanksProps) {
+function Ranks({ info, layout, figures, findings, pairing, as, language, place, go }: RanksProps) {
   const t = useTranslate();
   const { steps } = info.info;
   const scopes = useMemo(
@@ -99,7 +106,14 @@ function Ranks({ info, layout, figures, findings, language, place, go }: RanksPr
           info={info}
           onApplied={onApplied}
         />
+        {as !== undefined && (
+          <p class="hint">{t("The ranks stand as in the baseline, which has more of them.")}</p>
+        )}
+        {pairing?.same_places === false && (
+          <p class="hint">{t("The strategies differ, so a rank's work may differ between the sides.")}</p>
+        )}
         <GridPanel
+          as={as}
           layout={layout}
           figures={figures.data}
           chosenRanks={chosenRanks}
@@ -128,17 +142,28 @@ export function SummaryView(props: SummaryViewProps) {
   const { language, place, go } = props;
   const t = useTranslate();
   const info = useAnswer<Info>(keyOf("info", { lang: language }));
-  const layout = useAnswer<Layout>("layout");
-  const figures = useAnswer<Figures>(keyOf("figures", { step: place.step }));
+  const { shown, baseline } = useContext(CurrentSides);
+  const baselineInfo = useInfoOf(baseline, language);
+  const pairing = useAnswer<InfoDifference>(
+    baseline === null ? null : keyOf("difference/info", { baseline }),
+  );
+  const as = baseline !== null && pairing.data?.laid_out_as === "baseline" ? baseline : undefined;
+  const layout = useAnswer<Layout>(keyOf("layout", { as }));
+  const ofStep = { step: place.step };
+  const figures = useCompared(keyOf("figures", ofStep), "figures", ofStep, joinFigures);
   // Every profile has this view, so it need not wait for the layout. The panels below wait for it, or they would jump.
   const [opening] = useState(place);
   const firstGrid = useAnswer<Grid>(
     opening.view === FULL_VIEW ? keyOf("grid", { view: FULL_VIEW, step: opening.step }) : null,
   );
-  const isGridDue = firstGrid.loading && !firstGrid.data;
+  const isGridDue = [firstGrid, pairing].some(({ loading, data }) => loading && !data);
   const verdict = useAnswer<Verdict>(keyOf("verdict", { lang: language }));
   const findings = verdict.data?.findings ?? NO_FINDINGS;
-  const warnings = [...(info.data?.warnings ?? []), ...(verdict.data?.warnings ?? [])];
+  const ofBaseline = (baseline === shown ? [] : (baselineInfo.data?.warnings ?? [])).map((entry) => ({
+    ...entry,
+    message: `${t("Baseline")}: ${entry.message}`,
+  }));
+  const warnings = [...(info.data?.warnings ?? []), ...(verdict.data?.warnings ?? []), ...ofBaseline];
   const notes = [...(info.data?.notes ?? []), ...(verdict.data?.notes ?? [])];
   const select = (scope: string) => go({ scope, rank: "", card: "" });
   return (
@@ -150,7 +175,15 @@ export function SummaryView(props: SummaryViewProps) {
           </Await>
         </Panel>
         <Panel title={t("Base Info")}>
-          <Await answer={info}>{(data) => <BaseInfo info={data.info} />}</Await>
+          <Await answer={info}>
+            {(data) =>
+              baselineInfo.data && pairing.data ? (
+                <BothInfo shown={data} baseline={baselineInfo.data} rankCount={pairing.data.rank_count} />
+              ) : (
+                <BaseInfo info={data.info} />
+              )
+            }
+          </Await>
         </Panel>
         {warnings.length + notes.length > 0 && (
           <Panel title={t("Warnings and Notes")}>
@@ -161,7 +194,15 @@ export function SummaryView(props: SummaryViewProps) {
       </div>
       {layout.error && <Problem error={layout.error} />}
       {info.data && layout.data && !isGridDue && (
-        <Ranks {...props} info={info.data} layout={layout.data} figures={figures} findings={findings} />
+        <Ranks
+          {...props}
+          info={info.data}
+          layout={layout.data}
+          figures={figures}
+          findings={findings}
+          pairing={pairing.data}
+          as={as}
+        />
       )}
     </>
   );

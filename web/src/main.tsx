@@ -2,8 +2,10 @@ import { render } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
 import { BenchmarkView } from "./benchmark/BenchmarkView";
 import { CommunicationView } from "./communication/CommunicationView";
+import { CompareSteps, SidesBar } from "./comparison/SidesBar";
 import { usePlace } from "./data/place";
-import { isReport, savedViews } from "./data/source";
+import { CurrentSides, sidesOf } from "./data/sides";
+import { isReport, savedNames, savedViews, showProfile } from "./data/source";
 import { NetworkView } from "./network/NetworkView";
 import { Reading, useProgress } from "./Reading";
 import { SummaryView } from "./SummaryView";
@@ -19,6 +21,7 @@ import "./styles/timeline.css";
 import "./styles/benchmark.css";
 import "./styles/communication.css";
 import "./styles/network.css";
+import "./styles/comparison.css";
 
 const VIEW_NAMES = {
   summary: "Summary",
@@ -37,6 +40,11 @@ function App() {
   const paths = progress.status?.paths.join(" ");
   const views = savedViews ?? progress.status?.views ?? [];
   const view = views.find((each) => each === place.page) ?? views[0];
+  const sides = sidesOf(savedNames ?? [paths ?? "", ...(progress.status?.baselines ?? [])], place);
+  const compares = view === "summary" || view === "communication";
+  const hasSides = sides.names.length > 1 ? view !== "benchmark" : compares && sides.baseline !== null;
+  // Before anything below asks.
+  showProfile(sides.shown);
   useEffect(() => {
     document.documentElement.lang = language === "zh" ? "zh-CN" : "en";
     if (paths) document.title = `${paths.split("/").filter(Boolean).at(-1)} · ringside`;
@@ -58,9 +66,10 @@ function App() {
               </button>
             ))}
           </nav>
-          <span class="source" title={paths}>
-            {isReport ? t("Saved report") : paths}
+          <span class="source" title={sides.names[sides.shown]}>
+            {isReport ? t("Saved report") : sides.names[sides.shown]}
           </span>
+          {compares && !hasSides && !isReport && <CompareSteps language={language} place={place} go={go} />}
           <button
             type="button"
             lang={language === "zh" ? "en" : "zh-CN"}
@@ -72,21 +81,25 @@ function App() {
             {t(theme === "dark" ? "Light" : "Dark")}
           </button>
         </header>
-        <main>
-          {view === "summary" && <SummaryView language={language} place={place} go={go} />}
-          {view === "communication" && (
-            <CommunicationView
-              language={language}
-              hasTimeline={views.includes("timeline")}
-              place={place}
-              go={go}
-            />
-          )}
-          {view === "network" && <NetworkView language={language} place={place} go={go} />}
-          {view === "timeline" && <TimelineView place={place} go={go} />}
-          {view === "benchmark" && <BenchmarkView language={language} place={place} go={go} />}
-          {!view && <Reading {...progress} />}
-        </main>
+        <CurrentSides.Provider value={sides}>
+          {/* Views keep answers of their own, which are of one profile. */}
+          <main key={sides.shown}>
+            {hasSides && <SidesBar compares={compares} language={language} place={place} go={go} />}
+            {view === "summary" && <SummaryView language={language} place={place} go={go} />}
+            {view === "communication" && (
+              <CommunicationView
+                language={language}
+                hasTimeline={views.includes("timeline")}
+                place={place}
+                go={go}
+              />
+            )}
+            {view === "network" && <NetworkView language={language} place={place} go={go} />}
+            {view === "timeline" && <TimelineView place={place} go={go} />}
+            {view === "benchmark" && <BenchmarkView language={language} place={place} go={go} />}
+            {!view && <Reading {...progress} />}
+          </main>
+        </CurrentSides.Provider>
       </CurrentTheme.Provider>
     </Translation.Provider>
   );

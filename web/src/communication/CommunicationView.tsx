@@ -1,8 +1,11 @@
 /** The Communication view: from the groups, through one group's ranks and operations, down to links and packets. */
+
 import { useMemo } from "preact/hooks";
 import type { Info, Layout } from "../data/answers";
 import type { Checks, Group, Groups, Operations } from "../data/communication";
+import { joinGroups } from "../data/difference";
 import type { Go, Place } from "../data/place";
+import { useCompared } from "../data/sides";
 import { keyOf } from "../data/source";
 import { useAnswer } from "../data/useAnswer";
 import { Messages } from "../findings/Messages";
@@ -65,7 +68,7 @@ function Panels({
         <p class="state">{t("That group ran no operation here, so all groups are shown.")}</p>
       )}
       <div class="groups-and-checks">
-        <GroupTable {...props} />
+        <GroupTable {...props} gone={answer.only_in_baseline} />
         <Panel title={t("Causes of Slow Transfers")}>
           <Await answer={checks}>{(data) => <CheckList checks={data.checks} go={go} />}</Await>
         </Panel>
@@ -95,7 +98,12 @@ function longestWaitingFirst(groups: readonly Group[]): Group[] {
 export function CommunicationView({ language, hasTimeline, place, go }: CommunicationViewProps) {
   const t = useTranslate();
   const steps = useAnswer<Info>(keyOf("info", { lang: language })).data?.info.steps ?? [];
-  const answer = useAnswer<Groups>(keyOf("comm/groups", { step: place.step }));
+  const answer = useCompared(
+    keyOf("comm/groups", { step: place.step }),
+    "groups",
+    { step: place.step },
+    joinGroups,
+  );
   const isLine = place.group.includes(":");
   const layout = useAnswer<Layout>(isLine ? "layout" : null);
   const groups = useMemo(() => longestWaitingFirst(answer.data?.groups ?? []), [answer.data]);
@@ -128,6 +136,9 @@ export function CommunicationView({ language, hasTimeline, place, go }: Communic
         )}
         {place.step === "all" && steps.length > 1 && (
           <span class="hint last">{t("Sums over all steps")}</span>
+        )}
+        {(answer.data?.baseline_scale ?? 1) !== 1 && (
+          <span class="hint">{t("The baseline is scaled to as many steps.")}</span>
         )}
       </section>
       <Await answer={isReady ? answer : { ...answer, data: undefined }}>

@@ -1,10 +1,14 @@
 /** Waiting against transfer on each rank, for the chosen operations or for one. */
+
 import { useMemo } from "preact/hooks";
+import { OnlyInTag } from "../comparison/marks";
 import type { Durations, Member, Operation, Vendor, VendorTime } from "../data/communication";
+import { joinDurations } from "../data/difference";
+import { useCompared } from "../data/sides";
 import { keyOf } from "../data/source";
 import { useAnswer } from "../data/useAnswer";
 import { Await, Panel, Problem, Select } from "../ui/controls";
-import { UNKNOWN } from "../ui/format";
+import { UNKNOWN, withDifference } from "../ui/format";
 import { LongTable } from "../ui/LongTable";
 import { useTranslate, type Words } from "../ui/language";
 import { groupLabel, type PanelProps } from "./choice";
@@ -78,12 +82,15 @@ function RankTable({ durations, vendor, hasTimeline, place, go }: RankTableProps
       <td>
         {row.rank}
         {row.rank === last_rank && <span class="tag last">{t("arrives last")}</span>}
-        {!row.captured && <span class="tag">{t("not captured")}</span>}
+        {!row.captured && !row.difference?.only_in && <span class="tag">{t("not captured")}</span>}
+        <OnlyInTag side={row.difference?.only_in} />
       </td>
       <TimeBar row={row} longest={longest} />
       <Numbers
         texts={[
-          ...[row.wait_us, row.transfer_us, ...extras.map(([key]) => row[key])].map(milliseconds),
+          withDifference(milliseconds, row.wait_us, row.difference?.wait_us),
+          withDifference(milliseconds, row.transfer_us, row.difference?.transfer_us),
+          ...extras.map(([key]) => milliseconds(row[key])),
           ...(operation ? [] : [row.operations ?? UNKNOWN, row.last_count ?? UNKNOWN]),
           row.last_count ? milliseconds(row.late_us) : "",
           ...vendorTimes.map(([key]) => milliseconds(vendorOf.get(row.rank)?.[key])),
@@ -130,7 +137,13 @@ function RankTable({ durations, vendor, hasTimeline, place, go }: RankTableProps
 export function DurationPanel(props: PanelProps) {
   const { ofOperation, place, go } = props;
   const t = useTranslate();
-  const answer = useAnswer<Durations>(keyOf("comm/durations", ofOperation));
+  // One operation has no counterpart in the baseline.
+  const answer = useCompared(
+    keyOf("comm/durations", ofOperation),
+    "durations",
+    place.op ? null : ofOperation,
+    joinDurations,
+  );
   const vendor = useAnswer<Vendor>(place.vendor ? keyOf("comm/vendor", ofOperation) : null);
   const hasVendorTimes = vendor.data?.ranks.some((row) => row.transit_us !== null);
   const tools = (

@@ -1,7 +1,8 @@
 import { useMemo, useState } from "preact/hooks";
+import { OnlyInTag } from "../comparison/marks";
 import type { Group } from "../data/communication";
 import { Panel } from "../ui/controls";
-import { duration, UNKNOWN } from "../ui/format";
+import { duration, UNKNOWN, withDifference } from "../ui/format";
 import { LongTable } from "../ui/LongTable";
 import { useTranslate } from "../ui/language";
 import { groupKey, NARROWING, type PanelProps } from "./choice";
@@ -16,23 +17,37 @@ function matches({ kind, name, ranks }: Group, search: string): boolean {
   );
 }
 
-export function GroupTable({ groups, group: chosen, go }: PanelProps) {
+interface GroupTableProps extends PanelProps {
+  /** Those that only the baseline has. */
+  readonly gone: readonly Group[] | undefined;
+}
+
+export function GroupTable({ groups, gone, group: chosen, go }: GroupTableProps) {
   const t = useTranslate();
   const [search, setSearch] = useState("");
-  const shown = useMemo(() => groups.filter((group) => matches(group, search)), [groups, search]);
+  const shown = useMemo(
+    () => [...groups, ...(gone ?? [])].filter((group) => matches(group, search)),
+    [groups, gone, search],
+  );
   const longest = useMemo(() => longestOf(groups), [groups]);
   const rowOf = (group: Group) => (
-    <tr key={group.id} class={group === chosen ? "selected" : undefined}>
+    <tr key={group.id ?? `${group.name} ${group.ranks}`} class={group === chosen ? "selected" : undefined}>
       <td>
-        <button type="button" class="link" onClick={() => go({ ...NARROWING, group: groupKey(group.id) })}>
+        <button
+          type="button"
+          class="link"
+          disabled={group.difference?.only_in === "baseline"}
+          onClick={() => go({ ...NARROWING, group: groupKey(group.id) })}
+        >
           <GroupName group={group} />
         </button>
+        <OnlyInTag side={group.difference?.only_in} />
       </td>
       <TimeBar row={group} longest={longest} />
       <Numbers
         texts={[
-          duration(group.wait_us),
-          duration(group.transfer_us),
+          withDifference(duration, group.wait_us, group.difference?.wait_us),
+          withDifference(duration, group.transfer_us, group.difference?.transfer_us),
           group.operations ?? UNKNOWN,
           group.last_rank ?? UNKNOWN,
         ]}

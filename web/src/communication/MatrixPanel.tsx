@@ -1,16 +1,27 @@
 /** The links from rank to rank. */
+
 import { useCallback, useContext, useMemo } from "preact/hooks";
+import { ONLY_IN, TintCheck } from "../comparison/marks";
 import type { Links } from "../data/communication";
+import { joinLinks } from "../data/difference";
+import { useCompared } from "../data/sides";
 import { keyOf } from "../data/source";
-import { useAnswer } from "../data/useAnswer";
 import { Messages } from "../findings/Messages";
 import { type Cell, CellMap } from "../ui/CellMap";
 import { Await, NumberInput, Panel, Select } from "../ui/controls";
-import { bandwidth, duration, UNKNOWN, whole } from "../ui/format";
+import { bandwidth, duration, signed, UNKNOWN, whole, withDifference } from "../ui/format";
 import { useTranslate } from "../ui/language";
 import { CurrentTheme } from "../ui/theme";
 import { type PanelProps, size } from "./choice";
-import { BLOCK, type MatrixPicture, MEASURES, type Measure, pictureOf, transportColour } from "./matrix";
+import {
+  BLOCK,
+  type MatrixPicture,
+  MEASURES,
+  type Measure,
+  pictureOf,
+  threeDigits,
+  transportColour,
+} from "./matrix";
 import { MARGIN, paintMatrix, pitchOf } from "./paintMatrix";
 import { Headings, Numbers } from "./parts";
 
@@ -20,10 +31,10 @@ interface LinkTipProps {
   readonly dst: number;
 }
 
-function LinkTip({ answer: { links, transports, unrecorded_ranks }, src, dst }: LinkTipProps) {
+function LinkTip({ answer: { links, differences, transports, unrecorded_ranks }, src, dst }: LinkTipProps) {
   const t = useTranslate();
   const found: number[] = [];
-  for (let index = links.src.indexOf(src); links.src[index] === src; index++)
+  for (let index = links.src.indexOf(src); index >= 0; index = links.src.indexOf(src, index + 1))
     if (links.dst[index] === dst) found.push(index);
   return (
     <>
@@ -32,12 +43,14 @@ function LinkTip({ answer: { links, transports, unrecorded_ranks }, src, dst }: 
       </strong>
       {found.map((index) => (
         <p key={index}>
-          {[
-            transports[links.transport[index] ?? 0]?.transport ?? t("Unknown"),
-            bandwidth(links.gb_per_s[index]),
-            size(links.bytes[index]),
-            duration(links.time_us[index]),
-          ].join(" · ")}
+          {index >= links.transport.length
+            ? t(ONLY_IN.baseline)
+            : [
+                transports[links.transport[index] ?? 0]?.transport ?? t("Unknown"),
+                withDifference(bandwidth, links.gb_per_s[index], differences?.gb_per_s[index]),
+                withDifference(size, links.bytes[index], differences?.bytes[index]),
+                withDifference(duration, links.time_us[index], differences?.time_us[index]),
+              ].join(" · ")}
         </p>
       ))}
       {found.length === 0 && <p>{t(unrecorded_ranks.includes(src) ? "Not recorded" : "No traffic")}</p>}
@@ -47,8 +60,10 @@ function LinkTip({ answer: { links, transports, unrecorded_ranks }, src, dst }: 
 
 function Legend({ picture, measure }: { readonly picture: MatrixPicture; readonly measure: Measure }) {
   const t = useTranslate();
-  const ends = picture.range.map((value) => `${Number(value.toPrecision(3))}`);
-  const [faint, strong] = measure.key === "gb_per_s" ? [ends[1], ends[0]] : ends;
+  const ends = picture.range.map((value) =>
+    picture.isOfDifferences ? signed(threeDigits, value) : threeDigits(value),
+  );
+  const [faint, strong] = measure.key === "gb_per_s" && !picture.isOfDifferences ? [ends[1], ends[0]] : ends;
   return (
     <span class="row legend">
       {measure.unit && (
@@ -57,10 +72,7 @@ function Legend({ picture, measure }: { readonly picture: MatrixPicture; readonl
           <span
             class="shades"
             style={{
-              background: `linear-gradient(90deg, ${picture.shades
-                .slice(1)
-                .map(({ fill }) => fill)
-                .join()})`,
+              background: `linear-gradient(90deg, ${picture.ramp.map(({ fill }) => fill).join()})`,
             }}
           />
           {strong} {measure.unit}
@@ -70,6 +82,12 @@ function Legend({ picture, measure }: { readonly picture: MatrixPicture; readonl
         <span>
           <i class="swatch slight" />
           {t("Under 1 MB")}
+        </span>
+      )}
+      {picture.isOfDifferences && picture.levels.includes(-1) && (
+        <span>
+          <i class="swatch hatched" />
+          {t("Missing on one side")}
         </span>
       )}
       {picture.unrecorded.size > 0 && (
@@ -121,10 +139,10 @@ interface MatrixProps extends PanelProps {
 function Matrix({ answer, measure, place, go }: MatrixProps) {
   const t = useTranslate();
   const theme = useContext(CurrentTheme);
-  const { block, transport, least, most } = place;
+  const { block, transport, least, most, tint } = place;
   const picture = useMemo(
-    () => pictureOf(answer, measure, { block, transport, least, most }, theme),
-    [answer, measure, block, transport, least, most, theme],
+    () => pictureOf(answer, measure, { block, transport, least, most, tint }, theme),
+    [answer, measure, block, transport, least, most, tint, theme],
   );
   const paint = useCallback(
     (canvas: HTMLCanvasElement, pitch: number) => paintMatrix(canvas, pitch, picture),
@@ -168,7 +186,7 @@ function Matrix({ answer, measure, place, go }: MatrixProps) {
 export function MatrixPanel(props: PanelProps) {
   const { ofGroup, place, go } = props;
   const t = useTranslate();
-  const answer = useAnswer<Links>(keyOf("comm/links", ofGroup));
+  const answer = useCompared(keyOf("comm/links", ofGroup), "links", ofGroup, joinLinks);
   const measure = MEASURES.find(({ key }) => key === place.link) ?? MEASURES[0];
   const names = answer.data?.transports.flatMap(({ transport }) => transport ?? []) ?? [];
   const controls = (
@@ -193,6 +211,7 @@ export function MatrixPanel(props: PanelProps) {
           {measure.unit}
         </span>
       )}
+      {measure.unit && answer.data?.differences && <TintCheck place={place} go={go} />}
     </div>
   );
   return (

@@ -1,9 +1,11 @@
 /** The part of the links that the matrix shows, and their colours. */
+import { tintsByDifference } from "../comparison/marks";
 import type { Figure } from "../data/answers";
 import type { Links } from "../data/communication";
 import { listOf, numberOf, type Place } from "../data/place";
-import { type Shade, shadeAt } from "../strategy/scale";
+import { divergingShadeAt, type Shade, shadeAt } from "../strategy/scale";
 import type { Cell } from "../ui/CellMap";
+import { signed } from "../ui/format";
 import { styleValue, type Theme } from "../ui/theme";
 
 /** `unit` is that of the filter range and of the figures in the cells, and is `scale` of the answer's. */
@@ -20,6 +22,8 @@ export const BLOCK = 32;
 const SHADES = 48;
 /** Below this, a link's bandwidth is only its latency. */
 const LEAST_TELLING_BYTES = 1e6;
+/** Of the largest figure. A smaller change never gets the strongest colour, so that noise stays faint. */
+const LEAST_STRONG_CHANGE = 0.1;
 const KIND_COLOURS = ["--computing", "--communication", "--overlapped", "--preparing", "--stage"];
 const USUAL_TRANSPORTS = ["HCCS", "RDMA", "PCIE", "SIO"];
 
@@ -34,6 +38,9 @@ export interface MatrixPicture {
   readonly hasSmall: boolean;
   /** From the faintest, which gives way where links share a pixel. The first is the grey of small links. */
   readonly shades: readonly Shade[];
+  /** The shades in the order of the legend. */
+  readonly ramp: readonly Shade[];
+  readonly isOfDifferences: boolean;
   readonly range: readonly [least: number, most: number];
   readonly textOf: (index: number) => string;
 }
@@ -60,10 +67,21 @@ function placesOf(axis: readonly number[]): Int32Array {
   return places;
 }
 
+export function threeDigits(value: Figure | undefined): string {
+  return `${Number(value?.toPrecision(3))}`;
+}
+
+/** Falls and rises of one size are neighbours, so that the larger change wins where links share a pixel. */
+function divergingShades(theme: Theme): Shade[] {
+  return Array.from({ length: SHADES }, (_, shade) =>
+    divergingShadeAt(theme, ((shade % 2 ? 1 : -1) * Math.floor(shade / 2)) / (SHADES / 2 - 1)),
+  );
+}
+
 export function pictureOf(
   answer: Links,
   measure: Measure,
-  place: Pick<Place, "block" | "transport" | "least" | "most">,
+  place: Pick<Place, "block" | "transport" | "least" | "most" | "tint">,
   theme: Theme,
 ): MatrixPicture {
   const { links, transports } = answer;
@@ -72,15 +90,22 @@ export function pictureOf(
   const isOfKinds = measure.key === "transport";
   const [least, most] = isOfKinds ? [null, null] : [numberOf(place.least), numberOf(place.most)];
   const transport = transports.findIndex((each) => each.transport === place.transport);
-  const figures = links[measure.key];
+  const differences =
+    measure.key !== "transport" && tintsByDifference(place) ? answer.differences?.[measure.key] : undefined;
+  const figures = differences ?? links[measure.key];
   const figureOf = (index: number): Figure =>
     figures[index] == null ? null : figures[index] / measure.scale;
+  const isSmall = (index: number) =>
+    measure.key === "gb_per_s" && (links.bytes[index] ?? 0) < LEAST_TELLING_BYTES;
   const [indexes, cells]: [number[], Cell[]] = [[], []];
-  let largest = 0;
+  let [largest, largestValue] = [0, 0];
   links.src.forEach((src, index) => {
     const value = figureOf(index);
     if (transport >= 0 && links.transport[index] !== transport) return;
-    largest = Math.max(largest, value ?? 0);
+    if (differences && !isSmall(index)) {
+      largest = Math.max(largest, Math.abs(value ?? 0));
+      largestValue = Math.max(largestValue, (links[measure.key][index] ?? 0) / measure.scale);
+    } else if (!differences) largest = Math.max(largest, value ?? 0);
     if (
       value === null ? least !== null || most !== null : value < (least ?? value) || value > (most ?? value)
     )
@@ -90,12 +115,15 @@ export function pictureOf(
     indexes.push(index);
     cells.push(cell);
   });
-  const range = [least ?? 0, most ?? largest] as const;
+  const reach = Math.max(largest, LEAST_STRONG_CHANGE * largestValue);
+  const range = differences ? ([-reach, reach] as const) : ([least ?? 0, most ?? largest] as const);
   const levelOf = (index: number) => {
     const value = figureOf(index);
     if (value === null) return -1;
     if (isOfKinds) return 1 + value;
-    if (measure.key === "gb_per_s" && (links.bytes[index] ?? 0) < LEAST_TELLING_BYTES) return 0;
+    if (isSmall(index)) return 0;
+    if (differences)
+      return 1 + 2 * Math.round((Math.abs(value) / (reach || 1)) * (SHADES / 2 - 1)) + Number(value > 0);
     const share = (value - range[0]) / (range[1] - range[0] || 1);
     return 1 + Math.round((measure.key === "gb_per_s" ? 1 - share : share) * (SHADES - 1));
   };
@@ -103,7 +131,9 @@ export function pictureOf(
   // The faintest shades would be lost in a cell of a few pixels.
   const shades = isOfKinds
     ? transports.map((each) => ({ fill: styleValue(transportColour(each.transport)), ink: "#14202e" }))
-    : Array.from({ length: SHADES }, (_, shade) => shadeAt(theme, 0.2 + (0.8 * shade) / (SHADES - 1)));
+    : differences
+      ? divergingShades(theme)
+      : Array.from({ length: SHADES }, (_, shade) => shadeAt(theme, 0.2 + (0.8 * shade) / (SHADES - 1)));
   return {
     rows,
     columns,
@@ -113,10 +143,14 @@ export function pictureOf(
     levels,
     hasSmall: levels.includes(0),
     shades: [{ fill: styleValue("--card"), ink: styleValue("--text-soft") }, ...shades],
+    ramp: differences ? [-1, -0.5, 0, 0.5, 1].map((at) => divergingShadeAt(theme, at)) : shades,
+    isOfDifferences: differences !== undefined,
     range,
     textOf: (index) =>
       isOfKinds
         ? (transports[figures[index] ?? 0]?.transport ?? "?")
-        : `${Number(figureOf(index)?.toPrecision(3))}`,
+        : differences
+          ? signed(threeDigits, figureOf(index))
+          : threeDigits(figureOf(index)),
   };
 }

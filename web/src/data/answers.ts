@@ -38,6 +38,7 @@ export interface Status {
   readonly total_bytes: number;
   readonly error: string | null;
   readonly paths: readonly string[];
+  readonly baselines: readonly string[];
   readonly views: readonly View[];
 }
 
@@ -105,12 +106,25 @@ export interface Verdict extends Logged {
   readonly replay: { readonly message: string; readonly joint_gain_us: Figure } | null;
 }
 
+/** The one side of a comparison that has a rank or a group; null for both. */
+export type OnlyIn = "shown" | "baseline" | null;
+
+export interface Stage {
+  readonly pipeline_stage: number;
+  readonly stage_us: Figure;
+  readonly bubble_us: Figure;
+}
+
 export interface Figures {
   readonly ranks: readonly number[];
   readonly devices: readonly Figure[];
   readonly hosts: readonly (string | null)[];
   readonly pipeline_stages: readonly Figure[];
   readonly figures: Readonly<Record<FigureKey, readonly Figure[]>>;
+  /** These three in a comparison. */
+  readonly only_in?: readonly OnlyIn[];
+  readonly differences?: Figures["figures"];
+  readonly stage_differences?: readonly Stage[];
 }
 
 export interface Layout {
@@ -124,6 +138,7 @@ export interface Metric {
   readonly figure: FigureKey;
   readonly reduction: "own" | "max" | "min" | "range" | "sum_of_max";
   readonly values: readonly Figure[];
+  readonly differences?: readonly Figure[];
 }
 
 export interface Grid {
@@ -137,11 +152,7 @@ export interface Grid {
 export interface Advice {
   readonly advice: readonly { readonly message: string }[];
   readonly message: string | null;
-  readonly stages: readonly {
-    readonly pipeline_stage: number;
-    readonly stage_us: Figure;
-    readonly bubble_us: Figure;
-  }[];
+  readonly stages: readonly Stage[];
 }
 
 export type OperatorKind = "computing" | "communication";

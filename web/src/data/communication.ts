@@ -1,7 +1,15 @@
 /** The Communication view's answers, as docs/communication.md describes them. */
-import type { Figure, Logged } from "./answers";
+import type { Figure, Logged, OnlyIn } from "./answers";
+
+export interface WaitingDifference {
+  readonly only_in: OnlyIn;
+  readonly wait_us: Figure;
+  readonly transfer_us: Figure;
+}
 
 export interface Waiting {
+  /** In a comparison. */
+  readonly difference?: WaitingDifference;
   readonly operations: Figure;
   readonly wait_us: Figure;
   readonly transfer_us: Figure;
@@ -23,6 +31,9 @@ export interface Group extends Waiting {
 
 export interface Groups extends Logged {
   readonly groups: readonly Group[];
+  /** These two in a comparison. */
+  readonly only_in_baseline?: readonly Group[];
+  readonly baseline_scale?: number;
 }
 
 export interface Operation {
@@ -89,6 +100,7 @@ export interface Links extends Logged {
   readonly links: Readonly<Record<"src" | "dst" | "transport", readonly number[]>> &
     Readonly<Record<"bytes" | "time_us" | "gb_per_s", readonly Figure[]>>;
   readonly ranks: readonly number[];
+  readonly differences?: Readonly<Record<"bytes" | "time_us" | "gb_per_s", readonly Figure[]>>;
   readonly unrecorded_ranks: readonly number[];
   readonly transports: readonly {
     readonly transport: string | null;

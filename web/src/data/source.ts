@@ -24,6 +24,26 @@ const FIRST_ANSWERS = [
 export const savedViews: readonly View[] | null =
   saved && FIRST_ANSWERS.filter(([, key]) => key in saved).map(([view]) => view);
 
+/** Of the profiles in a saved report that has a baseline. */
+export const savedNames = (saved?.profiles as { readonly names: readonly string[] } | undefined)?.names;
+
+let shownProfile = 0;
+
+export function showProfile(profile: number): void {
+  shownProfile = profile;
+}
+
+/** A question is about the shown profile, unless its last parameter names one. */
+export function addressed(key: string): string {
+  if (/^(status|benchmark|scan)\b/.test(key) || /[?&]profile=\d+$/.test(key)) return key;
+  return `${key}${key.includes("?") ? "&" : "?"}profile=${shownProfile}`;
+}
+
+/** The first profile goes unnamed. */
+function spelled(key: string): string {
+  return addressed(key).replace(/[?&]profile=0$/, "");
+}
+
 export function keyOf(route: string, query: Query = {}): string {
   const pairs = Object.entries(query).filter(([, value]) => value !== undefined && value !== "");
   const text = pairs.map(([name, value]) => `${name}=${encodeURIComponent(String(value))}`).join("&");
@@ -32,10 +52,11 @@ export function keyOf(route: string, query: Query = {}): string {
 
 /** A link cannot carry a header, so the token goes into its query. */
 export function downloadUrl(route: string, query: Query): string {
-  return `api/v1/${keyOf(route, { ...query, token: token ?? undefined })}`;
+  return `api/v1/${spelled(keyOf(route, { ...query, token: token ?? undefined }))}`;
 }
 
-export async function ask<T>(key: string, method = "GET"): Promise<T> {
+export async function ask<T>(question: string, method = "GET"): Promise<T> {
+  const key = spelled(question);
   if (saved !== null) {
     if (method !== "GET" || !(key in saved)) throw new NeedsServer();
     const { error } = saved[key] as { readonly error?: string };

@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import { ask } from "./source";
+import { addressed, ask } from "./source";
 
 export interface Answer<T> {
   /** While a new answer is on its way this is the one before, so that nothing flickers. */
@@ -18,7 +18,8 @@ const MOST_KEPT = 96;
 const entries = new Map<string, Entry>();
 const listeners = new Set<() => void>();
 
-function entryOf(key: string): Entry {
+function entryOf(question: string): Entry {
+  const key = addressed(question);
   const entry: Entry = entries.get(key) ?? {
     settled: ask(key).then(
       (data) => {

@@ -1,6 +1,6 @@
 import type { Info } from "../data/answers";
-import { bytes, duration, whole } from "../ui/format";
-import { useTranslate, type Words } from "../ui/language";
+import { bytes, duration, UNKNOWN, whole } from "../ui/format";
+import { type Translate, useTranslate, type Words } from "../ui/language";
 
 const FORMATS: Readonly<Record<string, string>> = {
   "ascend-text": "Ascend TEXT",
@@ -8,10 +8,9 @@ const FORMATS: Readonly<Record<string, string>> = {
   kineto: "PyTorch Kineto",
 };
 
-export function BaseInfo({ info }: { readonly info: Info["info"] }) {
-  const t = useTranslate();
+function factsOf(info: Info["info"], t: Translate): (readonly [Words, string])[] {
   const { rank_count: captured, world_size: world } = info;
-  const facts: readonly (readonly [Words, string])[] = [
+  return [
     [
       "Devices",
       world !== null && world > captured ? t("{0} of {1}", whole(captured), whole(world)) : whole(captured),
@@ -21,14 +20,57 @@ export function BaseInfo({ info }: { readonly info: Info["info"] }) {
     ["Duration", duration(info.duration_us)],
     ["Format", FORMATS[info.format] ?? t("Mixed")],
   ];
+}
+
+export function BaseInfo({ info }: { readonly info: Info["info"] }) {
+  const t = useTranslate();
   return (
     <dl class="facts">
-      {facts.map(([name, value]) => (
+      {factsOf(info, t).map(([name, value]) => (
         <div key={name}>
           <dt>{t(name)}</dt>
           <dd>{value}</dd>
         </div>
       ))}
     </dl>
+  );
+}
+
+interface BothInfoProps {
+  readonly shown: Info;
+  readonly baseline: Info;
+  readonly rankCount: number;
+}
+
+export function BothInfo({ shown, baseline, rankCount }: BothInfoProps) {
+  const t = useTranslate();
+  const [now = [], before = []] = [shown, baseline].map(({ info, strategy }) => [
+    ...factsOf(info, t),
+    ["Strategy", strategy?.text.replaceAll(",", ", ") ?? UNKNOWN] as const,
+  ]);
+  return (
+    <>
+      <table class="data both-facts">
+        <thead>
+          <tr>
+            <td />
+            <th>{t("Shown")}</th>
+            <th>{t("Baseline")}</th>
+          </tr>
+        </thead>
+        <tbody>
+          {now.map(([name, value], row) => (
+            <tr key={name}>
+              <td class="hint">{t(name)}</td>
+              <td>{value}</td>
+              <td>{before[row]?.[1]}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      {shown.info.rank_count !== baseline.info.rank_count && (
+        <p class="hint">{t("The larger of the two has {0} ranks.", whole(rankCount))}</p>
+      )}
+    </>
   );
 }

@@ -1,7 +1,9 @@
 /** Stacked bars with optional ratio lines, drawn by ECharts. */
+
 import type { EChartsCoreOption, EChartsType } from "echarts/core";
 import { useContext, useLayoutEffect, useRef } from "preact/hooks";
-import type { Figure, FigureKey } from "../data/answers";
+import { ONLY_IN } from "../comparison/marks";
+import type { Figure, FigureKey, OnlyIn } from "../data/answers";
 import { FIGURE_COLOURS, FIGURE_NAMES } from "../ui/figures";
 import { duration, figure, isRatio } from "../ui/format";
 import { type Translate, useTranslate } from "../ui/language";
@@ -12,6 +14,7 @@ import { useWidth } from "../ui/useWidth";
 export interface Series {
   readonly key: FigureKey;
   readonly values: readonly Figure[];
+  readonly differences?: readonly Figure[];
 }
 
 export interface ChartData {
@@ -19,6 +22,9 @@ export interface ChartData {
   readonly subject: "Rank {0}" | "Stage {0}";
   readonly categories: readonly number[];
   readonly series: readonly Series[];
+  /** In a comparison: what stands above each bar, and the side that alone has its rank. */
+  readonly total?: Series;
+  readonly onlyIn?: readonly OnlyIn[];
 }
 
 interface ChartProps {
@@ -31,14 +37,20 @@ interface ChartProps {
 }
 
 const MOST_WITH_SYMBOLS = 64;
+const MOST_WITH_TOTALS = 16;
 
 /** Only numbers and our own labels go into it, so it needs no escaping. */
-function tooltipOf({ subject, categories, series }: ChartData, index: number, t: Translate): string {
-  const rows = series.map(
-    ({ key, values }) =>
-      `<tr><th><i class="swatch${isRatio(key) ? " line" : ""}" style="background:var(${FIGURE_COLOURS[key]})"></i>${t(FIGURE_NAMES[key])}</th><td>${figure(key, values[index])}</td></tr>`,
+function tooltipOf(
+  { subject, categories, series, total, onlyIn }: ChartData,
+  index: number,
+  t: Translate,
+): string {
+  const side = onlyIn?.[index];
+  const rows = [...series, ...(total ? [total] : [])].map(
+    ({ key, values, differences }) =>
+      `<tr><th><i class="swatch${isRatio(key) ? " line" : ""}" style="background:var(${FIGURE_COLOURS[key]})"></i>${t(FIGURE_NAMES[key])}</th><td>${figure(key, values[index], differences?.[index])}</td></tr>`,
   );
-  return `<strong>${t(subject, categories[index] ?? "")}</strong><table>${rows.join("")}</table>`;
+  return `<strong>${t(subject, categories[index] ?? "")}</strong>${side ? `<p class="problem">${t(ONLY_IN[side])}</p>` : ""}<table>${rows.join("")}</table>`;
 }
 
 function seriesOf({ key, values }: Series) {
@@ -65,6 +77,22 @@ function seriesOf({ key, values }: Series) {
     showSymbol: values.length <= MOST_WITH_SYMBOLS,
     lineStyle: { width: 1.5 },
   };
+}
+
+/** An empty bar on top of the stack carries the label. */
+function totalSeries({ total }: ChartData) {
+  if (!total || total.values.length > MOST_WITH_TOTALS) return [];
+  const formatter = ({ dataIndex }: { dataIndex: number }) =>
+    figure(total.key, total.values[dataIndex], total.differences?.[dataIndex]).replace(" (", "\n(");
+  const label = {
+    ...labelStyle(),
+    show: true,
+    position: "top",
+    formatter,
+    backgroundColor: styleValue("--surface"),
+  };
+  const data = total.values.map((value) => value && 0);
+  return [{ type: "bar", stack: "time", barMaxWidth: 56, data, label, silent: true, z: 4 }];
 }
 
 /** A hatched bar of full height stands where no time is known, which an empty place would show as zero. */
@@ -99,7 +127,7 @@ function optionOf(data: ChartData, marked: number | null | undefined, t: Transla
   const hasRatios = data.series.some(({ key }) => isRatio(key));
   return {
     animation: false,
-    grid: { left: 64, right: hasRatios ? 48 : 8, top: 28, bottom: 28 },
+    grid: { left: 64, right: hasRatios ? 48 : 8, top: totalSeries(data).length ? 44 : 28, bottom: 28 },
     brush: {
       xAxisIndex: 0,
       toolbox: [],
@@ -134,7 +162,7 @@ function optionOf(data: ChartData, marked: number | null | undefined, t: Transla
         splitLine: { show: false },
       },
     ],
-    series: [...data.series.map(seriesOf), ...unknownSeries(data)],
+    series: [...data.series.map(seriesOf), ...totalSeries(data), ...unknownSeries(data)],
   };
 }
 

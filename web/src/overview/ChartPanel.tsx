@@ -1,12 +1,14 @@
 /** A chart with its legend, data table and zoom. These are real buttons, so that the keyboard reaches them. */
+
 import { useMemo, useState } from "preact/hooks";
+import { OnlyInTag } from "../comparison/marks";
 import type { FigureKey } from "../data/answers";
 import { Swatch } from "../ui/controls";
 import { FIGURE_NAMES } from "../ui/figures";
 import { figure } from "../ui/format";
 import { LongTable } from "../ui/LongTable";
 import { useTranslate } from "../ui/language";
-import { Chart, type ChartData } from "./Chart";
+import { Chart, type ChartData, type Series } from "./Chart";
 
 interface ChartPanelProps {
   readonly label: string;
@@ -35,10 +37,11 @@ function DataTable({ label, data, marked, onPick }: ChartPanelProps) {
           <button type="button" class="link" disabled={!onPick} onClick={() => onPick?.(category)}>
             {category}
           </button>
+          <OnlyInTag side={data.onlyIn?.[index]} />
         </th>
-        {data.series.map(({ key, values }) => (
+        {data.series.map(({ key, values, differences }) => (
           <td key={key} class="numeric">
-            {figure(key, values[index])}
+            {figure(key, values[index], differences?.[index])}
           </td>
         ))}
       </tr>
@@ -49,6 +52,10 @@ function DataTable({ label, data, marked, onPick }: ChartPanelProps) {
       {(indexes) => indexes.map(rowAt)}
     </LongTable>
   );
+}
+
+function cut({ key, values, differences }: Series, first: number, end: number): Series {
+  return { key, values: values.slice(first, end), differences: differences?.slice(first, end) };
 }
 
 interface Zoom {
@@ -70,9 +77,9 @@ export function ChartPanel({ label, data, marked, onPick }: ChartPanelProps) {
     (): ChartData => ({
       subject: data.subject,
       categories: data.categories.slice(first, end),
-      series: data.series
-        .filter(({ key }) => !hidden.includes(key))
-        .map(({ key, values }) => ({ key, values: values.slice(first, end) })),
+      series: data.series.filter(({ key }) => !hidden.includes(key)).map((series) => cut(series, first, end)),
+      total: data.total && !hidden.length ? cut(data.total, first, end) : undefined,
+      onlyIn: data.onlyIn?.slice(first, end),
     }),
     [data, hidden, first, end],
   );

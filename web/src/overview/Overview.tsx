@@ -93,7 +93,9 @@ function Bars(props: OverviewProps & { readonly data: Figures }) {
         {place.step === "all" && props.steps.length > 1 && `${t("The mean per step")} · `}
         {t("Click a bar for that rank's details")}
       </p>
-      {chosenRanks?.length !== 1 && <AdviceList {...props} />}
+      {chosenRanks?.length !== 1 && rows.some((row) => data.only_in?.[row] !== "baseline") && (
+        <AdviceList {...props} />
+      )}
     </>
   );
 }

@@ -1,5 +1,5 @@
 import { useMemo } from "preact/hooks";
-import type { Advice, Figures } from "../data/answers";
+import type { Advice, Figures, Stage } from "../data/answers";
 import { scopesOf } from "../data/scope";
 import { keyOf } from "../data/source";
 import { useAnswer } from "../data/useAnswer";
@@ -13,15 +13,29 @@ import { chartOf, rowsOf } from "./rows";
 
 const KEYS = ["stage_us", "bubble_us"] as const;
 
-function StageMeans({ stages }: Pick<Advice, "stages">) {
+interface StageMeansProps {
+  readonly stages: readonly Stage[];
+  readonly differences: readonly Stage[] | undefined;
+}
+
+function StageMeans({ stages, differences }: StageMeansProps) {
   const t = useTranslate();
   const chart = useMemo(
     (): ChartData => ({
       subject: "Stage {0}",
       categories: stages.map((stage) => stage.pipeline_stage),
-      series: KEYS.map((key) => ({ key, values: stages.map((stage) => stage[key]) })),
+      series: KEYS.map((key) => ({
+        key,
+        values: stages.map((stage) => stage[key]),
+        differences:
+          differences &&
+          stages.map(
+            (stage) =>
+              differences.find((each) => each.pipeline_stage === stage.pipeline_stage)?.[key] ?? null,
+          ),
+      })),
     }),
-    [stages],
+    [stages, differences],
   );
   return <ChartPanel label={t("Mean of each stage")} data={chart} />;
 }
@@ -68,7 +82,9 @@ export function Pipeline(props: OverviewProps) {
       <div class="halves">
         <div class="stack">
           <h3>{t("Mean of each stage")}</h3>
-          <Await answer={means}>{({ stages }) => <StageMeans stages={stages} />}</Await>
+          <Await answer={means}>
+            {({ stages }) => <StageMeans stages={stages} differences={figures.data?.stage_differences} />}
+          </Await>
         </div>
         <div class="stack">
           <h3>{t("Each chosen rank")}</h3>

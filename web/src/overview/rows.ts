@@ -17,9 +17,17 @@ export function descending(figures: Figures, rows: readonly number[], key: Figur
 }
 
 export function chartOf(figures: Figures, rows: readonly number[], keys: readonly FigureKey[]): ChartData {
+  const { only_in, differences } = figures;
+  const seriesOf = (key: FigureKey) => ({
+    key,
+    values: rows.map((row) => figures.figures[key][row] ?? null),
+    differences: differences && rows.map((row) => differences[key][row] ?? null),
+  });
   return {
     subject: "Rank {0}",
     categories: rows.map((row) => figures.ranks[row] ?? 0),
-    series: keys.map((key) => ({ key, values: rows.map((row) => figures.figures[key][row] ?? null) })),
+    series: keys.map(seriesOf),
+    total: differences && keys.includes("free_us") ? seriesOf("total_us") : undefined,
+    onlyIn: only_in && rows.map((row) => only_in[row] ?? null),
   };
 }

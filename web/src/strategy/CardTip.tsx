@@ -1,5 +1,6 @@
+import { ONLY_IN } from "../comparison/marks";
 import type { Figures, Grid, Metric } from "../data/answers";
-import { rowOfRank } from "../data/rowOfRank";
+import { onlyIn, rowOfRank } from "../data/rowOfRank";
 import { Swatch } from "../ui/controls";
 import { FIGURE_NAMES } from "../ui/figures";
 import { figure, rankList } from "../ui/format";
@@ -37,12 +38,17 @@ export function CardTip({ grid, card, name, members, figures }: CardTipProps) {
   ];
   const cell = (key: Metric["figure"], reduction: Metric["reduction"]) => {
     const metric = grid.metrics.find((each) => each.figure === key && each.reduction === reduction);
-    return metric ? figure(key, metric.values[card]) : "";
+    return metric ? figure(key, metric.values[card], metric.differences?.[card]) : "";
   };
   return (
     <>
       <strong>{t(members.length === 1 ? "Rank {0}" : "Ranks {0}", rankList(members, 40))}</strong>
       <small>{place.filter(Boolean).join(" · ")}</small>
+      {(["shown", "baseline"] as const).map((side) => {
+        const ranks = members.filter((rank) => onlyIn(figures, rank) === side);
+        const names = t(ranks.length === 1 ? "Rank {0}" : "Ranks {0}", rankList(ranks, 40));
+        return ranks.length > 0 && <p key={side} class="problem">{`${names}: ${t(ONLY_IN[side])}`}</p>;
+      })}
       {grid.metrics.every((metric) => metric.values[card] === null) ? (
         <p>{t("No figures: it was not captured in this step.")}</p>
       ) : (

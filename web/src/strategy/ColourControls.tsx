@@ -1,8 +1,9 @@
 import { useState } from "preact/hooks";
+import { TintCheck } from "../comparison/marks";
 import type { Grid, Metric } from "../data/answers";
 import { type Go, numberOf, type Place } from "../data/place";
 import { NumberInput, Select } from "../ui/controls";
-import { figure, isRatio } from "../ui/format";
+import { figure, formatOf, isRatio, signed } from "../ui/format";
 import { useTranslate } from "../ui/language";
 import { metricName } from "./CardTip";
 import { DEFAULT_PRECISION, type Scale } from "./scale";
@@ -107,6 +108,7 @@ export function ColourControls(props: ColourControlsProps) {
           <FilterRange {...props} metric={metric} />
         </>
       )}
+      {metric?.differences && <TintCheck place={place} go={go} />}
       <Find grid={grid} go={go} />
     </div>
   );
@@ -115,12 +117,15 @@ export function ColourControls(props: ColourControlsProps) {
 interface LegendProps {
   readonly metric: Metric | undefined;
   readonly scale: Scale | null;
+  readonly isOfDifferences: boolean;
   readonly hasUnknown: boolean;
   readonly hasCulprits: boolean;
 }
 
-export function Legend({ metric, scale, hasUnknown, hasCulprits }: LegendProps) {
+export function Legend({ metric, scale, isOfDifferences, hasUnknown, hasCulprits }: LegendProps) {
   const t = useTranslate();
+  const format = formatOf(metric?.figure ?? "total_us");
+  const end = (value: number) => (isOfDifferences ? signed(format, value) : format(value));
   return (
     <div class="row legend">
       {metric && scale && scale.least > scale.most && (
@@ -128,20 +133,26 @@ export function Legend({ metric, scale, hasUnknown, hasCulprits }: LegendProps) 
       )}
       {metric && scale && scale.least <= scale.most && (
         <span class="field ramp">
-          <span>{figure(metric.figure, scale.least)}</span>
+          <span>{end(scale.least)}</span>
           <span class="shades">
             {scale.shades.map(({ fill }) => (
               <i key={fill} style={{ background: fill }} />
             ))}
           </span>
-          <span>{figure(metric.figure, scale.most)}</span>
+          <span>{end(scale.most)}</span>
           <span>{t("in bands of {0}", figure(metric.figure, scale.bandWidth))}</span>
+        </span>
+      )}
+      {scale?.shades.some(({ rises }) => rises) && (
+        <span>
+          <i class="swatch corner" />
+          {t("More than the baseline")}
         </span>
       )}
       {hasUnknown && (
         <span>
           <i class="swatch hatched" />
-          {t("Unknown")}
+          {t(isOfDifferences ? "Missing on one side" : "Unknown")}
         </span>
       )}
       {hasCulprits && (

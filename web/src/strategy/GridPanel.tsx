@@ -1,12 +1,17 @@
 /** The rank grid with its views, frames and colours. */
+
 import { useContext, useEffect, useMemo, useState } from "preact/hooks";
 import { NARROWING } from "../communication/choice";
-import { AXES, type Axis, type Figures, type Grid, type Layout } from "../data/answers";
+import { tintsByDifference } from "../comparison/marks";
+import { AXES, type Axis, type Figures, type Grid, type Layout, type Metric } from "../data/answers";
+import { joinGrid } from "../data/difference";
 import { type Go, listOf, numberOf, type Place, toggled } from "../data/place";
 import { AXIS_NAMES, scopeNamed } from "../data/scope";
+import { useCompared } from "../data/sides";
 import { keyOf } from "../data/source";
-import { prefetch, useAnswer } from "../data/useAnswer";
+import { prefetch } from "../data/useAnswer";
 import { Await } from "../ui/controls";
+import { formatOf, signed } from "../ui/format";
 import { useTranslate, type Words } from "../ui/language";
 import { Menu, type MenuItem } from "../ui/Menu";
 import { CurrentTheme } from "../ui/theme";
@@ -14,7 +19,7 @@ import { CardTip } from "./CardTip";
 import { ColourControls, Legend } from "./ColourControls";
 import type { Line } from "./Overlay";
 import { RankGrid } from "./RankGrid";
-import { DEFAULT_PRECISION, scaleOf } from "./scale";
+import { DEFAULT_PRECISION, differenceScaleOf, scaleOf } from "./scale";
 import { cardName, FULL_VIEW, framableIn, membersOfCards, metricIn, type View, viewsOf } from "./views";
 
 const PARALLELISMS: Readonly<Record<Axis, Words>> = {
@@ -30,6 +35,8 @@ const ENLARGE_FROM_CARDS = 512;
 
 interface GridPanelProps {
   readonly layout: Layout;
+  /** The profile whose layout that is, unless it is the shown one. */
+  readonly as: number | undefined;
   readonly figures: Figures | undefined;
   readonly chosenRanks: readonly number[] | null;
   readonly culpritRanks: readonly number[];
@@ -43,20 +50,32 @@ interface CardsProps extends GridPanelProps {
   readonly views: readonly View[];
 }
 
+function captionsOf(metric: Metric | undefined) {
+  if (!metric?.differences) return undefined;
+  const { values, differences } = metric;
+  const format = formatOf(metric.figure);
+  return (card: number) =>
+    values[card] == null ? [format(null)] : [format(values[card]), `(${signed(format, differences[card])})`];
+}
+
 function Cards({ grid, view, views, layout, figures, chosenRanks, culpritRanks, place, go }: CardsProps) {
   const t = useTranslate();
   const theme = useContext(CurrentTheme);
   const [enlarged, setEnlarged] = useState(false);
   const [lineMenu, setLineMenu] = useState<{ scope: string; x: number; y: number } | null>(null);
   const metric = metricIn(grid, place.metric);
-  const values = (metric ?? metricIn(grid, "computing_us"))?.values ?? [];
+  const differences = tintsByDifference(place) ? metric?.differences : undefined;
+  const captionOf = useMemo(() => captionsOf(metric), [metric]);
+  const values = differences ?? (metric ?? metricIn(grid, "computing_us"))?.values ?? [];
   const members = membersOfCards(grid);
   const scale = useMemo(() => {
     const precision = Math.max(numberOf(place.precision) ?? 0, 0) || DEFAULT_PRECISION;
-    return metric
-      ? scaleOf(metric.values, precision, { least: numberOf(place.min), most: numberOf(place.max) }, theme)
-      : null;
-  }, [metric, place.precision, place.min, place.max, theme]);
+    const range = { least: numberOf(place.min), most: numberOf(place.max) };
+    if (!metric) return null;
+    return differences
+      ? differenceScaleOf(differences, metric.values, precision, range, theme)
+      : scaleOf(metric.values, precision, range, theme);
+  }, [metric, differences, place.precision, place.min, place.max, theme]);
   const cardsOf = (ranks: readonly number[]) => [
     ...new Set(ranks.flatMap((rank) => grid.cell_of_rank[rank] ?? [])),
   ];
@@ -85,7 +104,7 @@ function Cards({ grid, view, views, layout, figures, chosenRanks, culpritRanks, 
   };
   const menuOf = (card: number): MenuItem[] => {
     const at = views.indexOf(view);
-    const value = metric?.values[card];
+    const value = metric && values[card];
     const moveTo = (label: Words, to: View | undefined) =>
       to
         ? [
@@ -117,6 +136,7 @@ function Cards({ grid, view, views, layout, figures, chosenRanks, culpritRanks, 
         mostHeight={enlarged ? HEIGHTS.enlarged : HEIGHTS.fitted}
         theme={theme}
         values={values}
+        captionOf={captionOf}
         scale={scale}
         chosen={chosen}
         frames={framableIn(view, layout).filter((axis) => listOf(place.frames).includes(axis))}
@@ -155,6 +175,7 @@ function Cards({ grid, view, views, layout, figures, chosenRanks, culpritRanks, 
         <Legend
           metric={metric}
           scale={scale}
+          isOfDifferences={differences !== undefined}
           hasUnknown={values.includes(null)}
           hasCulprits={cardsOf(culpritRanks).length > 0}
         />
@@ -197,16 +218,21 @@ function viewShownBy(grid: Grid, layout: Layout, views: readonly View[], wanted:
 }
 
 export function GridPanel(props: GridPanelProps) {
-  const { layout, place, go } = props;
+  const { layout, as, place, go } = props;
   const t = useTranslate();
   const views = useMemo(() => viewsOf(layout), [layout]);
   const wanted = views.find(({ name }) => name === place.view) ??
     views.at(-1) ?? { name: FULL_VIEW, axes: [] };
-  const answer = useAnswer<Grid>(keyOf("grid", { view: wanted.name, step: place.step }));
+  const answer = useCompared(
+    keyOf("grid", { view: wanted.name, step: place.step, as }),
+    "grid",
+    { step: place.step, view: wanted.name },
+    joinGrid,
+  );
   useEffect(() => {
     if (!answer.loading)
-      for (const { name } of views) prefetch(keyOf("grid", { view: name, step: place.step }));
-  }, [answer.loading, views, place.step]);
+      for (const { name } of views) prefetch(keyOf("grid", { view: name, step: place.step, as }));
+  }, [answer.loading, views, place.step, as]);
   return (
     <>
       {views.length > 1 && (

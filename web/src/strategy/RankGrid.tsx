@@ -40,6 +40,8 @@ const MOVES: Readonly<Record<string, readonly [number, number]>> = {
 
 export function RankGrid(props: RankGridProps) {
   const { grid, layout, hasTp, mostHeight, values, scale, chosen, labelsStages, theme, card, onCard } = props;
+  const { captionOf } = props;
+  const hasCaptions = captionOf !== undefined;
   const t = useTranslate();
   const holder = useRef<HTMLDivElement>(null);
   const canvas = useRef<HTMLCanvasElement>(null);
@@ -48,15 +50,15 @@ export function RankGrid(props: RankGridProps) {
   const [menu, setMenu] = useState<{ card: number; x: number; y: number } | null>(null);
   const pointed = pointedAt !== null && pointedAt < values.length ? pointedAt : null;
   const geometry = useMemo(
-    () => geometryOf(grid, layout, hasTp, width || innerWidth, mostHeight),
-    [grid, layout, hasTp, width, mostHeight],
+    () => geometryOf(grid, layout, hasTp, width || innerWidth, mostHeight, hasCaptions),
+    [grid, layout, hasTp, width, mostHeight, hasCaptions],
   );
 
   // Painting reads the theme's colours from the style sheet.
   useLayoutEffect(() => {
     if (canvas.current && width)
-      paint(canvas.current, width, { grid, geometry, values, scale, chosen, labelsStages });
-  }, [grid, geometry, width, values, scale, chosen, labelsStages, theme]);
+      paint(canvas.current, width, { grid, geometry, values, scale, chosen, labelsStages, captionOf });
+  }, [grid, geometry, width, values, scale, chosen, labelsStages, captionOf, theme]);
 
   const inWindow = (of: number) => {
     const [origin, box] = [holder.current?.getBoundingClientRect(), boxOf(grid, geometry, of)];

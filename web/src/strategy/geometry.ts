@@ -24,6 +24,9 @@ export interface Geometry {
 }
 
 export const MARGIN = { left: 52, top: 14 };
+/** From this width on, a card has room for its figure and the difference. */
+export const CAPTIONED_WIDTH = 64;
+const CAPTIONED_SIZES = [76, CAPTIONED_WIDTH];
 const SIZES = [56, 44, 34, 28, 22, 16, 12, 9, 7, 5, 4, 3, 2];
 
 /** How deep a boundary lies before each column: 3 between replicas, 2 between context slices, else 1. */
@@ -78,13 +81,14 @@ export function geometryOf(
   hasTp: boolean,
   width: number,
   height: number,
+  hasCaptions: boolean,
 ): Geometry {
   const boundaries = boundariesOf(grid, layout, hasTp);
   const cardAt = new Int32Array(grid.rows * grid.columns).fill(-1);
   grid.cells.row.forEach((row, card) => {
     cardAt[row * grid.columns + (grid.cells.column[card] ?? 0)] = card;
   });
-  for (const size of SIZES) {
+  for (const size of hasCaptions ? [...CAPTIONED_SIZES, ...SIZES] : SIZES) {
     const geometry = arrange(grid, boundaries, width, size, cardAt);
     if (geometry.height <= height) return geometry;
   }

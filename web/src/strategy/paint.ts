@@ -2,7 +2,7 @@
 import type { Figure, Grid } from "../data/answers";
 import { hatching } from "../ui/hatching";
 import { styleValue } from "../ui/theme";
-import { boxOf, type Geometry, MARGIN } from "./geometry";
+import { boxOf, CAPTIONED_WIDTH, type Geometry, MARGIN } from "./geometry";
 import type { Scale, Shade } from "./scale";
 
 export interface Picture {
@@ -14,6 +14,8 @@ export interface Picture {
   /** The cards in the selection; null for all. */
   readonly chosen: ReadonlySet<number> | null;
   readonly labelsStages: boolean;
+  /** In a comparison, the lines below the number of a card that has room. */
+  readonly captionOf?: (card: number) => readonly string[];
 }
 
 function paintStageLabels(context: CanvasRenderingContext2D, { grid, geometry }: Picture): void {
@@ -25,6 +27,20 @@ function paintStageLabels(context: CanvasRenderingContext2D, { grid, geometry }:
       context.fillText(`pp${row}`, 0, top + row * geometry.rowPitch + geometry.cardHeight / 2, MARGIN.left);
 }
 
+const LINE_HEIGHT = 13;
+
+function paintCorners(context: CanvasRenderingContext2D, { grid, geometry }: Picture, cards: number[]): void {
+  const side = Math.min(geometry.cardWidth / 2.5, 8);
+  context.beginPath();
+  for (const card of cards) {
+    const { x, y, width } = boxOf(grid, geometry, card);
+    context.moveTo(x + width - side, y);
+    context.lineTo(x + width, y);
+    context.lineTo(x + width, y + side);
+  }
+  context.fill();
+}
+
 export function paint(canvas: HTMLCanvasElement, width: number, picture: Picture): void {
   const { grid, geometry, values, scale, chosen } = picture;
   canvas.width = width * devicePixelRatio;
@@ -32,7 +48,8 @@ export function paint(canvas: HTMLCanvasElement, width: number, picture: Picture
   const context = canvas.getContext("2d");
   if (!context) return;
   context.scale(devicePixelRatio, devicePixelRatio);
-  context.font = `${geometry.cardWidth >= 44 ? 13 : geometry.cardWidth >= 28 ? 11 : 9}px ${styleValue("--font")}`;
+  const captionOf = geometry.cardWidth >= CAPTIONED_WIDTH ? picture.captionOf : undefined;
+  context.font = `${captionOf ? 11 : geometry.cardWidth >= 44 ? 13 : geometry.cardWidth >= 28 ? 11 : 9}px ${styleValue("--font")}`;
   context.textBaseline = "middle";
   if (picture.labelsStages) paintStageLabels(context, picture);
 
@@ -55,10 +72,16 @@ export function paint(canvas: HTMLCanvasElement, width: number, picture: Picture
       context.fillRect(x, y, width, height);
     }
     context.globalAlpha = 1;
+    context.fillStyle = shade.ink;
+    if ("rises" in shade && shade.rises && geometry.cardWidth >= 7) paintCorners(context, picture, cards);
     for (const card of numbered ? cards : []) {
       const { x, y, width, height } = boxOf(grid, geometry, card);
       context.fillStyle = chosen && !chosen.has(card) ? unknown.ink : shade.ink;
-      context.fillText(`${card}`, x + width / 2, y + height / 2 + 0.5);
+      const lines = [`${card}`, ...(captionOf?.(card) ?? [])];
+      const top = y + (height - (lines.length - 1) * LINE_HEIGHT) / 2 + 0.5;
+      lines.forEach((line, at) => {
+        context.fillText(line, x + width / 2, top + at * LINE_HEIGHT, width - 2);
+      });
     }
   }
 }

@@ -1,9 +1,11 @@
 import { COMMUNICATION_CHINESE } from "../communication/chinese";
+import { COMPARISON_CHINESE } from "../comparison/chinese";
 import { NETWORK_CHINESE } from "../network/chinese";
 
 /** All of the page's words. Where MindStudio Insight has a Chinese label, it is the one used here. */
 export const CHINESE = {
   ...COMMUNICATION_CHINESE,
+  ...COMPARISON_CHINESE,
   ...NETWORK_CHINESE,
   Views: "视图",
   Summary: "概览",

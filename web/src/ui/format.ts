@@ -29,8 +29,32 @@ export function isRatio(key: FigureKey): boolean {
   return key.endsWith("_ratio");
 }
 
-export function figure(key: FigureKey, value: Figure | undefined): string {
-  return isRatio(key) ? percent(value) : duration(value);
+export function figure(key: FigureKey, value: Figure | undefined, difference?: Figure): string {
+  return withDifference(formatOf(key), value, difference);
+}
+
+type Format = (value: Figure | undefined) => string;
+
+/** A difference that rounds to nothing has no sign. */
+export function signed(format: Format, difference: Figure | undefined): string {
+  if (difference == null) return UNKNOWN;
+  const text = format(Math.abs(difference));
+  return /[1-9]/.test(text) ? `${difference < 0 ? "−" : "+"}${text}` : text;
+}
+
+/** Such as "231.3 ms (+12.0 ms)". An undefined difference means that nothing is compared. */
+export function withDifference(
+  format: Format,
+  value: Figure | undefined,
+  difference: Figure | undefined,
+): string {
+  return difference === undefined || value == null
+    ? format(value)
+    : `${format(value)} (${signed(format, difference)})`;
+}
+
+export function formatOf(key: FigureKey): Format {
+  return isRatio(key) ? percent : duration;
 }
 
 /** Such as "0-3, 8" or, when that is too long, "0, 8, …, 120". */
