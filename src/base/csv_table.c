@@ -109,8 +109,7 @@ static bool is_blank_from(rs_table *table, size_t first)
     return true;
 }
 
-/* The decimal mark that a number proves, or 0: "1,234" may be a fraction or a thousand. */
-static char mark_shown_by(rs_str number)
+char rs_mark_shown_by(rs_str number)
 {
     size_t last = number.len, marks = 0;
     bool mixed = false;
@@ -144,7 +143,7 @@ static bool learn_decimal_mark(rs_table *table)
 {
     for (size_t c = 0; c < table->column_count && !table->decimal_mark; c++) {
         if (table->columns[c].decimal && !table->columns[c].own_mark)
-            table->decimal_mark = mark_shown_by(rs_table_text(table, c));
+            table->decimal_mark = rs_mark_shown_by(rs_table_text(table, c));
     }
     return !table->decimal_mark || !table->guessed_mark || table->guessed_mark == table->decimal_mark ||
            fail_on_guess(table);
@@ -224,6 +223,17 @@ static bool normalise(rs_str text, char decimal_mark, char plain[LONGEST_NUMBER]
     return !text.len;
 }
 
+bool rs_read_notation(rs_str text, char decimal_mark, double *value)
+{
+    char plain[LONGEST_NUMBER + 1] = {0};
+    rs_str number = {plain, 0};
+    int64_t rounded;
+    if (!normalise(text, decimal_mark, plain, &number.len) || !rs_decimal_parse(number, 0, &rounded))
+        return false;
+    *value = strtod(plain, NULL);
+    return true;
+}
+
 /* Whether a number such as 1.76E+15 has fewer digits than its whole part needs. */
 static bool lost_digits(rs_str number)
 {
@@ -238,7 +248,7 @@ static bool lost_digits(rs_str number)
     return false;
 }
 
-static bool is_missing(rs_str text)
+bool rs_spells_missing(rs_str text)
 {
     static const char *const spellings[] = {"N/A", "nan", "null", "none"};
     for (size_t i = 0; i < RS_COUNT(spellings); i++)
@@ -250,9 +260,9 @@ static bool is_missing(rs_str text)
 /* The decimal mark to read a value by. A guess is checked against the rows that follow. */
 static char mark_for(rs_table *table, const rs_column *column, rs_str text)
 {
-    char shown = mark_shown_by(text), present = rs_str_contains(text, ",")   ? ','
-                                                : rs_str_contains(text, ".") ? '.'
-                                                                             : 0;
+    char shown = rs_mark_shown_by(text), present = rs_str_contains(text, ",")   ? ','
+                                                   : rs_str_contains(text, ".") ? '.'
+                                                                                : 0;
     if (!column->decimal)
         return shown ? shown : present == '.' ? ',' : '.';
     if (column->own_mark && shown)
@@ -271,7 +281,7 @@ static int64_t read_unusual_number(rs_table *table, size_t column, rs_str text, 
     char plain[LONGEST_NUMBER];
     rs_str number = {plain, 0};
     int64_t value = RS_UNKNOWN;
-    if (is_missing(text))
+    if (rs_spells_missing(text))
         return RS_UNKNOWN;
     if (!normalise(text, mark_for(table, &table->columns[column], text), plain, &number.len) ||
         !rs_decimal_parse(number, scale, &value))

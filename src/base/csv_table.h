@@ -49,3 +49,12 @@ rs_str rs_table_raw(const rs_table *table, size_t column);
 int64_t rs_table_number(rs_table *table, size_t column, int scale);
 /* Records a fault of the current row's value in `column`. `problem` continues the sentence. */
 void rs_table_reject(rs_table *table, size_t column, const char *problem);
+
+/* For tables whose columns have no names. */
+
+/* The decimal mark that a number proves, or 0: "1,234" may be a fraction or a thousand. */
+char rs_mark_shown_by(rs_str number);
+/* Reads a number whose digits may be grouped. */
+bool rs_read_notation(rs_str text, char decimal_mark, double *value);
+/* "N/A" and its kin. */
+bool rs_spells_missing(rs_str text);
