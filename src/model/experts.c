@@ -19,6 +19,15 @@ rs_expert_map rs_expert_map_new(int32_t row_count, int32_t column_count)
     return map;
 }
 
+rs_expert_map rs_expert_map_placement(const rs_expert_map *table)
+{
+    rs_expert_map map = rs_expert_map_new(table->row_count, table->column_count);
+    map.expert_count = table->expert_count;
+    memcpy(map.ranks, table->ranks, (size_t)map.column_count * sizeof *map.ranks);
+    memcpy(map.experts, table->experts, rs_cell_count(&map) * sizeof *map.experts);
+    return map;
+}
+
 void rs_expert_map_free(rs_expert_map *map)
 {
     RS_FREE(map->paths);

@@ -31,5 +31,12 @@ typedef RS_VEC(rs_expert_map) rs_expert_maps;
 
 /* With every rank, expert and count unknown. */
 rs_expert_map rs_expert_map_new(int32_t row_count, int32_t column_count);
+/* A new map with the ranks and experts of `table`, but no paths and no counts. */
+rs_expert_map rs_expert_map_placement(const rs_expert_map *table);
 void rs_expert_map_free(rs_expert_map *map);
 void rs_expert_maps_free(rs_expert_maps *maps);
+
+static inline size_t rs_cell_count(const rs_expert_map *map)
+{
+    return (size_t)map->row_count * (size_t)map->column_count;
+}

@@ -10,7 +10,8 @@ static bool place_layers(rs_arena *arena, const rs_expert_settings *settings, rs
 {
     const rs_expert_map *map = &layout->map;
     const rs_ranks *dense = settings->has_dense_layers ? &settings->dense_layers : &map->dense_layers;
-    int64_t needed = map->row_count + (int64_t)dense->count, last_dense = dense->count ? *RS_LAST(*dense) : -1;
+    int64_t needed = map->row_count + (int64_t)dense->count,
+            last_dense = dense->count ? *RS_LAST(*dense) : -1;
     int64_t count = settings->layer_count ? settings->layer_count
                                           : rs_max(rs_max(needed, last_dense + 1), map->layer_count);
     if (count < needed)
@@ -42,14 +43,15 @@ static bool count_experts(const rs_expert_settings *settings, rs_expert_layout *
 {
     rs_expert_map *map = &layout->map;
     int32_t highest = RS_NO_EXPERT, given = settings->expert_count;
-    for (size_t cell = 0; cell < (size_t)map->row_count * (size_t)map->column_count; cell++)
+    for (size_t cell = 0; cell < rs_cell_count(map); cell++)
         highest = (int32_t)rs_max(highest, map->experts[cell]);
     if (given < 0 || given > RS_MOST_EXPERTS)
         return rs_fail(err, RS_ERR_USAGE, "the expert count must be from 1 to %d", RS_MOST_EXPERTS);
     if (given && given <= highest)
         return rs_fail(err, RS_ERR_USAGE, "%d experts are too few: %s has expert %d. Give at least %d", given,
                        source_of(map), highest, highest + 1);
-    layout->expert_count = map->expert_count = given ? given : (int32_t)rs_max(map->expert_count, highest + 1);
+    layout->expert_count = map->expert_count =
+        given ? given : (int32_t)rs_max(map->expert_count, highest + 1);
     return true;
 }
 

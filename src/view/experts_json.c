@@ -118,7 +118,7 @@ void rs_put_expert_map(rs_json_writer *out, const rs_question *question, const r
 void rs_put_expert_columns(rs_json_writer *out, const rs_expert_layout *layout)
 {
     const rs_expert_map *map = &layout->map;
-    size_t cells = (size_t)map->row_count * (size_t)map->column_count;
+    size_t cells = rs_cell_count(map);
     rs_put_array(out, "ranks");
     for (int32_t column = 0; column < map->column_count; column++)
         rs_put_index(out, NULL, map->ranks[column]);

@@ -53,8 +53,8 @@ static void number_devices(tally *sums)
     for (size_t device = 0; device < sums->ranks.count; device++)
         sums->devices[device] = (rs_device_load){.rank = sums->ranks.at[device], .visits = NAN};
     for (int32_t column = 0; column < map->column_count; column++) {
-        size_t place = rs_count_before(sums->ranks.at, sums->ranks.count, sizeof(int32_t),
-                                       &map->ranks[column], by_rank);
+        size_t place =
+            rs_count_before(sums->ranks.at, sums->ranks.count, sizeof(int32_t), &map->ranks[column], by_rank);
         sums->device_of[column] = (int32_t)place - 1;
         if (place)
             sums->devices[place - 1].slots++;
@@ -211,7 +211,7 @@ rs_load_balance rs_measure_balance(const rs_expert_map *map)
     rs_load_balance balance = {.visits = NAN, .padded_column = -1, .padded_share = NAN};
     tally sums = {.map = map, .balance = &balance};
     number_devices(&sums);
-    for (size_t cell = 0; cell < (size_t)map->row_count * (size_t)map->column_count; cell++)
+    for (size_t cell = 0; cell < rs_cell_count(map); cell++)
         sums.expert_count = (int32_t)rs_max(sums.expert_count, map->experts[cell] + 1);
     sums.experts = rs_alloc((size_t)sums.expert_count, sizeof *sums.experts);
     balance.layers = rs_alloc((size_t)map->row_count, sizeof *balance.layers);
