@@ -50,8 +50,8 @@ const char *const *rs_expert_caveats(const rs_question *question, const rs_exper
 /* These write members of the current object. A profile's times are in microseconds. */
 
 /* An item of `maps`: stage, version, unit, paths, layer_count, dense_layers, moe_layer_count, expert_count,
- * column_count, rank_count, missing_ranks, headline, caveats, imbalance, expert_skew, layers, hottest_experts,
- * hottest_devices, idle_experts and more; docs/experts.md has all. */
+ * column_count, rank_count, missing_ranks, headline, caveats, imbalance, expert_skew, layers,
+ * hottest_experts, hottest_devices, idle_experts and more; docs/experts.md has all. */
 void rs_put_expert_map(rs_json_writer *out, const rs_question *question, const rs_expert_layout *layout);
 /* For the page: `ranks` by column; `experts` and `visits` by MoE layer, then column. The `moe_layer` of an
  * item of `layers` is its row in them. */
