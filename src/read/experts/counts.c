@@ -77,7 +77,7 @@ bool rs_add_counts(rs_expert_map *sum, const rs_expert_map *more, rs_error *err)
 {
     if (sum->row_count != more->row_count || sum->column_count != more->column_count)
         return rs_fail(err, RS_ERR_INPUT,
-                       "%s has %d layers x %d columns, but %s has %d x %d; give the counts of one model",
+                       "%s is %d x %d (layers x columns), but %s is %d x %d; give the counts of one model",
                        sum->paths.at[0], sum->row_count, sum->column_count, more->paths.at[0],
                        more->row_count, more->column_count);
     if (!rs_have_same_placement(sum, more))
@@ -133,7 +133,7 @@ bool rs_place_counts(rs_expert_map *counts, const rs_expert_map *table, rs_log *
          by_expert = is_numbered && counts->column_count == table->expert_count;
     if (counts->row_count != table->row_count || (!by_expert && counts->column_count != table->column_count))
         return rs_fail(err, RS_ERR_INPUT,
-                       "%s has %d layers x %d columns, but %s has %d layers x %d experts in %d slots; give "
+                       "%s is %d x %d (layers x columns), but %s is %d x %d experts in %d slots; give "
                        "the table of the model that was counted",
                        counts->paths.at[0], counts->row_count, counts->column_count, table->paths.at[0],
                        table->row_count, table->expert_count, table->column_count);

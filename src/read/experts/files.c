@@ -63,16 +63,16 @@ static bool parse_rank_file(rs_str stem, rs_dump_file *file, bool *is_ignored)
     return true;
 }
 
-static bool identify_by_content(rs_dump_file *file)
+static bool identify_by_content(rs_dump_file *file, bool is_json)
 {
     char bytes[HEAD_BYTES];
     rs_error ignored;
     rs_stream *stream = rs_stream_open(file->path, NULL, &ignored);
     rs_str head = rs_str_trim((rs_str){bytes, stream ? rs_stream_read_all(stream, bytes, sizeof bytes) : 0});
     rs_stream_close(stream);
-    if (!rs_str_starts(head, "{")) {
-        file->kind = rs_str_starts(head, "PK\3\4") ? RS_PT_FILE : RS_CSV_FILE;
-        return file->is_named;
+    if (!is_json && !rs_str_starts(head, "{") && !rs_str_starts(head, "[")) {
+        file->kind = rs_str_contains(head, "/data.pkl") ? RS_PT_FILE : RS_CSV_FILE;
+        return file->kind == RS_PT_FILE || !memchr(head.at, 0, head.len);
     }
     bool is_deployment =
         rs_str_contains(head, "\"moe_layer_count\"") || rs_str_contains(head, "\"device_expert\"");
@@ -100,7 +100,8 @@ static bool identify(const rs_file *found, rs_dump_file *file)
         file->kind = RS_CSV_FILE;
         file->is_loose = !parse_rank_file(name, file, &is_ignored) && !file->is_named;
     } else {
-        is_ignored = !(file->is_named || take_ending(&name, ".json")) || !identify_by_content(file);
+        bool is_json = take_ending(&name, ".json");
+        is_ignored = !(file->is_named || is_json) || !identify_by_content(file, is_json);
     }
     return !is_ignored;
 }

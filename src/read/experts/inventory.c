@@ -75,10 +75,11 @@ static bool add_item(const taker *t, const rs_dump_file *file)
         rs_warn(t->log, NULL, "%s. It is left out", t->err->message);
     if (file->is_named || !t->all->doubt.message[0])
         t->all->doubt = *t->err;
+    t->all->doubts_named_file |= file->is_named;
     return true;
 }
 
-static bool has_counts(const rs_dump_inventory *all)
+bool rs_has_any_counts(const rs_dump_inventory *all)
 {
     RS_EACH (const rs_dump_item, item, all->items)
         if (item->content != RS_HOLDS_PLACEMENT)
@@ -114,7 +115,7 @@ static bool add_table_in_force(const taker *t, rs_pass_kind pass)
     const char *path = config->table[0] == '/' ? config->table : beside(t, config->path, config->table);
     if (!is_found && rs_is_within_reach(path, t->bounds)) {
         if (!add_item(t, &(rs_dump_file){.path = path, .kind = RS_DEPLOYMENT_FILE, .pass = pass}))
-            return false;
+            return rs_wrap(t->err, "the table that %s names", config->path);
         RS_LAST(t->all->items)->in_force = 1u << pass;
     } else if (!has_tables) {
         rs_warn(
@@ -141,7 +142,7 @@ bool rs_take_inventory(const rs_strings *paths, const rs_real_paths *bounds, rs_
         if (config && !rs_read_dump_config(config, arena, &inventory->configs[pass], err))
             return false;
     }
-    return add_items(&t, false) && (has_counts(inventory) || add_items(&t, true)) &&
+    return add_items(&t, false) && (rs_has_any_counts(inventory) || add_items(&t, true)) &&
            add_table_in_force(&t, RS_PREFILL) && add_table_in_force(&t, RS_DECODE);
 }
 

@@ -18,6 +18,7 @@ typedef struct {
     rs_dump_config configs[RS_DECODE + 1]; /* of each pass */
     RS_VEC(rs_dump_item) items;
     rs_error doubt; /* why a file was not taken for counts; empty when there was none */
+    bool doubts_named_file;
 } rs_dump_inventory;
 
 /* Free it even on failure. */
@@ -25,4 +26,5 @@ bool rs_take_inventory(const rs_strings *paths, const rs_real_paths *bounds, rs_
                        rs_dump_inventory *inventory, rs_log *log, rs_error *err);
 /* The first one, or NULL. */
 const rs_dump_file *rs_rank_file_of(const rs_dump_inventory *inventory, rs_pass_kind pass);
+bool rs_has_any_counts(const rs_dump_inventory *all);
 void rs_dump_inventory_free(rs_dump_inventory *inventory);

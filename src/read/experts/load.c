@@ -25,7 +25,7 @@ static int claim(const rs_dump_inventory *all, const rs_dump_item *table, rs_pas
     if (table->content != RS_HOLDS_PLACEMENT)
         return 0;
     if (!has_counts(all, pass))
-        return file->pass == pass && !table->is_used;
+        return file->pass == pass && !table->is_used && (pass != RS_UNTOLD_PASS || !rs_has_any_counts(all));
     bool is_in_force = table->in_force >> pass & 1,
          is_spare = (file->is_named || pass == RS_UNTOLD_PASS) && !has_counts(all, file->pass);
     int fit = file->pass == pass             ? OF_THIS_STAGE
@@ -153,7 +153,9 @@ bool rs_load_expert_maps(const rs_strings *paths, const rs_real_paths *bounds, r
     bool ok =
         rs_take_inventory(paths, bounds, arena, &all, &own, err) && make_maps(&all, version, maps, &own, err);
     bool is_absent = ok && maps->count == count;
-    if (is_absent)
+    if (is_absent && all.doubts_named_file)
+        ok = rs_fail(err, RS_ERR_ABSENT, "%s", all.doubt.message);
+    else if (is_absent)
         ok = rs_fail(err, RS_ERR_ABSENT,
                      "no expert load in %s%s. Looked for MindIE's prefill_N.csv and decode_N.csv, deployment "
                      "tables, .pt files and a CSV of layers by experts%s%s",

@@ -92,9 +92,9 @@ static bool check_against_table(const rs_ranks_totals *ranks, const rs_expert_ma
                 rank->path, (int)rank->rank, (int)RS_LAST(*ranks)->rank + 1, path, devices, advice);
         if (slots != (size_t)rank->counts.slots || layers != table->row_count)
             return rs_fail(err, RS_ERR_INPUT,
-                           "%s has %d layers x %d slots, but %s has %d layers x %zu slots for device %d; %s",
-                           rank->path, layers, rank->counts.slots, path, table->row_count, slots,
-                           (int)rank->rank, advice);
+                           "%s is %d x %d (layers x slots), but %s is %d x %zu for device %d; %s", rank->path,
+                           layers, rank->counts.slots, path, table->row_count, slots, (int)rank->rank,
+                           advice);
     }
     if (counted < devices)
         rs_warn(log, path,

@@ -18,6 +18,8 @@ typedef struct {
     RS_VEC(table_row) rows;
     RS_VEC(double) counts;
     size_t columns;
+    const char *path;
+    rs_log *log;
 } table;
 
 static bool is_summary(rs_str label)
@@ -34,8 +36,11 @@ static bool read_row(table *t)
     rs_sheet *sheet = &t->sheet;
     size_t fields = sheet->csv.field_ends.count;
     rs_str label = rs_sheet_text(sheet, t->layout.label == RS_NO_FIELD ? 0 : t->layout.label);
-    if (is_summary(label) || (sheet->width == 1 && !rs_is_number(label)))
+    if (is_summary(label) || (sheet->width == 1 && !(label.len && rs_is_digit(label.at[0])))) {
+        rs_note(t->log, "skipped_row", t->path, "line %lld is a total or a remark, and is left out",
+                (long long)sheet->csv.line);
         return true;
+    }
     table_row row = {t->layout.label == RS_NO_FIELD ? -1 : rs_number_in_label(label), sheet->csv.line,
                      t->counts.count};
     if (t->layout.label != RS_NO_FIELD && label.len && (row.layer < 0 || row.layer >= RS_MOST_LAYERS))
@@ -60,7 +65,7 @@ static bool read_row(table *t)
 }
 
 /* Without a header, a first column that rises by one is no expert's load. */
-static void find_bare_labels(table *t, const char *path, rs_log *log)
+static void find_bare_labels(table *t)
 {
     if (t->layout.has_header || t->layout.label != RS_NO_FIELD || t->rows.count < FEWEST_NUMBERED_ROWS)
         return;
@@ -71,7 +76,7 @@ static void find_bare_labels(table *t, const char *path, rs_log *log)
     RS_EACH (table_row, row, t->rows)
         row->layer = (int64_t)t->counts.at[row->first++];
     t->columns--;
-    rs_note(log, "numbers_as_layers", path,
+    rs_note(t->log, "numbers_as_layers", t->path,
             "its first column rises by one in each row, so it is taken for the layers' numbers");
 }
 
@@ -91,12 +96,13 @@ static bool order_rows(table *t, rs_error *err)
     return true;
 }
 
-static bool make_map(const table *t, const char *path, rs_expert_map *map, rs_log *log, rs_error *err)
+static bool make_map(const table *t, rs_expert_map *map, rs_error *err)
 {
     double *ordered = rs_alloc(t->rows.count * t->columns, sizeof *ordered);
     for (size_t i = 0; i < t->rows.count; i++)
         memcpy(ordered + i * t->columns, t->counts.at + t->rows.at[i].first, t->columns * sizeof *ordered);
-    bool ok = rs_map_of_counts(ordered, (int64_t)t->rows.count, (int64_t)t->columns, path, map, log, err);
+    bool ok =
+        rs_map_of_counts(ordered, (int64_t)t->rows.count, (int64_t)t->columns, t->path, map, t->log, err);
     free(ordered);
     int32_t layer = 0;
     for (size_t i = 0; ok && i < t->rows.count; i++, layer++)
@@ -107,7 +113,7 @@ static bool make_map(const table *t, const char *path, rs_expert_map *map, rs_lo
 
 bool rs_read_plain_counts(const char *path, rs_expert_map *map, rs_log *log, rs_error *err)
 {
-    table t = {0};
+    table t = {.path = path, .log = log};
     if (!rs_sheet_open(&t.sheet, path, err))
         return rs_wrap(err, "%s", path);
     bool ok = rs_find_plain_layout(&t.sheet, path, &t.layout, log);
@@ -117,8 +123,8 @@ bool rs_read_plain_counts(const char *path, rs_expert_map *map, rs_log *log, rs_
         ok = read_row(&t);
     ok = ok && rs_sheet_check_end(&t.sheet);
     if (ok)
-        find_bare_labels(&t, path, log);
-    ok = ok && order_rows(&t, err) && make_map(&t, path, map, log, err);
+        find_bare_labels(&t);
+    ok = ok && order_rows(&t, err) && make_map(&t, map, err);
     rs_sheet_close(&t.sheet);
     RS_FREE(t.layout.fields);
     RS_FREE(t.rows);

@@ -14,21 +14,24 @@ typedef struct {
 typedef struct {
     RS_VEC(heading) numbered;
     size_t layer_field;
-    bool has_words, in_order, is_transposed;
+    bool has_words, has_counts, in_order, is_transposed;
 } header;
 
 int32_t rs_number_in_label(rs_str label)
 {
+    double value;
+    if (label.len && (rs_read_notation(label, '.', &value) || rs_read_notation(label, ',', &value)))
+        return value == floor(value) ? rs_as_rank(rs_whole(value)) : -1;
+    /* Such as #DIV/0!, a spreadsheet's error. */
+    if (rs_str_ends(label, "!"))
+        return -1;
     size_t start = 0, end;
     while (start < label.len && !rs_is_digit(label.at[start]))
         start++;
     for (end = start; end < label.len && rs_is_digit(label.at[end]);)
         end++;
-    rs_str rest = rs_str_after(label, end);
-    if (rs_str_is(rest, ".0") || rs_str_is(rest, ",0"))
-        rest.len = 0;
-    for (size_t i = 0; i < rest.len; i++)
-        if (rs_is_digit(rest.at[i]))
+    for (size_t i = end; i < label.len; i++)
+        if (rs_is_digit(label.at[i]))
             return -1;
     return end > start ? rs_rank_of_text((rs_str){label.at + start, end - start}) : -1;
 }
@@ -51,7 +54,9 @@ static header read_header(rs_sheet *sheet)
         /* pandas names a column of row numbers "Unnamed: 0". */
         int32_t number = rs_str_starts(text, "Unnamed") ? -1 : rs_number_in_label(text);
         bool of_layers = names_layer(text) && !names_expert(text);
-        found.has_words |= text.len && !rs_is_number(text);
+        bool is_count = rs_is_number(text) || rs_spells_missing(text);
+        found.has_words |= text.len && !is_count;
+        found.has_counts |= is_count && number < 0;
         if (number >= 0) {
             found.in_order &= (size_t)number == found.numbered.count;
             found.is_transposed |= of_layers && field > 0;
@@ -69,7 +74,7 @@ static header read_header(rs_sheet *sheet)
 static bool is_header(rs_sheet *sheet, header *found)
 {
     size_t count = found->numbered.count;
-    if (count < FEWEST_EXPERTS)
+    if (count < FEWEST_EXPERTS || found->has_counts)
         return false;
     size_t first = found->numbered.at[0].field;
     bool is_row_label = !first && count > FEWEST_EXPERTS && !rs_is_number(rs_sheet_text(sheet, 0)) &&
@@ -92,9 +97,14 @@ static bool take_header(rs_sheet *sheet, const char *path, rs_plain_layout *layo
     layout->has_header = is_header(sheet, &found);
     if (layout->has_header) {
         *is_transposed = found.is_transposed;
-        layout->label = found.layer_field;
+        /* NumPy puts "# " before a header. */
+        size_t shift = sheet->csv.separator == ' ' && rs_str_is(rs_sheet_text(sheet, 0), "#");
+        layout->width = sheet->width - shift;
+        layout->label = found.layer_field == RS_NO_FIELD || found.layer_field < shift
+                            ? RS_NO_FIELD
+                            : found.layer_field - shift;
         RS_EACH (const heading, each, found.numbered)
-            RS_PUSH(layout->fields, each->field);
+            RS_PUSH(layout->fields, each->field - shift);
         if (!found.has_words && found.layer_field == RS_NO_FIELD)
             rs_note(log, "numbers_as_header", path,
                     "its first row, 0, 1, 2 and so on, is taken for a header");
@@ -122,6 +132,7 @@ static bool take_counts(rs_sheet *sheet, rs_plain_layout *layout)
     if (sheet->width < first + FEWEST_EXPERTS || first_word(sheet, first) < sheet->width)
         return false;
     layout->label = first ? 0 : RS_NO_FIELD;
+    layout->width = sheet->width;
     for (size_t field = first; field < sheet->width && layout->fields.count <= RS_MOST_EXPERTS; field++)
         RS_PUSH(layout->fields, field);
     return true;
@@ -165,7 +176,6 @@ bool rs_find_plain_layout(rs_sheet *sheet, const char *path, rs_plain_layout *la
         if (!found)
             pass_over(sheet, &widest);
     }
-    layout->width = sheet->width;
     if (is_transposed)
         return rs_sheet_fail(sheet, "%s",
                              "its rows seem to be experts; transpose it to a row for each layer");
