@@ -73,6 +73,8 @@ void rs_rank_free(rs_rank *rank)
     RS_FREE(rank->transits);
     RS_FREE(rank->sendings);
     RS_FREE(rank->port);
+    RS_FREE(rank->expert_kernels);
+    RS_FREE(rank->layer_marks);
 }
 
 const char *rs_format_name(rs_format format)

@@ -28,7 +28,7 @@ typedef enum {
     RS_PART_TRANSITS = 1 << 9,      /* each operation's packets, and the vendor's times of it */
     RS_PART_FLOWS = 1 << 10,        /* each RDMA transfer, from tasks, and the algorithms */
     RS_PART_PORT = 1 << 11,         /* the counters of its network port */
-    RS_PART_EXPERT_TIMES = 1 << 13, /* of grouped matrix products, by layer */
+    RS_PART_EXPERT_TIMES = 1 << 13, /* the experts' kernels, and the marks of layers */
     RS_PART_SLOWED_FLOWS =
         1 << 12 /* only asked for: flows and transits of the ranks whose RDMA links are slow */
 } rs_part;
@@ -104,6 +104,8 @@ typedef struct {
     rs_transits transits;
     rs_sendings sendings;
     rs_port_samples port;
+    rs_expert_kernels expert_kernels; /* by start, as are the marks */
+    rs_layer_marks layer_marks;
 } rs_rank;
 
 /* A rank or step of which nothing is known yet. */

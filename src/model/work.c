@@ -30,4 +30,5 @@ void rs_kernels_free(rs_kernels *kernels)
     RS_FREE(kernels->steps);
     RS_FREE(kernels->totals);
     RS_FREE(kernels->contexts);
+    RS_FREE(kernels->exchanges);
 }

@@ -1,13 +1,14 @@
 /* work.h: what a digest keeps of a rank's kernels and communication tasks. Its size follows the operations
  * and the distinct kernels, not the kernels' count. */
 #pragma once
-#include "base/memory.h"
+#include "model/expert_work.h"
 
 /* Kernels that should take equally long wherever they run. */
 typedef struct {
     uint64_t key;       /* a hash of the whole name, shapes and types */
     const char *name;   /* may be cut short */
     const char *shapes; /* of the inputs; NULL when not recorded */
+    rs_expert_role role;
 } rs_signature;
 
 typedef struct {
@@ -44,6 +45,8 @@ typedef struct {
     RS_VEC(rs_step_work) steps;     /* by step */
     RS_VEC(rs_kernel_total) totals; /* by step */
     RS_VEC(rs_op_context) contexts; /* by start */
+    rs_expert_kernels
+        exchanges; /* fused ones that count as communication, and have no operation of their own */
 } rs_kernels;
 
 typedef RS_VEC(rs_task_wait) rs_task_waits; /* by start */

@@ -2,6 +2,7 @@
 
 #include "base/sort.h"
 #include "model/interval.h"
+#include "read/expert_work.h"
 #include "read/kernels.h"
 
 rs_activity rs_activity_empty(void)
@@ -261,6 +262,8 @@ void rs_activity_digest(rs_activity *activity, rs_parts parts, rs_reading *readi
             last++;
         rs_facts *facts = rs_reading_facts(reading, work->device);
         measure_steps(activity, work, last - first, parts & RS_PART_KERNELS, &facts->rank);
+        if (parts & RS_PART_EXPERT_TIMES)
+            rs_hand_over_expert_work(activity, work, last - first, &facts->rank);
         RS_SORT_BY_KEY(facts->rank.kernels.contexts);
         derive_waits(&facts->rank.operators);
         facts->rank.captured_ns = work->start_ns + activity->base_ns;
@@ -285,6 +288,8 @@ void rs_activity_free(rs_activity *activity)
 {
     RS_FREE(activity->work);
     RS_FREE(activity->marks);
+    RS_FREE(activity->layer_marks);
+    RS_FREE(activity->runtime_launches);
     RS_FREE(activity->signatures);
     rs_names_free(&activity->signature_keys);
     rs_arena_free(&activity->scratch);

@@ -4,8 +4,12 @@
 #include "read/reader.h"
 
 /* What any list of kernels and operations gives. Preparing also needs the host's side. */
-#define RS_ACTIVITY_PARTS \
-    (RS_PART_STEPS | RS_PART_RECEIVES | RS_PART_COMM_OPS | RS_PART_OPERATORS | RS_PART_KERNELS)
+#define RS_ACTIVITY_PARTS                                                                        \
+    (RS_PART_STEPS | RS_PART_RECEIVES | RS_PART_COMM_OPS | RS_PART_OPERATORS | RS_PART_KERNELS | \
+     RS_PART_EXPERT_TIMES)
+
+/* Those for which kernels need a signature. */
+#define RS_SIGNED_PARTS (RS_PART_KERNELS | RS_PART_EXPERT_TIMES)
 
 /* The step of work that belongs to none of the marked steps. */
 #define RS_OUTSIDE_STEPS INT64_MAX
@@ -32,8 +36,14 @@ typedef struct {
 } rs_step_mark;
 
 typedef struct {
+    int64_t start_ns, launch_ns;
+} rs_runtime_launch;
+
+typedef struct {
     RS_VEC(rs_work) work;
     RS_VEC(rs_step_mark) marks;
+    rs_layer_marks layer_marks;
+    RS_VEC(rs_runtime_launch) runtime_launches; /* of grouped products */
     rs_comm_ops ops;
     rs_operators operators;
     RS_VEC(const rs_signature *) signatures;

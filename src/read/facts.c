@@ -91,6 +91,10 @@ void rs_facts_merge(rs_facts *into, rs_facts *from)
         RS_MOVE(into->rank.sendings, from->rank.sendings);
     if (better & RS_PART_PORT)
         RS_MOVE(into->rank.port, from->rank.port);
+    if (better & RS_PART_EXPERT_TIMES) {
+        RS_MOVE(into->rank.expert_kernels, from->rank.expert_kernels);
+        RS_MOVE(into->rank.layer_marks, from->rank.layer_marks);
+    }
     into->rank.parts |= better;
     into->rank.damaged = (into->rank.damaged & ~better) | (from->rank.damaged & better);
     into->partial = (into->partial & ~better) | (from->partial & better);

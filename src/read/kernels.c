@@ -2,6 +2,7 @@
 
 #include "base/sort.h"
 #include "base/text.h"
+#include "read/expert_work.h"
 
 static uint64_t mix(uint64_t hash, rs_str text)
 {
@@ -32,14 +33,15 @@ static const char *keep_short(rs_reading *reading, rs_str text)
 uint32_t rs_activity_signature(rs_activity *activity, rs_reading *reading, rs_str name, rs_str shapes,
                                rs_str variant)
 {
-    if (!(reading->wanted & RS_PART_KERNELS))
+    if (!(reading->wanted & RS_SIGNED_PARTS))
         return 0;
     uint64_t key = mix(mix(mix(0, name), shapes), variant);
     activity->signature_keys.arena = &activity->scratch;
     uint32_t index = rs_names_add(&activity->signature_keys, RS_KEY(key));
     if (index == activity->signatures.count) {
         rs_signature *signature = rs_arena_alloc(reading->names->arena, 1, sizeof *signature);
-        *signature = (rs_signature){key, keep_short(reading, name), keep_short(reading, shapes)};
+        *signature = (rs_signature){key, keep_short(reading, name), keep_short(reading, shapes),
+                                    rs_expert_role_of(name)};
         RS_PUSH(activity->signatures, signature);
     }
     return index + 1;
@@ -86,7 +88,7 @@ static void add_totals(const rs_activity *activity, const rs_work *work, size_t 
     int64_t communicating_until_ns = INT64_MIN;
     for (size_t i = 0; i < count; i++) {
         const rs_work *kernel = &work[i];
-        if (!kernel->signature)
+        if (!kernel->signature || kernel->kind == RS_WORK_COMMUNICATION)
             continue;
         for (; next_op < count && work[next_op].start_ns < kernel->end_ns; next_op++)
             if (work[next_op].kind == RS_WORK_COMMUNICATION)
@@ -134,9 +136,15 @@ void rs_fold_kernels(const rs_activity *activity, const rs_work *work, size_t co
     }
     if (mark && mark > activity->marks.at)
         step.unmarked_ns = rs_max(rs_subtract(mark->start_ns, mark[-1].end_ns), 0);
-    for (size_t i = 0; i < count; i++)
-        if (work[i].kind == RS_WORK_COMMUNICATION)
-            RS_PUSH(kernels->contexts, context_of(&busy, &work[i], &step, activity->base_ns));
+    for (size_t i = 0; i < count; i++) {
+        if (work[i].kind != RS_WORK_COMMUNICATION)
+            continue;
+        rs_op_context context = context_of(&busy, &work[i], &step, activity->base_ns);
+        RS_PUSH(kernels->contexts, context);
+        if (rs_activity_role(activity, work[i].signature) == RS_FUSED_EXCHANGE)
+            RS_PUSH(kernels->exchanges, (rs_expert_kernel){context.start_ns, context.end_ns, step.step,
+                                                           RS_UNKNOWN, RS_FUSED_EXCHANGE});
+    }
     add_totals(activity, work, count, kernels);
     step.first_ns += activity->base_ns;
     step.last_ns += activity->base_ns;

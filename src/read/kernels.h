@@ -3,7 +3,7 @@
 #include "read/activity.h"
 
 /* The number to put into `rs_work.signature`. Empty `shapes` mean that none were recorded; `variant` is
- * anything else that tells kernels of one name apart. 0 when kernels are not wanted. Only computing has one.
+ * anything else that tells kernels of one name apart. 0 when kernels are not wanted. Only kernels have one.
  */
 uint32_t rs_activity_signature(rs_activity *activity, rs_reading *reading, rs_str name, rs_str shapes,
                                rs_str variant);

@@ -112,7 +112,7 @@ static void read_row(kernel_rows *rows, rs_table *table)
     bool wants_detail = rows->reading->wanted & RS_PART_OPERATORS;
     if (is_op)
         op = rs_ascend_op(name);
-    else if (kind == RS_WORK_COMPUTING && rows->reading->wanted & RS_PART_KERNELS)
+    else if (kind != RS_WORK_UNCOUNTED && rows->reading->wanted & RS_SIGNED_PARTS)
         work.signature = rs_activity_signature(&rows->activity, rows->reading, name,
                                                rs_ascend_unquote(rs_table_raw(table, IN_SHAPES)),
                                                rs_ascend_unquote(rs_table_raw(table, IN_TYPES)));
@@ -193,6 +193,7 @@ static bool is_kernel_table(rs_str head)
 
 const rs_reader rs_kernel_table_reader = {
     .provides = RS_ACTIVITY_PARTS,
+    .last_resort = RS_PART_EXPERT_TIMES, /* it has no marks of layers */
     .file_names = {"kernel_details.csv"},
     .matches = is_kernel_table,
     .read = read_kernels,
@@ -200,6 +201,7 @@ const rs_reader rs_kernel_table_reader = {
 
 const rs_reader rs_op_summary_reader = {
     .provides = RS_ACTIVITY_PARTS,
+    .last_resort = RS_PART_EXPERT_TIMES,
     .multiplicity = RS_NEWEST_SLICES,
     .file_names = {"op_summary_[0-9]*.csv", "op_summary_slice_*.csv"},
     .read = read_kernels,

@@ -5,6 +5,7 @@
 #include "read/ascend/dictionary.h"
 #include "read/ascend/payloads.h"
 #include "read/ascend/spelling.h"
+#include "read/expert_work.h"
 #include "read/kernels.h"
 #include "read/parallel_metadata.h"
 
@@ -31,9 +32,10 @@ typedef struct {
     rs_arena scratch;
     rs_dictionary strings;
     rs_activity activity;
-    pairs launches;     /* connection id to host time */
-    pairs op_by_id;     /* to the index of the operation, and of its work */
-    pairs op_by_launch; /* connection id to the same */
+    pairs launches;      /* connection id to host time */
+    pairs runtime_calls; /* the same by CANN alone, when the experts' times are wanted */
+    pairs op_by_id;      /* to the index of the operation, and of its work */
+    pairs op_by_launch;  /* connection id to the same */
     RS_VEC(kernel) kernels;
     rs_operators details;
     RS_VEC(planned_task) planned;
@@ -133,6 +135,19 @@ static void read_launches(profiler_db *p)
     RS_SORT_BY_KEY(p->launches);
 }
 
+static void read_runtime_calls(profiler_db *p)
+{
+    enum { CONNECTION = 2, NAME };
+    rs_query row = rs_db_select(&p->db, "CANN_API", "startNs, ?endNs, connectionId, ?name", NULL);
+    while (rs_query_next(&row)) {
+        pair times = pair_at(&row);
+        RS_PUSH(p->runtime_calls, (pair){rs_query_number(&row, CONNECTION, 0), times.key});
+        if (rs_is_duration(rs_subtract(times.value, times.key)))
+            rs_activity_mark_layer(&p->activity, rs_look_up(&p->strings, &row, NAME), times.key, times.value);
+    }
+    RS_SORT_BY_KEY(p->runtime_calls);
+}
+
 /* A row whose first two columns are no start and end is counted and left out. */
 static bool is_timed(profiler_db *p, rs_query *row)
 {
@@ -222,7 +237,7 @@ static void read_kernels(profiler_db *p)
         rs_str name = rs_look_up(&p->strings, &row, NAME);
         rs_work_kind kind = rs_ascend_kernel_kind(p->reading->request, name);
         uint32_t signature = 0;
-        if (kind == RS_WORK_COMPUTING && p->reading->wanted & RS_PART_KERNELS) {
+        if (kind != RS_WORK_UNCOUNTED && p->reading->wanted & RS_SIGNED_PARTS) {
             rs_str shapes = rs_ascend_unquote(rs_look_up(&p->strings, &row, IN_SHAPES));
             signature = rs_activity_signature(&p->activity, p->reading, name, shapes,
                                               rs_look_up(&p->strings, &row, IN_TYPES));
@@ -285,6 +300,9 @@ static void read_tasks(profiler_db *p)
         if (computes && is_timed(p, &row)) {
             rs_work work = work_at(p, &row, computes->kind, device);
             work.signature = computes->signature;
+            if (p->runtime_calls.count)
+                rs_activity_link_launch(&p->activity, &work,
+                                        value_of(&p->runtime_calls, rs_query_number(&row, CONNECTION, 0)));
             rs_activity_add(&p->activity, work, NULL,
                             p->details.count ? &p->details.at[computes->detail] : NULL);
         }
@@ -350,6 +368,8 @@ static void check_completeness(profiler_db *p)
 static void read_activity(profiler_db *p)
 {
     read_launches(p);
+    if (p->reading->wanted & RS_PART_EXPERT_TIMES)
+        read_runtime_calls(p);
     read_ops(p);
     read_kernels(p);
     if (p->reading->wanted & RS_TASK_PARTS)
@@ -379,6 +399,7 @@ static bool read_database(rs_reading *reading, rs_error *err)
         rs_read_db_port(reading, &p.db);
     rs_activity_free(&p.activity);
     RS_FREE(p.launches);
+    RS_FREE(p.runtime_calls);
     RS_FREE(p.op_by_id);
     RS_FREE(p.op_by_launch);
     RS_FREE(p.kernels);

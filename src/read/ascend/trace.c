@@ -3,6 +3,7 @@
 #include "read/ascend/spelling.h"
 #include "read/ascend/trace_events.h"
 #include "read/ascend/trace_lanes.h"
+#include "read/expert_work.h"
 
 /* An operation's place, so that the tasks on its group's planes can find it. */
 typedef struct {
@@ -55,6 +56,16 @@ static int64_t launch_of(const rs_trace_events *events, int64_t start_ns)
          i && events->flow_ends.at[i - 1].id == start_ns; i--)
         launch_ns = rs_min(launch_ns, events->flow_ends.at[i - 1].time_ns);
     return launch_ns == INT64_MAX ? RS_UNKNOWN : launch_ns;
+}
+
+static int64_t runtime_launch_of(const rs_trace_events *events, int64_t start_ns)
+{
+    int64_t launch_ns = RS_UNKNOWN;
+    for (size_t i = RS_COUNT_UP_TO(events->flow_ends, start_ns);
+         i && events->flow_ends.at[i - 1].id == start_ns; i--)
+        if (events->flow_ends.at[i - 1].time_ns != INT64_MAX)
+            launch_ns = rs_max(launch_ns, events->flow_ends.at[i - 1].time_ns);
+    return launch_ns;
 }
 
 /* Newer lanes are "Group <name> Communication", which gives the whole id where the operation has three
@@ -115,6 +126,8 @@ static void add_span(ascend_trace *trace, const rs_trace_span *span)
         RS_PUSH(trace->places, (op_place){span->lane.pid, span->lane.tid, span->start_ns, span->end_ns,
                                           activity->ops.count});
     }
+    if (trace->events.reading->wanted & RS_PART_EXPERT_TIMES)
+        rs_activity_link_launch(activity, &work, runtime_launch_of(&trace->events, span->start_ns));
     rs_activity_add(activity, work, is_op ? &op : NULL, listed ? &detail : NULL);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/sort.h"
 #include "read/ascend/spelling.h"
+#include "read/expert_work.h"
 #include "read/kernels.h"
 
 typedef struct {
@@ -164,7 +165,7 @@ static void take_span(rs_trace_events *trace, const event *e)
         if (!rs_ascend_runs_kernels(e->hardware_type))
             return;
         span.kind = kernel_kinds[rs_ascend_kernel_kind(reading->request, e->name)];
-        if (span.kind == RS_SPAN_KERNEL)
+        if (span.kind != RS_SPAN_SERVING_KERNEL)
             span.signature =
                 rs_activity_signature(&trace->activity, reading, e->name, RS_STR(""), RS_STR(""));
         if (reading->wanted & RS_PART_OPERATORS) {
@@ -180,6 +181,8 @@ static void take_span(rs_trace_events *trace, const event *e)
         span.size_bytes = rs_ascend_bytes(e->count, e->data_type);
         span.schedule = rs_ascend_schedule(e->algorithm);
     } else {
+        if (reading->wanted & RS_PART_EXPERT_TIMES)
+            rs_activity_mark_layer(&trace->activity, e->name, span.start_ns, span.end_ns);
         return;
     }
     RS_PUSH(trace->spans, span);

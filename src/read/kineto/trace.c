@@ -48,6 +48,8 @@ static void take_kernel(kineto_trace *trace, const rs_kineto_event *event)
         work.signature =
             rs_activity_signature(&trace->activity, reading, event->name, rs_shapes_of(&trace->shapes, event),
                                   RS_KEY(event->grid_blocks));
+    if (communicates && op.kind == RS_COMM_OTHER && rs_expert_role_of(event->name) == RS_FUSED_EXCHANGE)
+        op.kind = RS_COMM_ALL_TO_ALL;
     if (trace->lists_kernels)
         detail = (rs_operator){.wait_ns = RS_UNKNOWN,
                                .block_dim = event->grid_blocks,
@@ -247,7 +249,7 @@ static bool read_trace(rs_reading *reading, rs_error *err)
     kineto_trace fresh = {.reading = reading,
                           .needs.grids = reading->wanted & (RS_PART_OPERATORS | RS_PART_KERNELS),
                           .lists_kernels = reading->wanted & RS_PART_OPERATORS,
-                          .folds_kernels = reading->wanted & RS_PART_KERNELS,
+                          .folds_kernels = reading->wanted & RS_SIGNED_PARTS,
                           .activity = rs_activity_empty()};
     kineto_trace trace = fresh;
     bool ok = scan(&trace, err);

@@ -57,6 +57,8 @@ static void join_window(rs_rank *run, rs_rank *window, rs_log *log)
     APPEND(rs_transit, run->transits, window->transits);
     APPEND(rs_sending, run->sendings, window->sendings);
     APPEND(rs_port_sample, run->port, window->port);
+    APPEND(rs_expert_kernel, run->expert_kernels, window->expert_kernels);
+    APPEND(rs_layer_mark, run->layer_marks, window->layer_marks);
     run->capture_length_ns = rs_add(run->capture_length_ns, window->capture_length_ns);
     run->data_bytes += window->data_bytes;
     /* A bubble needs every window's receives; links and operators are shown as far as they go. */

@@ -62,10 +62,24 @@ static void mark_uncovered_steps(rs_rank *rank)
     }
 }
 
+/* The profiler lists no operation for such a kernel, so nothing would tie its ranks together. */
+static void list_fused_exchanges(rs_rank *rank)
+{
+    RS_EACH (const rs_expert_kernel, kernel, rank->kernels.exchanges) {
+        rs_comm_op op = rs_comm_op_unknown(RS_COMM_ALL_TO_ALL);
+        op.start_ns = kernel->start_ns;
+        op.end_ns = kernel->end_ns;
+        op.step = kernel->step;
+        RS_PUSH(rank->comm_ops, op);
+    }
+    RS_FREE(rank->kernels.exchanges);
+}
+
 static void add_rank(rs_facts *facts, rs_capture_result *result)
 {
     rs_rank *rank = &facts->rank;
     bool all_placed = true;
+    list_fused_exchanges(rank);
     RS_EACH (rs_comm_op, op, rank->comm_ops) {
         op->group_id = join_group(rank, op->group_id);
         all_placed &= settle_step(rank, &op->step);
@@ -80,6 +94,9 @@ static void add_rank(rs_facts *facts, rs_capture_result *result)
         settle_step(rank, &work->step);
     RS_EACH (rs_kernel_total, total, rank->kernels.totals)
         settle_step(rank, &total->step);
+    RS_EACH (rs_expert_kernel, kernel, rank->expert_kernels)
+        if (kernel->step == RS_NO_STEP)
+            settle_step(rank, &kernel->step);
     RS_SORT(rank->comm_ops, by_step_and_start, NULL);
     if (!all_placed)
         rank->parts &= ~(rs_parts)RS_PART_RECEIVES;
