@@ -1,5 +1,7 @@
+import json
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -45,6 +47,24 @@ def data():
     if not folder.is_dir():
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"the real profiles are not in {folder}")
     return folder
+
+
+@pytest.fixture(scope="session")
+def oracle():
+    """Runs a script in the environment of `make oracles`, and returns the JSON on its last line."""
+    environment = ROOT / "build" / "oracles"
+    if not (environment / "requirements.txt").exists():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("`make oracles` has not installed PyTorch")
+    # They are installed without bytecode, which only the few modules that run are worth.
+    variables = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+
+    def run(script, *arguments):
+        command = [environment / "bin" / "python", ROOT / script, *map(str, arguments)]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=600, env=variables)
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout.splitlines()[-1])
+
+    return run
 
 
 @pytest.fixture
