@@ -17,9 +17,3 @@ bool rs_view_expert_plan(const rs_question *question, const rs_expert_layouts *l
 double rs_expert_plan_gain(const rs_expert_plan *plan);
 /* Null for NULL, and for no plan. */
 void rs_put_expert_plan(rs_json_writer *out, const char *key, const rs_expert_plan *plan);
-
-/* Of version RS_BALANCED. The caller frees it. */
-static inline rs_expert_map rs_expert_plan_map(const rs_expert_plan *plan)
-{
-    return rs_planned_map(&plan->planned, &plan->source->map);
-}

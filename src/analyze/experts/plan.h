@@ -25,5 +25,3 @@ typedef struct {
  */
 bool rs_plan_experts(const rs_expert_map *map, rs_plan_sizes asked, int threads, rs_arena *arena,
                      rs_planned_experts *plan, rs_error *err);
-/* With the load that each slot would have had. The caller frees it. */
-rs_expert_map rs_planned_map(const rs_planned_experts *plan, const rs_expert_map *source);

@@ -132,3 +132,22 @@ bool rs_search_every_placement(rs_placement *placement, double limit, int64_t st
     place_expert(&s, 0);
     return s.has_found;
 }
+
+void rs_search_node(rs_placement *placement, int32_t node, double limit, int64_t steps)
+{
+    rs_plan_sizes all = placement->sizes,
+                  sizes = {all.experts / all.nodes, all.slots / all.nodes, placement->node_devices, 1, 1};
+    if (sizes.slots > MOST_SLOTS)
+        return;
+    double loads[MOST_SLOTS];
+    for (int32_t i = 0; i < sizes.experts; i++)
+        loads[i] = placement->expert_loads[rs_node_expert(placement, node, i)];
+    rs_placement own = rs_placement_new(sizes, loads);
+    if (rs_search_every_placement(&own, limit, steps)) {
+        for (int32_t slot = 0; slot < sizes.slots; slot++)
+            placement->experts[node * sizes.slots + slot] =
+                rs_node_expert(placement, node, own.experts[slot]);
+        rs_placement_weigh(placement, node);
+    }
+    rs_placement_free(&own);
+}

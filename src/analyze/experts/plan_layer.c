@@ -18,6 +18,18 @@ static void fill_apart(rs_placement *p, const rs_placement *eplb)
         rs_place_apart(p, node);
 }
 
+static int32_t repeats_on(const rs_placement *p, int32_t first_device, int32_t device_count)
+{
+    int32_t repeats = 0, size = p->device_slots;
+    for (int32_t slot = first_device * size; slot < (first_device + device_count) * size; slot++) {
+        int32_t first = slot - slot % size;
+        while (p->experts[first] != p->experts[slot])
+            first++;
+        repeats += first < slot;
+    }
+    return repeats;
+}
+
 /* EPLB's own nodes take the place of those that stay above its peak. */
 static void fall_back(rs_placement *p, const rs_placement *eplb, double limit, int64_t steps)
 {
@@ -33,6 +45,10 @@ static void fall_back(rs_placement *p, const rs_placement *eplb, double limit, i
     rs_part_copies(p);
     rs_refine_nodes(p, 0, steps);
     rs_part_copies(p);
+    for (int32_t node = 0; node < p->sizes.nodes; node++)
+        if (repeats_on(p, node * p->node_devices, p->node_devices))
+            rs_search_node(p, node, rs_placement_peak(p) * (1 + RS_LOAD_ROUNDING),
+                           (int64_t)HARDER * EXACT_STEPS);
 }
 
 static void improve_on(const rs_placement *eplb, double bound, rs_placement *p)
@@ -63,14 +79,12 @@ rs_layer_plan rs_plan_layer(rs_plan_sizes sizes, const double *expert_loads, int
     rs_layer_plan plan = {.eplb_peak = rs_placement_peak(&eplb), .bound = rs_peak_bound(&eplb)};
     improve_on(&eplb, plan.bound, &p);
     plan.peak = rs_placement_peak(&p);
+    plan.repeats = repeats_on(&p, 0, sizes.devices);
     for (int32_t expert = 0; expert < sizes.experts; expert++)
         plan.mean += expert_loads[expert] / sizes.devices;
     memcpy(experts, p.experts, (size_t)sizes.slots * sizeof *experts);
-    for (int32_t first = 0; first < sizes.slots; first += p.device_slots) {
+    for (int32_t first = 0; first < sizes.slots; first += p.device_slots)
         rs_sort(experts + first, (size_t)p.device_slots, sizeof *experts, by_id, NULL);
-        for (int32_t slot = first + 1; slot < first + p.device_slots; slot++)
-            plan.repeats += experts[slot] == experts[slot - 1];
-    }
     rs_placement_free(&eplb);
     rs_placement_free(&p);
     return plan;

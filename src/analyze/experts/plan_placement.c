@@ -164,17 +164,20 @@ static item *copies_of_node(const rs_placement *p, int32_t node, int32_t most_co
     return items;
 }
 
-static item *weighed_groups(const rs_placement *p)
+/* The experts in `count` equal runs. */
+static item *weighed_runs(const rs_placement *p, int32_t count)
 {
-    item *groups = rs_alloc((size_t)p->sizes.groups, sizeof *groups);
-    for (int32_t group = 0; group < p->sizes.groups; group++)
-        groups[group] = (item){rs_group_load(p, group), group};
-    return groups;
+    item *runs = rs_alloc((size_t)count, sizeof *runs);
+    for (int32_t expert = 0; expert < p->sizes.experts; expert++) {
+        int32_t run = expert / (p->sizes.experts / count);
+        runs[run] = (item){runs[run].load + p->expert_loads[expert], run};
+    }
+    return runs;
 }
 
 void rs_place_as_eplb(rs_placement *p)
 {
-    item *groups = weighed_groups(p);
+    item *groups = weighed_runs(p, p->sizes.groups);
     pack(groups, p->sizes.groups, p->sizes.nodes, p->groups);
     free(groups);
     int32_t total = p->node_devices * p->device_slots;
@@ -224,28 +227,29 @@ static double copy_bound(const rs_placement *p, int32_t first, int32_t count, in
     return heaviest;
 }
 
-/* The heaviest group shares its node with others, at best the lightest. Of pairs, heavy with light is best.
- */
-static double node_bound(const rs_placement *p)
+/* No packing of `count` whole runs into bins of `room` has a lower peak: the heaviest shares its bin with
+ * others, at best the lightest, and of pairs, heavy with light is best. */
+static double packing_bound(const rs_placement *p, int32_t count, int32_t room)
 {
-    int32_t count = p->sizes.groups;
-    item *groups = weighed_groups(p);
-    rs_sort(groups, (size_t)count, sizeof *groups, heaviest_first, NULL);
+    item *items = weighed_runs(p, count);
+    rs_sort(items, (size_t)count, sizeof *items, heaviest_first, NULL);
     double total = 0, heaviest = 0;
     for (int32_t i = 0; i < count; i++) {
-        total += groups[i].load;
-        heaviest += i == 0 || i > count - p->node_groups ? groups[i].load : 0;
+        total += items[i].load;
+        heaviest += i == 0 || i > count - room ? items[i].load : 0;
     }
-    for (int32_t i = 0; p->node_groups == 2 && i < p->sizes.nodes; i++)
-        heaviest = fmax(heaviest, groups[i].load + groups[count - 1 - i].load);
-    free(groups);
-    return fmax(heaviest, total / p->sizes.nodes);
+    for (int32_t i = 0; room == 2 && i < count / 2; i++)
+        heaviest = fmax(heaviest, items[i].load + items[count - 1 - i].load);
+    free(items);
+    return fmax(heaviest, total * room / count);
 }
 
 double rs_peak_bound(const rs_placement *p)
 {
     int32_t spare = p->sizes.slots - p->sizes.experts;
-    double bound = fmax(node_bound(p) / p->node_devices, copy_bound(p, 0, p->sizes.experts, spare));
+    double bound = fmax(packing_bound(p, p->sizes.groups, p->node_groups) / p->node_devices,
+                        spare ? copy_bound(p, 0, p->sizes.experts, spare)
+                              : packing_bound(p, p->sizes.experts, p->device_slots));
     for (int32_t group = 0; p->sizes.nodes > 1 && group < p->sizes.groups; group++)
         bound =
             fmax(bound, copy_bound(p, group * p->group_experts, p->group_experts, spare / p->sizes.nodes));

@@ -12,3 +12,5 @@ void rs_part_copies(rs_placement *placement);
 /* Branch and bound, which ends within `steps` only for a few slots. When it finds placements without a
  * repeat on a device and with a peak of at most `limit`, it gives the best and returns true. */
 bool rs_search_every_placement(rs_placement *placement, double limit, int64_t steps);
+/* The same for one node, with the groups that it has. */
+void rs_search_node(rs_placement *placement, int32_t node, double limit, int64_t steps);
