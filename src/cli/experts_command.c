@@ -102,6 +102,7 @@ static bool set_devices(rs_options *options, const char *value, rs_error *err)
 
 static bool finish_options(rs_options *options, rs_error *err)
 {
+    options->experts.settings.may_leave_devices_empty = options->plan.is_wanted;
     return rs_check_plan_options(options, err);
 }
 

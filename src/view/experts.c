@@ -56,8 +56,11 @@ static bool count_experts(const rs_expert_settings *settings, rs_expert_layout *
 }
 
 /* Where the count does not divide the columns, the first devices get one more. */
-static bool deal_out(rs_arena *arena, int32_t devices, rs_expert_map *map, rs_error *err)
+static bool deal_out(rs_arena *arena, const rs_expert_settings *settings, rs_expert_map *map, rs_error *err)
 {
+    int32_t devices = settings->device_count;
+    if (settings->may_leave_devices_empty)
+        devices = (int32_t)rs_min(devices, map->column_count);
     if (devices <= 0 || !map->column_count || map->ranks[0] != RS_NO_RANK)
         return true;
     if (devices > map->column_count)
@@ -75,7 +78,7 @@ bool rs_lay_out_experts(const rs_question *question, const rs_expert_map *map,
 {
     *layout = (rs_expert_layout){.map = *map};
     if (!place_layers(question->arena, settings, layout, err) || !count_experts(settings, layout, err) ||
-        !deal_out(question->arena, settings->device_count, &layout->map, err))
+        !deal_out(question->arena, settings, &layout->map, err))
         return false;
     layout->balance = rs_measure_balance(&layout->map);
     return true;

@@ -8,6 +8,7 @@
 typedef struct {
     int32_t layer_count, expert_count; /* 0 when unset */
     int32_t device_count;              /* to deal columns out to, in order, where the files name no ranks */
+    bool may_leave_devices_empty;      /* as a plan has copies for them */
     bool has_dense_layers;             /* so that an empty list can be given */
     rs_ranks dense_layers;             /* a set, as rs_parse_list makes it; the caller frees it */
 } rs_expert_settings;
