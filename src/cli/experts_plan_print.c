@@ -102,7 +102,7 @@ void rs_print_expert_plan(const rs_terminal *term, const rs_question *question, 
     print_layers(term, question, plan);
     fputc('\n', term->file);
     print_outcome(term, plan);
-    if (sizes.slots == sizes.experts)
+    if (sizes.slots == sizes.experts && sizes.devices > sizes.nodes)
         rs_print_hint(term, RS_SAY(term, "No slot is spare; --slots %d gives each device one for a copy.",
                                    sizes.slots + sizes.devices));
 }
