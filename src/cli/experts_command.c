@@ -2,8 +2,50 @@
 #include "cli/experts_plan.h"
 #include "cli/experts_print.h"
 #include "cli/log_print.h"
+#include "cli/progress_bar.h"
 #include "cli/simulate_options.h"
 #include "read/experts/load.h"
+#include "read/load.h"
+
+static bool add_hot_spots(const rs_options *options, rs_expert_maps *maps, rs_log *log, rs_error *err)
+{
+    rs_progress progress = {0};
+    rs_progress_bar *bar = rs_progress_bar_start(&progress);
+    rs_request request = options->request;
+    request.progress = bar ? &progress : NULL;
+    rs_cluster cluster;
+    bool ok = rs_load(&request, &cluster, log, err);
+    rs_progress_bar_stop(bar);
+    size_t count = maps->count;
+    if (ok)
+        rs_find_hot_spots(&cluster, maps, log);
+    rs_cluster_free(&cluster);
+    return ok &&
+           (maps->count > count ||
+            rs_fail(err, RS_ERR_INPUT,
+                    "the profile in %s shows no MoE layers with grouped matrix products. Give a profile "
+                    "of a MoE model with its traces, or a dump of expert load",
+                    request.paths.at[0]));
+}
+
+/* The paths may hold dumps, a profile, or both. */
+static bool load_paths(const rs_options *options, const rs_question *question, rs_expert_maps *maps,
+                       rs_error *err)
+{
+    bool has_dumps = rs_load_expert_maps(&options->request.paths, NULL, RS_UNBALANCED, question->arena, maps,
+                                         question->log, err);
+    if (!has_dumps && err->kind != RS_ERR_ABSENT)
+        return false;
+    rs_log log = {0};
+    rs_error fault;
+    bool has_hot_spots = add_hot_spots(options, maps, &log, &fault);
+    if (has_hot_spots || (!has_dumps && fault.kind != RS_ERR_ABSENT))
+        rs_log_adopt(question->log, &log);
+    if (!has_dumps && !has_hot_spots && fault.kind != RS_ERR_ABSENT)
+        *err = fault;
+    rs_log_free(&log);
+    return has_dumps || has_hot_spots;
+}
 
 /* A map whose files name no stage may be of either. */
 static bool keep_stage(rs_pass_kind pass, rs_expert_maps *maps, rs_error *err)
@@ -25,8 +67,7 @@ static bool keep_stage(rs_pass_kind pass, rs_expert_maps *maps, rs_error *err)
 static bool load(const rs_options *options, const rs_question *question, rs_expert_maps *maps, rs_error *err)
 {
     const rs_strings *balanced = &options->experts.balanced;
-    return rs_load_expert_maps(&options->request.paths, NULL, RS_UNBALANCED, question->arena, maps,
-                               question->log, err) &&
+    return load_paths(options, question, maps, err) &&
            (!balanced->count ||
             rs_load_expert_maps(balanced, NULL, RS_BALANCED, question->arena, maps, question->log, err) ||
             rs_wrap(err, "--balanced")) &&

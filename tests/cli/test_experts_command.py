@@ -106,3 +106,16 @@ def test_paths_without_expert_load(ringside, tmp_path):
     assert "No such file" in ringside.run("experts", tmp_path / "none", code=1).stderr
     path = put(tmp_path / "load.csv", csv_text(LOADS))
     assert "--balanced: no expert load" in ringside.run("experts", path, "--balanced", EXAMPLE, code=1).stderr
+    assert "shows no MoE layers" in ringside.run("experts", EXAMPLE, code=1).stderr
+
+
+def test_a_profile_alone_and_beside_a_dump(ringside, simulate, tmp_path):
+    job, _ = simulate("--strategy ep=4,dp=4 --steps 2 --fault expert_imbalance:ep_rank=2,factor=2")
+    (spots,) = ringside.json("experts", job)["maps"]
+    assert (spots["version"], spots["unit"], spots["hottest_devices"][0]["rank"]) == ("profiling", "us", 2)
+    assert spots["imbalance"] > 1.3
+    answer = ringside.json("experts", job, put(tmp_path / "load.csv", csv_text(LOADS)))
+    assert ([each["version"] for each in answer["maps"]], answer["warnings"]) == (
+        ["unbalanced", "profiling"],
+        [],
+    )
