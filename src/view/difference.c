@@ -124,14 +124,14 @@ static void put_cell_differences(rs_json_writer *out, const rs_sides *sides, con
                   *before = values_by_rank(sides->baseline.summary, column, grid->world_size, &scratch),
                   *cells_before = rs_reduce_to_cells(grid, before, reduction, &scratch);
     int64_t *cells = rs_reduce_to_cells(grid, now, reduction, &scratch);
-    for (int32_t cell = 0; cell < rs_cell_count(grid); cell++)
+    for (int32_t cell = 0; cell < rs_grid_cell_count(grid); cell++)
         cells[cell] = rs_subtract(cells[cell], cells_before[cell]);
     for (int32_t rank = 0; rank < grid->world_size; rank++)
         if (rs_known(now[rank]) != rs_known(before[rank]))
             cells[grid->cell_of_rank[rank]] = RS_UNKNOWN;
     rs_put_figure_column(out,
                          rs_arena_format(&scratch, "%s%s", rs_figure_column_key(column), endings[reduction]),
-                         column, cells, (size_t)rs_cell_count(grid));
+                         column, cells, (size_t)rs_grid_cell_count(grid));
     rs_arena_free(&scratch);
 }
 

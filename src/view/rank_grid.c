@@ -56,7 +56,7 @@ static void put_metric(rs_json_writer *out, const rs_rank_grid *grid, const rs_s
     rs_put_string(out, "figure", figure);
     rs_put_string(out, "reduction", reductions[reduction]);
     rs_put_figure_column(out, "values", column, rs_reduce_to_cells(grid, values, reduction, &scratch),
-                         (size_t)rs_cell_count(grid));
+                         (size_t)rs_grid_cell_count(grid));
     rs_put_object_end(out);
     rs_arena_free(&scratch);
 }
@@ -71,8 +71,8 @@ void rs_rank_grid_json(const rs_question *question, const rs_summary *summary, r
     rs_put_int(out, "columns", grid.columns);
     put_numbers(out, "cell_of_rank", grid.cell_of_rank, grid.world_size);
     rs_put_object(out, "cells");
-    put_numbers(out, "row", grid.row_of_cell, rs_cell_count(&grid));
-    put_numbers(out, "column", grid.column_of_cell, rs_cell_count(&grid));
+    put_numbers(out, "row", grid.row_of_cell, rs_grid_cell_count(&grid));
+    put_numbers(out, "column", grid.column_of_cell, rs_grid_cell_count(&grid));
     rs_put_object_end(out);
     rs_put_array(out, "metrics");
     for (int column = 0; column < RS_FIGURE_COLUMN_COUNT; column++)

@@ -17,8 +17,8 @@ rs_rank_grid rs_rank_grid_of(const rs_strategy *strategy, rs_grid_view view, rs_
         .rows = pp, .columns = tp * cp * dp, .world_size = layout.world_size, .stage_count = strategy->pp};
     grid.cell_of_rank = new_column(arena, grid.world_size);
     grid.stage_of_rank = new_column(arena, grid.world_size);
-    grid.row_of_cell = new_column(arena, rs_cell_count(&grid));
-    grid.column_of_cell = new_column(arena, rs_cell_count(&grid));
+    grid.row_of_cell = new_column(arena, rs_grid_cell_count(&grid));
+    grid.column_of_cell = new_column(arena, rs_grid_cell_count(&grid));
     for (int32_t rank = 0; rank < grid.world_size; rank++) {
         rs_coordinates at = rs_layout_coordinates(&layout, rank);
         int32_t row = at.pp % pp, in_stage = at.tp % tp + tp * (at.cp % cp);
@@ -36,7 +36,7 @@ rs_rank_grid rs_rank_grid_of(const rs_strategy *strategy, rs_grid_view view, rs_
 static int64_t *extremes(const rs_rank_grid *grid, const int64_t *values, bool largest, int32_t stages,
                          rs_arena *arena)
 {
-    size_t count = (size_t)rs_cell_count(grid) * (size_t)stages;
+    size_t count = (size_t)rs_grid_cell_count(grid) * (size_t)stages;
     int64_t *found = rs_arena_alloc(arena, count, sizeof *found);
     for (size_t i = 0; i < count; i++)
         found[i] = RS_UNKNOWN;
@@ -55,7 +55,7 @@ int64_t *rs_reduce_to_cells(const rs_rank_grid *grid, const int64_t *values, rs_
     int32_t stages = reduction == RS_SUM_OF_MAX ? grid->stage_count : 1;
     int64_t *cells = extremes(grid, values, reduction != RS_MIN, stages, arena);
     const int64_t *least = reduction == RS_RANGE ? extremes(grid, values, false, 1, arena) : NULL;
-    for (int32_t cell = 0; cell < rs_cell_count(grid); cell++) {
+    for (int32_t cell = 0; cell < rs_grid_cell_count(grid); cell++) {
         int64_t sum = 0;
         for (int32_t stage = 0; stage < stages; stage++)
             sum = rs_add(sum, cells[cell * stages + stage]);

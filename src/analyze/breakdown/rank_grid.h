@@ -14,7 +14,7 @@ typedef struct {
     int32_t *row_of_cell, *column_of_cell;
 } rs_rank_grid;
 
-static inline int32_t rs_cell_count(const rs_rank_grid *grid)
+static inline int32_t rs_grid_cell_count(const rs_rank_grid *grid)
 {
     return grid->rows * grid->columns;
 }
