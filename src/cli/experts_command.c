@@ -1,4 +1,5 @@
 #include "analyze/experts/hot_spots.h"
+#include "cli/dump_options.h"
 #include "cli/experts_plan.h"
 #include "cli/experts_print.h"
 #include "cli/log_print.h"
@@ -82,7 +83,8 @@ static bool run(const rs_options *options, const rs_question *question, const rs
     rs_expert_plan plan = {0};
     bool ok = load(options, question, &maps, err) &&
               rs_view_experts(question, &maps, &options->experts.settings, &layouts, err) &&
-              (!options->plan.is_wanted || rs_run_expert_plan(options, question, &layouts, &plan, err));
+              (!options->plan.is_wanted || rs_run_expert_plan(options, question, &layouts, &plan, err)) &&
+              (!options->html || rs_save_expert_maps(options, &maps, question->log, err));
     if (ok && options->json) {
         rs_json_writer out;
         rs_document_begin(&out, term->file);
@@ -97,13 +99,6 @@ static bool run(const rs_options *options, const rs_question *question, const rs
     rs_expert_layouts_free(&layouts);
     rs_expert_maps_free(&maps);
     return ok;
-}
-
-static bool add_balanced(rs_options *options, const char *value, rs_error *err)
-{
-    (void)err;
-    RS_PUSH(options->experts.balanced, value);
-    return true;
 }
 
 static bool set_stage(rs_options *options, const char *value, rs_error *err)
@@ -144,12 +139,12 @@ static bool set_devices(rs_options *options, const char *value, rs_error *err)
 static bool finish_options(rs_options *options, rs_error *err)
 {
     options->experts.settings.may_leave_devices_empty = options->plan.is_wanted;
-    return rs_check_plan_options(options, err);
+    return rs_check_plan_options(options, err) && rs_check_html_option(options, err);
 }
 
 static const rs_option own_options[] = {
     {"--balanced", "PATH", RS_FOR_EXPERTS, "The dump after balancing, to set beside PATH. May be repeated",
-     .set = add_balanced},
+     .set = rs_add_balanced_dump},
     {"--stage", "STAGE", RS_FOR_EXPERTS, "Only prefill or decode", .set = set_stage},
     {"--layers", "N", RS_FOR_EXPERTS, "The model's layers, dense ones included", .set = set_layers},
     {"--dense", "LIST", RS_FOR_EXPERTS, "Its dense layers, such as 0-2, or none", .set = set_dense},

@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "cli/benchmark_options.h"
+#include "cli/dump_options.h"
 #include "cli/fabric_options.h"
 #include "cli/inquiry_options.h"
 #include "export/report.h"
@@ -152,7 +153,7 @@ const rs_option rs_option_table[] = {
      .set = rs_add_what_if},
     {"--threshold", "NAME=VALUE", RS_FOR_ANALYZE,
      "Change a threshold of the findings, such as gain=5%. May be repeated", .set = rs_set_threshold},
-    {"--html", "FILE", RS_FOR_ANALYZE | RS_FOR_BANDWIDTH,
+    {"--html", "FILE", RS_FOR_EXPERTS | RS_FOR_ANALYZE | RS_FOR_BANDWIDTH,
      "Also save the page as one file, which opens without a server", FIELD(html)},
     {"--benchmark", "FILE", RS_FOR_ANALYZE | RS_FOR_SERVE | RS_FOR_COMM,
      "Benchmark results to set beside the profile and the bandwidth that it reached. May be repeated",
@@ -164,6 +165,11 @@ const rs_option rs_option_table[] = {
      "The collective of benchmark logs that do not name it, such as all_reduce", .set = rs_set_collective},
     {"--rank-count", "N", RS_FOR_BANDWIDTH | RS_FOR_ANALYZE | RS_FOR_SERVE | RS_FOR_COMM,
      "The number of ranks of benchmark logs that do not list them", .set = rs_set_rank_count},
+    {"--expert-load", "PATH", RS_FOR_ANALYZE | RS_FOR_SERVE,
+     "Dumps of MoE expert load before balancing, for the page's Experts view. May be repeated",
+     .set = rs_add_unbalanced_dump},
+    {"--balanced", "PATH", RS_FOR_ANALYZE | RS_FOR_SERVE,
+     "Dumps after balancing, to set beside them. May be repeated", .set = rs_add_balanced_dump},
     {"--topology", "PATH", RS_FOR_FABRIC,
      "Which card hangs on which switch: a rank table, saved LLDP output, topology.conf, a hostfile, a list "
      "of "

@@ -1,3 +1,4 @@
+#include "cli/dump_options.h"
 #include "cli/log_print.h"
 #include "cli/simulate_options.h"
 #include "serve/server.h"
@@ -18,6 +19,8 @@ static bool run(const rs_options *options, const rs_question *question, const rs
     rs_server *server =
         rs_server_open(&(rs_server_settings){.request = &options->request,
                                              .benchmarks = &options->benchmarks,
+                                             .unbalanced = &options->experts.unbalanced,
+                                             .balanced = &options->experts.balanced,
                                              .fabric = question->fabric,
                                              .fabric_log = question->log,
                                              .strategy = options->strategy,
@@ -44,6 +47,15 @@ static bool set_port(rs_options *options, const char *value, rs_error *err)
     return rs_parse_number(rs_str_of(value), 0, UINT16_MAX, &options->port, err);
 }
 
+/* Dumps of expert load need no profile beside them. */
+static bool check_paths(rs_options *options, rs_error *err)
+{
+    return options->request.paths.count || rs_names_dumps(options) ||
+           rs_fail(err, RS_ERR_USAGE,
+                   "give a profile's folder or files, as in `ringside %s`; see `ringside --help`",
+                   options->command->examples[0]);
+}
+
 static const rs_option own_options[] = {
     {"--port", "N", RS_FOR_SERVE,
      "Listen on this port, or with 0 on any free one; by default 7464 if it is free", .set = set_port},
@@ -62,8 +74,10 @@ const rs_command rs_serve_command = {
                "of output is its URL.",
     .bit = RS_FOR_SERVE,
     .examples = {"serve ./profiles", "serve ./new --baseline ./old --port 0 --token", "serve ./results",
-                 "serve ./profiles --benchmark ./results"},
+                 "serve ./profiles --benchmark ./results --expert-load ./dumps"},
     .own_options = own_options,
     .reads_for_itself = true,
+    .finish_options = check_paths,
     .run = run,
+    .run_alone = run,
 };

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/dump_options.h"
 #include "cli/grid.h"
 #include "cli/options.h"
 #include "cli/verdict_print.h"
@@ -263,7 +264,10 @@ static bool save_report(const rs_options *options, const rs_question *question, 
         report.benchmarks = &benchmarks;
         report.benchmark_log = &benchmark_log;
     }
-    ok = ok && rs_write_report(&report, options->html, err);
+    ok = ok && rs_load_named_dumps(options, &report.experts.maps, &report.experts.log, err) &&
+         rs_write_report(&report, options->html, err);
+    rs_expert_maps_free(&report.experts.maps);
+    rs_log_adopt(question->log, &report.experts.log);
     rs_log_adopt(question->log, &benchmark_log);
     rs_benchmarks_free(&benchmarks);
     rs_check_page(question->log);
@@ -304,6 +308,10 @@ static bool check_report_options(rs_options *options, rs_error *err)
         return rs_fail(
             err, RS_ERR_USAGE,
             "--benchmark adds to the page, so give --html FILE too; `ringside bandwidth` prints them");
+    if (rs_names_dumps(options) && !options->html)
+        return rs_fail(err, RS_ERR_USAGE,
+                       "dumps of expert load add to the page, so give --html FILE too; `ringside experts` "
+                       "prints their figures");
     if (options->html)
         options->request.parts = RS_PAGE_PARTS;
     return rs_check_html_option(options, err);

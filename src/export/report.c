@@ -5,6 +5,7 @@
 #include "base/stable_hash.h"
 #include "export/comm_answers.h"
 #include "export/difference_answers.h"
+#include "export/experts_answers.h"
 #include "export/incast_answers.h"
 #include "export/page.h"
 #include "read/one_rank.h"
@@ -227,6 +228,7 @@ static void add_profile(builder *b)
     add_step(b, (rs_selection){0});
     if (b->other)
         rs_offer_difference_answers(b->report, b->other, !b->number, keep_answer, b);
+    rs_offer_experts_answers(b->report, keep_answer, b);
     rs_ranks culprits = first_culprits(b->report);
     RS_EACH (const int32_t, rank, culprits)
         add_operators(b, rs_cluster_rank(cluster, *rank));
@@ -290,6 +292,8 @@ static bool write_report(const rs_report *report, const char *path, rs_error *er
         add_benchmarks(&b);
     if (report->cluster)
         add_profile(&b);
+    else
+        rs_offer_experts_answers(report, keep_answer, &b);
     if (report->baseline)
         add_baseline(&b);
     append(&b, RS_STR("}"));

@@ -2,6 +2,7 @@
 #pragma once
 #include "model/benchmark.h"
 #include "read/request.h"
+#include "view/experts.h"
 #include "view/incast.h"
 #include "view/summary.h"
 #include "view/verdict.h"
@@ -9,7 +10,14 @@
 /* What the page's first reading of a profile must hold. */
 #define RS_PAGE_PARTS (RS_ANALYZE_PARTS | (rs_parts)RS_INCAST_PARTS)
 
-/* It holds a profile, benchmark results or both: `cluster` or `benchmarks` may be NULL. */
+typedef struct {
+    rs_expert_maps maps;
+    rs_expert_settings settings;
+    rs_log log; /* of reading them */
+} rs_report_experts;
+
+/* It holds a profile, benchmark results, maps of expert load, or several of these: `cluster` and `benchmarks`
+ * may be NULL. */
 typedef struct rs_report {
     const rs_request *request; /* that read the cluster, and now reads the operators of a few ranks */
     const rs_cluster *cluster;
@@ -20,6 +28,7 @@ typedef struct rs_report {
     const rs_benchmarks *benchmarks;
     const rs_log *benchmark_log;      /* of loading them */
     const struct rs_report *baseline; /* a profile that the page compares this one with, or NULL */
+    rs_report_experts experts;        /* borrowed; the maps of `cluster` are added to them */
 } rs_report;
 
 /* Fails when something other than an HTML file is there, so that no input can be lost to a slip. */

@@ -1,7 +1,7 @@
 #include "serve/http.h"
 
 #include "base/buffer.h"
-#include "serve/routes.h"
+#include "serve/experts_routes.h"
 #include "serve/status.h"
 
 #include <errno.h>
@@ -12,6 +12,8 @@
 
 /* Up to MOST_BUFFERED, a refusal is ours and in JSON. Beyond it libevent stops reading, and refuses. */
 enum { LONGEST_URL = 512 << 10, LONGEST_BODY = 1 << 10, MOST_BUFFERED = 1 << 20, IDLE_SECONDS = 300 };
+
+_Static_assert((int)RS_LONGEST_PIECE <= MOST_BUFFERED, "a piece of an upload must get through");
 
 static const char json_type[] = "application/json";
 
@@ -114,7 +116,10 @@ static void finish(void *task)
 static void start_route(rs_site *site, call *c)
 {
     rs_profile_state state = site->profile->state;
-    c->exchange = (rs_exchange){.profile = site->profile, .parameters = &c->parameters};
+    struct evbuffer *sent = evhttp_request_get_input_buffer(c->request);
+    c->exchange = (rs_exchange){.profile = site->profile,
+                                .parameters = &c->parameters,
+                                .sent = {(const char *)evbuffer_pullup(sent, -1), evbuffer_get_length(sent)}};
     if (state == RS_READING)
         refuse(c, RS_HTTP_UNAVAILABLE,
                "the profile is still being read; " RS_API_PREFIX "status says how far");
@@ -159,13 +164,14 @@ static void dispatch(rs_site *site, call *c, rs_str path)
     }
 }
 
-static rs_refusal admit(const rs_site *site, call *c)
+static rs_refusal admit(const rs_site *site, call *c, rs_str path)
 {
     const char *query = evhttp_uri_get_query(evhttp_request_get_evhttp_uri(c->request));
     if (strlen(evhttp_request_get_uri(c->request)) > LONGEST_URL)
         return (rs_refusal){RS_HTTP_URL_TOO_LONG, "the URL is longer than 512 KiB"};
-    if (evbuffer_get_length(evhttp_request_get_input_buffer(c->request)) > LONGEST_BODY)
-        return (rs_refusal){RS_HTTP_BODY_TOO_LARGE, "no route takes a body; parameters go in the query"};
+    if (evbuffer_get_length(evhttp_request_get_input_buffer(c->request)) > LONGEST_BODY &&
+        !rs_str_is(path, RS_API_PREFIX RS_UPLOAD_ROUTE))
+        return (rs_refusal){RS_HTTP_BODY_TOO_LARGE, "this route takes no body; parameters go in the query"};
     if (query && evhttp_parse_query_str(query, &c->parameters) != 0)
         return (rs_refusal){RS_HTTP_BAD_REQUEST, "the query is not of the form name=value&name=value"};
     return rs_guard_check(&site->guard, c->request, &c->parameters);
@@ -176,12 +182,13 @@ static void on_request(struct evhttp_request *request, void *site)
     call *c = rs_alloc(1, sizeof *c);
     c->request = request;
     rs_buffer_open(&c->text);
-    const char *path = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(request));
-    rs_refusal refusal = admit(site, c);
+    const char *given = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(request));
+    rs_str path = rs_str_of(given ? given : "");
+    rs_refusal refusal = admit(site, c, path);
     if (refusal.status)
         refuse(c, refusal.status, refusal.reason);
     else
-        dispatch(site, c, rs_str_of(path ? path : ""));
+        dispatch(site, c, path);
 }
 
 void rs_http_attach(struct evhttp *http, rs_site *site)

@@ -28,6 +28,7 @@ bool rs_profile_open(rs_profile *profile, const rs_request *request, const rs_be
     profile->request.parts = RS_PAGE_PARTS;
     profile->request.progress = &profile->progress;
     profile->request.bounds = &profile->paths;
+    rs_served_experts_open(&profile->experts);
     pthread_mutex_init(&profile->changing, NULL);
     pthread_mutex_init(&profile->swapping, NULL);
     return rs_strategy_parse(sizes, order, &profile->given, err) &&
@@ -152,8 +153,16 @@ static bool read_all(rs_profile *profile)
     bool has_results = profile->benchmark_request.paths.count;
     if (has_results && !read_benchmarks(profile))
         return false;
+    if (!rs_served_experts_read(&profile->experts, &profile->failure))
+        return false;
+    if (!profile->request.paths.count)
+        return true;
     if (!read_cluster(profile))
-        return !has_results && profile->failure.kind == RS_ERR_ABSENT && read_paths_as_benchmarks(profile);
+        return (!has_results && profile->failure.kind == RS_ERR_ABSENT &&
+                read_paths_as_benchmarks(profile)) ||
+               (profile->failure.kind == RS_ERR_ABSENT &&
+                rs_served_experts_read_alone(&profile->experts, &profile->request.paths, &profile->log,
+                                             &profile->failure));
     RS_EACH (const char *, path, profile->benchmark_request.baselines)
         if (!read_baseline(profile, path))
             return false;
@@ -175,6 +184,7 @@ void rs_profile_close(rs_profile *profile)
     rs_scene_release(profile->scene);
     rs_cache_free(profile->operators);
     rs_cache_free(profile->events);
+    rs_served_experts_close(&profile->experts);
     rs_cluster_free(&profile->cluster);
     rs_benchmarks_free(&profile->benchmarks);
     rs_log_free(&profile->log);

@@ -1,6 +1,7 @@
 /* profile.h: the served profile and benchmark results: reading them, and the strategy in force. Any thread
  * may call these. */
 #pragma once
+#include "serve/experts.h"
 #include "serve/scene.h"
 #include "store/benchmarks.h"
 
@@ -17,6 +18,7 @@ typedef struct rs_profile {
     rs_progress progress;
     _Atomic rs_profile_state state;
     rs_cache *operators, *events;
+    rs_served_experts experts; /* only the first profile has dumps */
     rs_arena arena;
 
     /* These are fixed once the state is no longer RS_READING. */

@@ -3,6 +3,7 @@
 #include "base/version.h"
 #include "serve/comm_routes.h"
 #include "serve/difference_routes.h"
+#include "serve/experts_routes.h"
 #include "serve/incast_routes.h"
 #include "serve/operators.h"
 #include "serve/timeline.h"
@@ -253,6 +254,11 @@ const rs_api_route rs_routes[] = {
     {"GET", "timeline/path", rs_answer_timeline, RS_OF_PROFILE, false},
     {"GET", "benchmark", benchmark, RS_OF_BENCHMARKS, false},
     {"GET", "scan", scan, RS_OF_BENCHMARKS, false},
+    {"GET", "experts", rs_route_experts, RS_OF_EXPERTS, false},
+    {"GET", "experts/profiling", rs_route_hot_spots, RS_OF_EXPERTS, false},
+    {"GET", "experts/map", rs_route_expert_map, RS_OF_EXPERTS, false},
+    {"PUT", RS_UPLOAD_ROUTE, rs_route_expert_upload, RS_OF_EXPERTS, false},
+    {"PUT", "experts/import", rs_route_expert_import, RS_OF_EXPERTS, false},
     {0},
 };
 
@@ -274,8 +280,13 @@ bool rs_answer_route(const rs_api_route *route, rs_exchange *exchange, rs_error 
                    ? route->answer(exchange, err)
                    : rs_fail(err, RS_ERR_INPUT,
                              "no benchmark results are served; give them with --benchmark");
+    if (route->subject == RS_OF_EXPERTS)
+        return rs_profile_parameter(exchange, "profile", &exchange->profile, err) &&
+               route->answer(exchange, err);
     if (!exchange->profile->has_cluster)
-        return rs_fail(err, RS_ERR_INPUT, "only benchmark results are served, and no profile");
+        return rs_fail(err, RS_ERR_INPUT, "only %s are served, and no profile",
+                       rs_has_benchmarks(&exchange->profile->benchmarks) ? "benchmark results"
+                                                                         : "dumps of expert load");
     if (!rs_profile_parameter(exchange, "profile", &exchange->profile, err))
         return false;
     rs_log log = {0};
@@ -323,6 +334,8 @@ void rs_status_json(rs_profile *profile, FILE *file)
     }
     if (state == RS_READY && rs_has_benchmarks(&profile->benchmarks))
         rs_put_string(out, NULL, "benchmark");
+    if (state == RS_READY && (profile->has_cluster || profile->experts.has_dumps))
+        rs_put_string(out, NULL, "experts");
     rs_put_array_end(out);
     rs_put_string(out, "version", RS_VERSION);
     /* After a failure, the warnings say why, and no other route can show them. */

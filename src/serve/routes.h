@@ -9,6 +9,7 @@
 typedef struct {
     rs_profile *profile; /* the first; in a route about a profile, the one that the question names */
     const rs_parameters *parameters;
+    rs_str sent; /* the request's body */
     FILE *body;
     const struct rs_api_route *route;
     rs_profile *first;
@@ -17,7 +18,7 @@ typedef struct {
     char download_name[96]; /* set by a route that gives CSV */
 } rs_exchange;
 
-typedef enum { RS_OF_PROFILE, RS_OF_BENCHMARKS } rs_route_subject;
+typedef enum { RS_OF_PROFILE, RS_OF_BENCHMARKS, RS_OF_EXPERTS } rs_route_subject;
 
 typedef struct rs_api_route {
     const char *method, *name;

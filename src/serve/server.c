@@ -40,6 +40,7 @@ static void report_reading(void *task)
     RS_EACH (rs_profile *const, baseline, profile->baselines)
         rs_log_include(&log, &(*baseline)->log);
     rs_log_include(&log, &profile->benchmark_log);
+    rs_served_experts_tell(&profile->experts, &log);
     rs_check_page(&log);
     server->settings.on_read(&log, is_ready ? NULL : &profile->failure, server->settings.context);
     rs_log_free(&log);
@@ -90,6 +91,8 @@ static bool start(rs_server *server, rs_error *err)
     rs_write_page(rs_buffer_open(&server->page), nonce, (rs_str){0});
     site->page = rs_buffer_text(&server->page);
     site->profile = &server->profile;
+    server->profile.experts.unbalanced = *settings->unbalanced;
+    server->profile.experts.balanced = *settings->balanced;
     server->url = rs_arena_format(&server->profile.arena, "http://%s/%s%s", listener.authority,
                                   site->guard.token[0] ? "?token=" : "", site->guard.token);
     return rs_workers_start(site->workers, read_profile, report_reading, server) ||

@@ -10,6 +10,7 @@
 typedef struct {
     const rs_request *request;
     const rs_bench_request *benchmarks;
+    const rs_strings *unbalanced, *balanced; /* dumps of expert load */
     const rs_fabric_inputs *fabric;
     rs_log *fabric_log;           /* of reading those; its entries move to those of the profile */
     const char *strategy, *order; /* as typed, or NULL */

@@ -28,11 +28,12 @@ def test_the_server_gives_the_commands_answer(ringside, serve, result, tmp_path)
 
 def test_results_stand_beside_a_profile_only_when_given(serve, result):
     both, profile = serve(EXAMPLE, "--benchmark", result), serve(EXAMPLE)
-    assert both.ask("status")["views"] == ["summary", "communication", "network", "timeline", "benchmark"]
+    of_profile = ["summary", "communication", "network", "timeline"]
+    assert both.ask("status")["views"] == [*of_profile, "benchmark", "experts"]
     assert both.ask("info") == profile.ask("info")
     assert both.ask("benchmark") == serve("--benchmark", result).ask("benchmark")
     both.ask("scan", status=422)
-    assert profile.ask("status")["views"] == ["summary", "communication", "network", "timeline"]
+    assert profile.ask("status")["views"] == [*of_profile, "experts"]
     assert "--benchmark" in profile.ask("benchmark", status=422)["error"]
 
 
