@@ -6,6 +6,7 @@ import { CompareSteps, SidesBar } from "./comparison/SidesBar";
 import { usePlace } from "./data/place";
 import { CurrentSides, sidesOf } from "./data/sides";
 import { isReport, savedNames, savedViews, showProfile } from "./data/source";
+import { ExpertsView } from "./experts/ExpertsView";
 import { NetworkView } from "./network/NetworkView";
 import { Reading, useProgress } from "./Reading";
 import { SummaryView } from "./SummaryView";
@@ -21,6 +22,7 @@ import "./styles/timeline.css";
 import "./styles/benchmark.css";
 import "./styles/communication.css";
 import "./styles/network.css";
+import "./styles/experts.css";
 import "./styles/comparison.css";
 
 const VIEW_NAMES = {
@@ -29,6 +31,7 @@ const VIEW_NAMES = {
   network: "Network",
   timeline: "Timeline",
   benchmark: "Benchmark",
+  experts: "Experts|view",
 } as const;
 
 function App() {
@@ -97,6 +100,7 @@ function App() {
             {view === "network" && <NetworkView language={language} place={place} go={go} />}
             {view === "timeline" && <TimelineView place={place} go={go} />}
             {view === "benchmark" && <BenchmarkView language={language} place={place} go={go} />}
+            {view === "experts" && <ExpertsView language={language} place={place} go={go} />}
             {!view && <Reading {...progress} />}
           </main>
         </CurrentSides.Provider>

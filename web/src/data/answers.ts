@@ -30,7 +30,7 @@ export interface Logged {
   readonly warnings: readonly Message[];
 }
 
-export type View = "summary" | "communication" | "network" | "timeline" | "benchmark";
+export type View = "summary" | "communication" | "network" | "timeline" | "benchmark" | "experts";
 
 export interface Status {
   readonly state: "reading" | "ready" | "failed";

@@ -19,6 +19,7 @@ const FIRST_ANSWERS = [
   ["network", "info?lang=en"],
   ["timeline", "info?lang=en"],
   ["benchmark", "benchmark?lang=en"],
+  ["experts", "experts"],
 ] as const;
 /** Null for a served page, whose status has them. */
 export const savedViews: readonly View[] | null =
@@ -55,7 +56,7 @@ export function downloadUrl(route: string, query: Query): string {
   return `api/v1/${spelled(keyOf(route, { ...query, token: token ?? undefined }))}`;
 }
 
-export async function ask<T>(question: string, method = "GET"): Promise<T> {
+export async function ask<T>(question: string, method = "GET", body: ArrayBuffer | null = null): Promise<T> {
   const key = spelled(question);
   if (saved !== null) {
     if (method !== "GET" || !(key in saved)) throw new NeedsServer();
@@ -64,7 +65,7 @@ export async function ask<T>(question: string, method = "GET"): Promise<T> {
     return saved[key] as T;
   }
   const headers: Record<string, string> = token ? { Authorization: `Bearer ${token}` } : {};
-  const response = await fetch(`api/v1/${key}`, { method, headers });
+  const response = await fetch(`api/v1/${key}`, { method, headers, body });
   const answer = await response.json();
   if (!response.ok) throw new Error(answer.error ?? response.statusText);
   return answer;

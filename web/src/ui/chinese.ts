@@ -1,11 +1,13 @@
 import { COMMUNICATION_CHINESE } from "../communication/chinese";
 import { COMPARISON_CHINESE } from "../comparison/chinese";
+import { EXPERTS_CHINESE } from "../experts/chinese";
 import { NETWORK_CHINESE } from "../network/chinese";
 
 /** All of the page's words. Where MindStudio Insight has a Chinese label, it is the one used here. */
 export const CHINESE = {
   ...COMMUNICATION_CHINESE,
   ...COMPARISON_CHINESE,
+  ...EXPERTS_CHINESE,
   ...NETWORK_CHINESE,
   Views: "视图",
   Summary: "概览",

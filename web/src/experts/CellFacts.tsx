@@ -1,0 +1,31 @@
+import { cellIndex, type OneMap } from "../data/experts";
+import type { Cell } from "../ui/CellMap";
+import { UNKNOWN } from "../ui/format";
+import { useTranslate } from "../ui/language";
+import { LOAD_NAMES, load, ratio, rowName } from "./words";
+
+/** What a cell shows, when it is pointed at or chosen. */
+export function CellFacts({ one, cell: [row, column] }: { readonly one: OneMap; readonly cell: Cell }) {
+  const t = useTranslate();
+  const { map, cells } = one;
+  const at = cellIndex(one, row, column);
+  const layer = map.layers[row];
+  const facts = [
+    ["Expert Index", column],
+    ["Expert ID", cells.experts[at] ?? UNKNOWN],
+    [rowName(map), layer?.dense ? t("{0} (dense)", row) : row],
+    ["Rank ID|of a cell", cells.ranks[column] ?? UNKNOWN],
+    [LOAD_NAMES[map.unit], load(cells.visits[at], map.unit)],
+    ["Layer's Imbalance", ratio(layer?.imbalance)],
+  ] as const;
+  return (
+    <dl class="cell-facts">
+      {facts.map(([name, value]) => (
+        <div key={name}>
+          <dt>{t(name)}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}

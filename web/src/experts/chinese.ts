@@ -1,0 +1,73 @@
+/** The Experts view's words. */
+export const EXPERTS_CHINESE = {
+  "Experts|view": "专家",
+  "MoE Expert Load Balance Analysis": "MOE大模型专家负载均衡分析",
+  "Expert Hot Spots": "专家分布热点图",
+  "Expert Load Balance": "专家负载均衡热力图",
+  "Data Type": "数据类型",
+  Profiling: "Profiling",
+  "Dump before balancing": "Dump-均衡前",
+  "Dump after balancing": "Dump-均衡后",
+  "Before and after": "均衡前后对比",
+  "Stage|of inference": "推理阶段",
+  "Model Layers": "模型总层数",
+  "Dense Layers": "非MOE层",
+  "Expert Count": "专家数",
+  "Use the files' values": "恢复默认值",
+  "Import dump before balancing": "导入 Dump-均衡前",
+  "Import dump after balancing": "导入 Dump-均衡后",
+  "Files…": "文件…",
+  "Folder…": "文件夹…",
+  "At most {0} files and {1}": "最多 {0} 个文件，共 {1}",
+  "Importing… {0} sent": "正在导入…已发送 {0}",
+  "That folder holds no .csv, .json or .pt file of expert load.":
+    "该文件夹中没有专家负载的 .csv、.json 或 .pt 文件。",
+  "These are {0} files of {1}, and an import takes at most {2} of {3}. Give them to ringside serve with --expert-load or --balanced.":
+    "所选 {0} 个文件共 {1}，而一次最多导入 {2} 个文件、共 {3}。请用 ringside serve 的 --expert-load 或 --balanced 指定。",
+  "Reading the profile's traces…": "正在读取性能数据的 trace…",
+  "{0} has no {1} stage.": "{0}没有 {1} 阶段的数据。",
+  "No profile with grouped matrix products (GroupedMatmul) is open, so there is no hot-spot map.":
+    "没有打开含分组矩阵乘（GroupedMatmul）的 Profiling 数据，因此没有专家分布热点图。",
+  "{0}: none yet": "{0}：尚未导入",
+  "Give it to ringside serve with {0} PATH.": "请用 ringside serve 的 {0} PATH 指定。",
+  "Import it above, or give it to ringside serve with {0} PATH.":
+    "请在上方导入，或用 ringside serve 的 {0} PATH 指定。",
+  "It can be MindIE's dump folder, a deployment table, a CSV of layers by experts, or a .pt file of SGLang or vllm-ascend.":
+    "支持 MindIE 的 dump 目录、专家部署表、“层 × 专家”的 CSV，以及 SGLang 或 vllm-ascend 的 .pt 文件。",
+  "MindIE writes one when MINDIE_ENABLE_EXPERT_HOTPOT_GATHER=1 and MINDIE_EXPERT_HOTPOT_DUMP_PATH are set.":
+    "设置 MINDIE_ENABLE_EXPERT_HOTPOT_GATHER=1 和 MINDIE_EXPERT_HOTPOT_DUMP_PATH 后，MindIE 会生成 dump。",
+  "A cell is the time of one rank's grouped matrix products in one layer, over all passes.":
+    "每个单元格是一张卡在一层中的分组矩阵乘耗时，为各次前向之和。",
+  "These files place the experts but hold no counts. Zoom in for each slot's expert.":
+    "这些文件只有专家部署，没有访问量。放大可查看各位置的专家。",
+  "Linear Scale": "线性坐标",
+  "Reset Zoom": "重置缩放",
+  "Dense layer, or no data": "非MOE层或无数据",
+  "Ctrl+wheel zooms · drag pans · click chooses a cell": "Ctrl + 鼠标滚轮缩放 · 拖动平移 · 单击选择单元格",
+  "{0}: heat map. Arrow keys move, Enter chooses, + and - zoom, 0 resets.":
+    "{0}：热力图。方向键移动，Enter 选择，+ 和 - 缩放，0 重置。",
+  "Expert Index|axis": "专家序号",
+  "Expert Index (one column for each rank)": "专家序号（每卡一列）",
+  "Expert Index": "专家索引",
+  "Expert ID": "专家 ID",
+  Layer: "层数",
+  Stretch: "区段",
+  "{0} (dense)": "{0}（非MOE层）",
+  "Rank ID|of a cell": "Rank ID",
+  Visits: "访问量",
+  Imbalance: "不均衡度",
+  "Layer's Imbalance": "该层不均衡度",
+  "The busiest device's load over the mean, each summed over the layers. 1 is perfect.":
+    "各层最忙设备的负载之和，除以各层平均负载之和。1 为完全均衡。",
+  "Where the Load Lies: {0}": "负载分布：{0}",
+  "Hottest Experts": "最热的专家",
+  "Hottest Devices": "最忙的设备",
+  "Least Balanced Layers": "最不均衡的层",
+  "Show on the map": "在图中显示",
+  Copies: "副本数",
+  "× Mean": "均值的倍数",
+  "Layers Where Busiest": "最忙的层数",
+  "Busiest Rank": "最忙的卡",
+  "Its Load": "其负载",
+  "Mean Load": "平均负载",
+} as const;
