@@ -1,10 +1,11 @@
-"""Times the page in Chromium: 16,384 ranks, a million operators, 4,096 ranks' links. Weighs the report."""
+"""Times the page in Chromium: many ranks, operators, links and experts. Weighs the report."""
 
 from __future__ import annotations
 
 import json
 import statistics
 import subprocess
+import tempfile
 import time
 import urllib.request
 from collections.abc import Iterator
@@ -15,6 +16,7 @@ from playwright.sync_api import Page
 
 from bench.measure import simulated, verdict
 from tests.support.browser import chromium
+from tests.support.skewed_dump import SkewedDump
 
 WORLD = "tp=8,cp=2,pp=16,dp=64"
 SMALL_JOB = "--steps 1 --layers 1 --micro-batches 1 --no-trace --no-metadata"
@@ -75,11 +77,30 @@ EXPLORE = f"""async (panel) => {{ {PAINTED}
     return {{ frames, zooms }};
 }}"""
 
+# Ctrl and the wheel, a notch in each frame: from the whole map to labelled cells and back, three times.
+ZOOM = """async () => {
+    const canvas = document.querySelector(".expert-maps canvas"), frames = [];
+    const isWhole = () => [...document.querySelectorAll("button:disabled")].some(
+        (button) => button.textContent === "Reset Zoom");
+    canvas.scrollIntoView();
+    const { x, y } = canvas.getBoundingClientRect();
+    const at = { clientX: x + 300, clientY: y + 200, ctrlKey: true, cancelable: true };
+    for (let last = await new Promise(requestAnimationFrame); frames.length < 300; ) {
+        const goesIn = frames.length % 100 < 50;
+        canvas.dispatchEvent(new WheelEvent("wheel", { ...at, deltaY: goesIn ? -30 : 30 }));
+        const now = await new Promise(requestAnimationFrame);
+        if (goesIn && isWhole()) throw new Error("the map did not zoom");
+        frames.push(now - last);
+        last = now;
+    }
+    return frames;
+}"""
+
 
 @contextmanager
-def served(ringside: str, folder: Path, strategy: str) -> Iterator[tuple[Page, str]]:
+def served(ringside: str, folder: Path, *options: str) -> Iterator[tuple[Page, str]]:
     """A blank page, and the URL of a server that has read the profile."""
-    command = [ringside, "serve", str(folder), "--port", "0", "--strategy", strategy]
+    command = [ringside, "serve", str(folder), "--port", "0", *options]
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server, chromium() as browser:
         try:
@@ -99,16 +120,28 @@ def report_times(name: str, times_ms: list[float], most_ms: float) -> bool:
     return median <= most_ms
 
 
+def report_frames(name: str, frames_ms: list[float]) -> bool:
+    slow = sorted(frames_ms)[len(frames_ms) * 95 // 100]
+    print(f"  frames {name}: {statistics.median(frames_ms):.0f} ms, 95% within {slow:.0f} ms", end=" ")
+    print(f"(target {MOST_FRAME_MS}: {verdict(slow <= MOST_FRAME_MS)})")
+    return slow <= MOST_FRAME_MS
+
+
+def first_drawings(page: Page, url: str, holder: str) -> list[float]:
+    page.add_init_script(FIRST_DRAWING.replace(".rank-grid", holder))
+    times_ms = []
+    for _ in range(RUNS):
+        page.goto("about:blank")
+        page.goto(url)
+        times_ms.append(page.evaluate("window.firstDrawing"))
+        page.wait_for_load_state("networkidle")
+    return times_ms
+
+
 def check_grid(ringside: str, folder: Path) -> bool:
     job = f"--strategy {WORLD} {SMALL_JOB} --fault slow_device:ranks=5000,factor=5"
-    with simulated(ringside, folder, job), served(ringside, folder, WORLD) as (page, url):
-        page.add_init_script(FIRST_DRAWING)
-        first = []
-        for _ in range(RUNS):
-            page.goto("about:blank")
-            page.goto(url)
-            first.append(page.evaluate("window.firstDrawing"))
-            page.wait_for_load_state("networkidle")
+    with simulated(ringside, folder, job), served(ringside, folder, "--strategy", WORLD) as (page, url):
+        first = first_drawings(page, url, ".rank-grid")
         colours = [page.evaluate(CHANGE, ["[aria-label='Performance Metric']", i]) for i in range(3, 12)]
         views = [[page.evaluate(CHANGE, ["[role=tab]", tab]) for tab in range(4)] for _ in range(RUNS)]
     print("page-grid: 16,384 ranks")
@@ -124,17 +157,13 @@ def check_grid(ringside: str, folder: Path) -> bool:
 
 def check_table(ringside: str, folder: Path) -> bool:
     job = f"--strategy dp=2 {SMALL_JOB} --extra-kernels 1000 --micro-batches 25 --layers 20"
-    with simulated(ringside, folder, job), served(ringside, folder, "dp=2") as (page, url):
+    with simulated(ringside, folder, job), served(ringside, folder, "--strategy", "dp=2") as (page, url):
         page.goto(f"{url}#ops=computing")
         rows = int(page.get_attribute(".operators table", "aria-rowcount") or 0) - 1
         print(f"page-table: {rows:,} rows")
         met = rows >= 1_000_000
         for name, pixels in ("by wheel", 40), ("by scroll bar", 10_000):
-            frames = sorted(page.evaluate(SCROLL, pixels))
-            slow = frames[len(frames) * 95 // 100]
-            print(f"  frames {name}: {statistics.median(frames):.0f} ms, 95% within {slow:.0f} ms", end=" ")
-            print(f"(target {MOST_FRAME_MS}: {verdict(slow <= MOST_FRAME_MS)})")
-            met &= slow <= MOST_FRAME_MS
+            met &= report_frames(name, page.evaluate(SCROLL, pixels))
     return met
 
 
@@ -142,15 +171,9 @@ def check_matrix(ringside: str, folder: Path) -> bool:
     world = "tp=8,pp=4,dp=128,ep=16"
     with (
         simulated(ringside, folder, f"--strategy {world} {SMALL_JOB}"),
-        served(ringside, folder, world) as (page, url),
+        served(ringside, folder, "--strategy", world) as (page, url),
     ):
-        page.add_init_script(FIRST_DRAWING.replace(".rank-grid", MATRIX))
-        first = []
-        for _ in range(RUNS):
-            page.goto("about:blank")
-            page.goto(f"{url}#page=communication")
-            first.append(page.evaluate("window.firstDrawing"))
-            page.wait_for_load_state("networkidle")
+        first = first_drawings(page, f"{url}#page=communication", MATRIX)
         print(f"page-matrix: 4,096 ranks. {page.inner_text(f'{MATRIX} [role=status]')}")
         colours = [page.evaluate(CHANGE, [f"{MATRIX} [aria-label=Colour]", i % 4]) for i in range(1, 9)]
         filters = [page.evaluate(CHANGE, [f"{MATRIX} [aria-label='Link Type']", i % 3]) for i in range(1, 7)]
@@ -164,6 +187,22 @@ def check_matrix(ringside: str, folder: Path) -> bool:
             report_times("a frame while pointing", times["frames"], MOST_FRAME_MS),
         ]
     )
+
+
+def check_experts(ringside: str, folder: Path) -> bool:
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent) as dumps:
+        before = SkewedDump(layers=58, ranks=128, slots=8).write(Path(dumps, "before"))
+        after = SkewedDump(layers=58, ranks=128, slots=8, skew=0.3).write(Path(dumps, "after"))
+        with served(ringside, before, "--balanced", str(after)) as (page, url):
+            print("page-experts: maps of 61 x 1,024 cells")
+            first = first_drawings(page, f"{url}#dense=0-2", ".expert-maps")
+            met = report_times("first drawing of two", first, MOST_FIRST_MS)
+            met &= report_frames("zooming two side by side", page.evaluate(ZOOM))
+            page.get_by_label("Data Type").select_option("unbalanced")
+            page.wait_for_selector(".expert-maps > :only-child")
+            met &= report_frames("zooming one", page.evaluate(ZOOM))
+    return met
 
 
 def check_report(ringside: str, folder: Path) -> bool:
@@ -181,5 +220,6 @@ CASES = {
     "page-grid": check_grid,
     "page-table": check_table,
     "page-matrix": check_matrix,
+    "page-experts": check_experts,
     "page-report": check_report,
 }
