@@ -170,6 +170,7 @@ def test_the_hot_spots_of_a_profile_served_and_saved(ringside, maps_of, visit, d
         assert maps.facts(middle(1, 3), middle(1, 2))[2:] == ["1", "1", "440.0 µs"]
 
 
+@pytest.mark.full
 def test_a_report_of_a_plain_table_keeps_the_given_sizes(ringside, maps_of, visit, tmp_path):
     table, report = tmp_path / "load.csv", tmp_path / "report.html"
     table.write_text("1,2,3,10\n5,5,5,5\n")

@@ -62,7 +62,11 @@ export function MapCanvas({ one, shading, worst, shown, onShow, chosen, onChoose
     const across = t(
       version === "profiling" ? "Expert Index (one column for each rank)" : "Expert Index|axis",
     );
-    const titles = { x: across, y: t(rowName(one.map)), bars: one.map.imbalance === null ? "" : t("Imbalance") };
+    const titles = {
+      x: across,
+      y: t(rowName(one.map)),
+      bars: one.map.imbalance === null ? "" : t("Imbalance"),
+    };
     const picture = { one, shades, plot: { width, height }, x, y, worst, titles };
     if (tools.current && room) paintMap(tools.current.pen, picture, tools.current.paints);
   }, [shades, shown, worst, room, height, theme, t]);
