@@ -5,7 +5,8 @@
 typedef enum {
     RS_ERR_INPUT = 1, /* a file is missing, unreadable or damaged */
     RS_ERR_USAGE,     /* the question itself is wrong */
-    RS_ERR_ABSENT     /* the paths hold nothing of the kind that was looked for */
+    RS_ERR_ABSENT,    /* the paths hold nothing of the kind that was looked for */
+    RS_ERR_GATE       /* the answer was given, and exceeds a limit that the user set */
 } rs_error_kind;
 
 typedef struct {

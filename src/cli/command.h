@@ -1,5 +1,6 @@
 /* command.h: the commands, and what each is given. */
 #pragma once
+#include "cli/compare_options.h"
 #include "cli/experts_options.h"
 #include "cli/experts_plan_options.h"
 #include "cli/pfc_options.h"
@@ -52,7 +53,7 @@ typedef struct {
     bool reads_for_itself;        /* so the question that `run` gets has no cluster */
     /* Checks the options as a whole, once all are read. It may be NULL. */
     bool (*finish_options)(rs_options *options, rs_error *err);
-    /* Writes the answer as text or JSON. When it fails, it has written nothing. */
+    /* Writes the answer as text or JSON. When it fails, but for a gate, it has written nothing. */
     bool (*run)(const rs_options *options, const rs_question *question, const rs_terminal *term,
                 rs_error *err);
     /* The same when no PATH is given, so the question has no cluster. NULL for a command that needs one. */
@@ -87,6 +88,7 @@ struct rs_options {
     rs_strings topologies, counter_paths;
     rs_fabric_inputs fabric;
     rs_pfc_options pfc;
+    rs_compare_options compare;
     rs_experts_options experts;
     rs_experts_plan_options plan;
 };

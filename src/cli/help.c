@@ -66,7 +66,8 @@ void rs_print_help(const rs_terminal *term, const rs_command *command)
     for (const rs_command *const *each = rs_commands; *each; each++)
         print_examples(term, *each, 1);
     fputc('\n', term->file);
-    rs_print_paragraph(term, RS_PLAIN, "", RS_PLAIN,
-                       "`ringside COMMAND --help` has each command's own options. The exit code is 0 when "
-                       "done, 1 when the input or the run failed, and 2 on wrong usage.");
+    rs_print_paragraph(
+        term, RS_PLAIN, "", RS_PLAIN,
+        "`ringside COMMAND --help` has each command's own options. The exit code is 0 when "
+        "done, 1 when the input or the run failed, 2 on wrong usage, and 3 when a gate failed.");
 }

@@ -4,28 +4,11 @@
 #include "cli/help.h"
 #include "cli/log_print.h"
 #include "cli/options.h"
-#include "cli/progress_bar.h"
-#include "read/load.h"
-#include "view/strategy_choice.h"
+#include "cli/profile_load.h"
 
 #include <errno.h>
 
-enum { EXIT_DONE, EXIT_FAILED, EXIT_USAGE };
-
-static bool load(rs_request request, rs_cluster *cluster, rs_log *log, rs_error *err)
-{
-    rs_progress progress = {0};
-    rs_progress_bar *bar = rs_progress_bar_start(&progress);
-    request.progress = bar ? &progress : NULL;
-    bool ok = rs_load(&request, cluster, log, err);
-    rs_progress_bar_stop(bar);
-    if (!ok && err->kind == RS_ERR_ABSENT) {
-        rs_error absence = *err;
-        rs_error_set(err, absence.kind, "%s. For benchmark results, use `ringside bandwidth`",
-                     absence.message);
-    }
-    return ok;
-}
+enum { EXIT_DONE, EXIT_FAILED, EXIT_USAGE, EXIT_GATE };
 
 /* A profile of one rank needs no --rank. */
 static bool find_only_rank(rs_options *options, rs_log *log, rs_error *err)
@@ -34,7 +17,7 @@ static bool find_only_rank(rs_options *options, rs_log *log, rs_error *err)
     rs_request request = options->request;
     request.parts = 0;
     request.only_rank = RS_IDENTITIES_ONLY;
-    bool ok = load(request, &cluster, log, err);
+    bool ok = rs_load_profile(request, &cluster, log, err);
     if (ok && cluster.ranks.count > 1)
         ok = rs_fail(err, RS_ERR_USAGE, "choose a rank with --rank; the profile has ranks %s",
                      rs_ranks_text(&cluster, &cluster.arena));
@@ -44,19 +27,6 @@ static bool find_only_rank(rs_options *options, rs_log *log, rs_error *err)
     }
     rs_cluster_free(&cluster);
     return ok;
-}
-
-/* Either option sets the saved strategy aside. */
-static bool apply_strategy(const rs_options *options, const rs_strategy *given, rs_cluster *cluster,
-                           rs_log *log, rs_error *err)
-{
-    const rs_strings *paths = &options->request.paths;
-    rs_saved_strategy saved = {0};
-    rs_real_paths real;
-    if (!options->strategy && !options->strategy_order &&
-        rs_real_paths_of(paths->at, paths->count, &log->arena, &real, err))
-        saved = rs_saved_strategy_load(&real, log);
-    return rs_apply_saved_or_given(cluster, &saved, given, log, err);
 }
 
 static bool answer(rs_options *options, const rs_terminal *term, rs_log *log, rs_error *err)
@@ -84,7 +54,7 @@ static bool answer(rs_options *options, const rs_terminal *term, rs_log *log, rs
     /* `ops` reads one rank, which shows nothing of the rest. */
     double started = rs_seconds_now();
     rs_log reading = {0};
-    bool ok = load(options->request, &cluster, &reading, err);
+    bool ok = rs_load_profile(options->request, &cluster, &reading, err);
     if (!ok && err->kind == RS_ERR_ABSENT && command == &rs_incast_command &&
         rs_load_paths_as_counters(options, log, err)) {
         rs_log_free(&reading);
@@ -95,7 +65,10 @@ static bool answer(rs_options *options, const rs_terminal *term, rs_log *log, rs
     rs_log_adopt(log, &reading);
     rs_log_free(&reading);
     double read = rs_seconds_now();
-    ok = ok && (command == &rs_ops_command || apply_strategy(options, &given, &cluster, log, err)) &&
+    ok = ok &&
+         (command == &rs_ops_command ||
+          rs_settle_strategy(&options->request.paths, &given, options->strategy || options->strategy_order,
+                             &cluster, log, err)) &&
          command->run(options, &question, term, err);
     if (ok && options->timing)
         fprintf(stderr, "ringside: read in %.3f s, analysed in %.3f s\n", read - started,
@@ -127,7 +100,7 @@ int main(int argc, char **argv)
     if (fflush(stdout) != 0 || ferror(stdout))
         ok = rs_fail(&err, RS_ERR_INPUT, "cannot write the output: %s", strerror(errno));
     rs_print_warnings(&errors, &log);
-    if (ok && options.strict && log.warnings.count)
+    if ((ok || err.kind == RS_ERR_GATE) && options.strict && log.warnings.count)
         ok = rs_fail(&err, RS_ERR_INPUT, "%zu warning%s, and --strict allows none", log.warnings.count,
                      rs_plural(log.warnings.count));
     if (!ok)
@@ -135,5 +108,8 @@ int main(int argc, char **argv)
     rs_options_free(&options);
     rs_log_free(&log);
     rs_arena_free(&arena);
-    return ok ? EXIT_DONE : err.kind == RS_ERR_USAGE ? EXIT_USAGE : EXIT_FAILED;
+    return ok                         ? EXIT_DONE
+           : err.kind == RS_ERR_USAGE ? EXIT_USAGE
+           : err.kind == RS_ERR_GATE  ? EXIT_GATE
+                                      : EXIT_FAILED;
 }

@@ -335,9 +335,10 @@ bool rs_options_parse(int argc, char **argv, rs_options *options, rs_error *err)
     if (!options->request.paths.count && options->command == &rs_serve_command)
         RS_MOVE(options->request.paths, options->benchmarks.paths);
     if (!options->request.paths.count && !options->command->run_alone)
-        return rs_fail(
-            err, RS_ERR_USAGE, "give %s folder or files, as in `ringside %s`; see `ringside --help`",
-            options->command->inputs ? "the results'" : "a profile's", options->command->examples[0]);
+        return rs_fail(err, RS_ERR_USAGE,
+                       "give %s folder or files, as in `ringside %s`; see `ringside --help`",
+                       options->command->inputs && !options->command->parts ? "the results'" : "a profile's",
+                       options->command->examples[0]);
     return !options->command->finish_options || options->command->finish_options(options, err);
 }
 

@@ -18,17 +18,27 @@ typedef struct {
     rs_run_changes changes;
     rs_diagnosis diagnoses[RS_SIDE_COUNT];
     RS_VEC(rs_finding_change) findings;
-    double limit; /* of the gate, as a fraction; NaN, until the caller sets one */
+    size_t first_note, note_count; /* its own, in the log */
+    double limit;                  /* of the gate, as a fraction; NaN without one */
 } rs_run_comparison;
 
 /* Each question has its own cluster and step. The language, arena and log are those of `question`, the new
  * run's. Fails when a side lacks its step. Free `comparison` even then. */
 bool rs_view_compare(const rs_question *baseline, const rs_question *question, rs_run_comparison *comparison,
                      rs_error *err);
+/* Fails when a step time is unknown, and warns when the noise leaves the gate undecided. */
+bool rs_set_gate(rs_run_comparison *comparison, double limit, rs_error *err);
 /* The whole document. docs/compare.md lists its fields. */
 void rs_compare_json(const rs_run_comparison *comparison, FILE *file);
 void rs_run_comparison_free(rs_run_comparison *comparison);
 
+/* As errors, warnings and notes call it. */
+static inline const char *rs_side_name(rs_side side)
+{
+    return side == RS_NEW ? "the new run" : "the baseline";
+}
+
+bool rs_marks_steps(const rs_run_comparison *comparison, rs_side side);
 /* Of the step, as a fraction of the baseline's; NaN when unknown. */
 double rs_step_change(const rs_run_comparison *comparison);
 /* Uncertain when the noise is unknown. */

@@ -50,10 +50,10 @@ typedef struct {
 
 typedef struct {
     rs_spent part;
-    double ns;          /* what it adds to the step */
-    rs_both own;        /* its own time, as a mean over its ranks or groups */
-    rs_rank_list ranks; /* empty when it is spread over the job */
-    int32_t stage;      /* that holds all of `ranks`, or RS_NO_RANK */
+    double ns;                 /* what it adds to the step */
+    rs_both own;               /* its own time, as a mean over its ranks or groups */
+    rs_rank_list ranks;        /* empty when it is spread over the job */
+    int32_t stage;             /* that holds all of `ranks`, or RS_NO_RANK */
     const char *name, *shapes; /* of an operator; with shapes when one set of them makes most of the change */
     const char *groups;        /* the kinds of group whose transfers changed; may be NULL */
 } rs_cause;
@@ -62,10 +62,10 @@ typedef struct {
     rs_both step;
     double noise_ns; /* what the scatter between steps could make of the difference; NaN when unknown */
     size_t step_counts[RS_SIDE_COUNT];
-    bool same_layout;      /* a rank has the same job on both sides */
-    bool same_operators;   /* the two name their kernels alike, so they can be compared */
-    bool replayed;         /* else the causes are differences of the mean rank */
-    rs_time_row mean_rank; /* where a slow rank shows as the others' waiting */
+    bool same_layout;                 /* a rank has the same job on both sides */
+    bool same_operators;              /* the two name their kernels alike, so they can be compared */
+    bool replayed;                    /* else the causes are differences of the mean rank */
+    rs_time_row mean_rank;            /* where a slow rank shows as the others' waiting */
     double caused_ns[RS_SPENT_COUNT]; /* the change by its cause, where it shows as computing */
     RS_VEC(rs_cause) causes;          /* the largest in the change's direction first */
     RS_VEC(rs_time_row) ranks, stages;
