@@ -3,8 +3,8 @@
 #include "cli/dump_options.h"
 #include "cli/grid.h"
 #include "cli/options.h"
+#include "cli/report_save.h"
 #include "cli/verdict_print.h"
-#include "export/page.h"
 #include "export/report.h"
 #include "view/strategy.h"
 #include "view/summary.h"
@@ -234,48 +234,6 @@ static void print_summary(const rs_options *options, page *p, const rs_verdict *
         print_advice(p);
 }
 
-/* The page shows the verdict of all steps, whichever one the terminal shows. */
-static bool save_report(const rs_options *options, const rs_question *question, const rs_verdict *verdict,
-                        const rs_log *verdict_log, rs_error *err)
-{
-    rs_report report = {.request = &options->request,
-                        .cluster = question->cluster,
-                        .fabric = question->fabric,
-                        .verdict = verdict,
-                        .reading_log = question->log,
-                        .verdict_log = verdict_log};
-    rs_benchmarks benchmarks = {0};
-    rs_log benchmark_log = {0};
-    rs_verdict of_all_steps = {0};
-    rs_log own_log = {0};
-    bool ok = true;
-    if (question->selection.one_step) {
-        rs_question all_steps = {.cluster = question->cluster,
-                                 .fabric = question->fabric,
-                                 .arena = question->arena,
-                                 .log = &own_log};
-        ok = rs_view_verdict(&all_steps, &options->thresholds, &options->changes, &of_all_steps, err);
-        report.verdict = &of_all_steps;
-        report.verdict_log = &own_log;
-    }
-    if (ok && options->benchmarks.paths.count) {
-        ok = rs_load_benchmarks(&options->benchmarks, &benchmarks, &benchmark_log, err) ||
-             rs_wrap(err, "--benchmark");
-        report.benchmarks = &benchmarks;
-        report.benchmark_log = &benchmark_log;
-    }
-    ok = ok && rs_load_named_dumps(options, &report.experts.maps, &report.experts.log, err) &&
-         rs_write_report(&report, options->html, err);
-    rs_expert_maps_free(&report.experts.maps);
-    rs_log_adopt(question->log, &report.experts.log);
-    rs_log_adopt(question->log, &benchmark_log);
-    rs_benchmarks_free(&benchmarks);
-    rs_check_page(question->log);
-    rs_verdict_free(&of_all_steps);
-    rs_log_free(&own_log);
-    return ok;
-}
-
 static bool run(const rs_options *options, const rs_question *question, const rs_terminal *term,
                 rs_error *err)
 {
@@ -289,7 +247,7 @@ static bool run(const rs_options *options, const rs_question *question, const rs
     judging.log = &verdict_log;
     bool ok =
         (!judged || rs_view_verdict(&judging, &options->thresholds, &options->changes, &verdict, err)) &&
-        (!options->html || save_report(options, question, &verdict, &verdict_log, err));
+        (!options->html || rs_save_report(options, question, &verdict, &verdict_log, err));
     rs_summary summary;
     rs_view_summary(question, (rs_figure)options->order, &summary);
     rs_log_adopt(question->log, &verdict_log);
@@ -312,6 +270,9 @@ static bool check_report_options(rs_options *options, rs_error *err)
         return rs_fail(err, RS_ERR_USAGE,
                        "dumps of expert load add to the page, so give --html FILE too; `ringside experts` "
                        "prints their figures");
+    if (options->benchmarks.baselines.count && !options->html)
+        return rs_fail(err, RS_ERR_USAGE,
+                       "--baseline adds to the page, so give --html FILE too; `ringside compare` prints what changed");
     if (options->html)
         options->request.parts = RS_PAGE_PARTS;
     return rs_check_html_option(options, err);

@@ -1,5 +1,6 @@
 #include "serve/profile.h"
 
+#include "export/baseline.h"
 #include "export/report.h"
 #include "read/load.h"
 #include "view/strategy_choice.h"
@@ -41,14 +42,8 @@ static rs_scene *starting_scene(const rs_profile *profile, bool uses_saved, rs_e
     rs_saved_strategy saved = {0};
     if (uses_saved)
         saved = rs_saved_strategy_load(&profile->paths, &scene->log);
-    if (rs_apply_saved_or_given(&scene->cluster, &saved, &profile->given, &scene->log, err))
-        return scene;
-    rs_scene_release(scene);
-    if (!profile->is_baseline)
-        return NULL;
-    scene = rs_scene_new(&profile->cluster, profile->fabric);
-    rs_note(&scene->log, "baseline_strategy", NULL, "the baseline keeps its own strategy, since %s", err->message);
-    if (rs_apply_saved_or_given(&scene->cluster, &(rs_saved_strategy){0}, &(rs_strategy){0}, &scene->log, err))
+    if (rs_apply_saved_or_given(&scene->cluster, &saved, &profile->given, &scene->log, err) ||
+ (profile->is_baseline && rs_keep_own_strategy(&scene->cluster, &scene->log, err)))
         return scene;
     rs_scene_release(scene);
     return NULL;
@@ -93,33 +88,6 @@ static bool read_paths_as_benchmarks(rs_profile *profile)
     return ok;
 }
 
-static bool holds_benchmarks(const rs_profile *profile, const char **path)
-{
-    rs_bench_request request = profile->benchmark_request;
-    request.paths = (rs_strings){.at = path, .count = 1};
-    request.baselines = (rs_strings){0};
-    rs_benchmarks benchmarks;
-    rs_log log = {0};
-    rs_error err;
-    bool holds = rs_load_benchmarks(&request, &benchmarks, &log, &err) || err.kind != RS_ERR_ABSENT;
-    rs_benchmarks_free(&benchmarks);
-    rs_log_free(&log);
-    return holds;
-}
-
-/* A baseline is benchmark results, a profile or both, as its content shows. */
-static bool read_benchmarks(rs_profile *profile)
-{
-    rs_bench_request request = profile->benchmark_request;
-    request.baselines = (rs_strings){0};
-    RS_EACH (const char *, path, profile->benchmark_request.baselines)
-        if (holds_benchmarks(profile, path))
-            RS_PUSH(request.baselines, *path);
-    bool ok = rs_load_benchmarks(&request, &profile->benchmarks, &profile->benchmark_log, &profile->failure);
-    RS_FREE(request.baselines);
-    return ok;
-}
-
 static bool read_baseline(rs_profile *profile, const char **path)
 {
     rs_profile *baseline = rs_alloc(1, sizeof *baseline);
@@ -136,12 +104,10 @@ static bool read_baseline(rs_profile *profile, const char **path)
         RS_PUSH(profile->baselines, baseline);
         return true;
     }
-    bool is_results = is_open && baseline->failure.kind == RS_ERR_ABSENT && holds_benchmarks(profile, path);
+    bool is_results = is_open && rs_is_benchmark_baseline(&profile->benchmark_request, *path, &baseline->failure, &profile->log);
     if (!is_results) {
         profile->failure = baseline->failure;
         rs_log_adopt(&profile->log, &baseline->log);
-    } else if (!profile->benchmark_request.paths.count) {
-        rs_warn(&profile->log, *path, "--baseline is not used: it compares benchmark results, which --benchmark gives");
     }
     rs_profile_close(baseline);
     free(baseline);
@@ -151,7 +117,7 @@ static bool read_baseline(rs_profile *profile, const char **path)
 static bool read_all(rs_profile *profile)
 {
     bool has_results = profile->benchmark_request.paths.count;
-    if (has_results && !read_benchmarks(profile))
+    if (has_results && !rs_load_benchmarks_beside_profile(&profile->benchmark_request, &profile->benchmarks, &profile->benchmark_log, &profile->failure))
         return false;
     if (!rs_served_experts_read(&profile->experts, &profile->failure))
         return false;

@@ -1,6 +1,7 @@
 #include "serve/server.h"
 
 #include "base/buffer.h"
+#include "export/baseline.h"
 #include "export/page.h"
 #include "serve/http.h"
 
@@ -27,6 +28,14 @@ static void read_profile(void *task)
     rs_profile_read(&((rs_server *)task)->profile);
 }
 
+static void include_baseline(rs_log *log, rs_profile *baseline)
+{
+    rs_scene *scene = rs_profile_scene(baseline);
+    rs_warn_of_baseline(log, baseline->request.paths.at[0], &baseline->log);
+    rs_warn_of_baseline(log, baseline->request.paths.at[0], &scene->log);
+    rs_scene_release(scene);
+}
+
 static void report_reading(void *task)
 {
     rs_server *server = task;
@@ -38,7 +47,7 @@ static void report_reading(void *task)
     if (scene)
         rs_log_include(&log, &scene->log);
     RS_EACH (rs_profile *const, baseline, profile->baselines)
-        rs_log_include(&log, &(*baseline)->log);
+        include_baseline(&log, *baseline);
     rs_log_include(&log, &profile->benchmark_log);
     rs_served_experts_tell(&profile->experts, &log);
     rs_check_page(&log);

@@ -126,4 +126,4 @@ class Summary:
             self.button("Table", within).click()
         rows = cells(within.locator("table"))
         titles = within.locator("thead th").all_text_contents()
-        return {int(row[0]): dict(zip(titles[1:], row[1:], strict=True)) for row in rows}
+        return {int(re.match(r"\d+", row[0])[0]): dict(zip(titles[1:], row[1:], strict=True)) for row in rows}

@@ -15,6 +15,7 @@ const PARTS = {
   waiting: "Waiting",
   transfer: "Transfer",
   idle: "Idle",
+  communication: "Communication",
 } as const;
 const FATES = { appeared: "Appeared", went: "Went" } as const;
 const MOST_CAUSES = 5;

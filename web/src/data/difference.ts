@@ -19,7 +19,7 @@ export interface Causes extends Logged {
   readonly headline: string;
   readonly noise_text: string | null;
   readonly parts: readonly (Both & {
-    readonly part: "computing" | "waiting" | "transfer" | "idle";
+    readonly part: "computing" | "waiting" | "transfer" | "idle" | "communication";
     readonly caused_us: Figure;
   })[];
   readonly causes: readonly {
