@@ -57,7 +57,11 @@ static bool offer_summary(offering *o, bool with_causes)
     rs_view_breakdowns(&sides->baseline.question, &before);
     sides->shown.summary = &now;
     sides->baseline.summary = &before;
-    (void)with_causes;
+    for (rs_language language = RS_ENGLISH; with_causes && language < RS_COUNT(rs_language_codes); language++) {
+        sides->shown.question.language = sides->baseline.question.language = language;
+        offer(o, "causes", rs_arena_format(&o->arena, "%s&lang=%s", steps, rs_language_codes[language]),
+              rs_causes_json);
+    }
     bool has_room = offer(o, "figures", steps, rs_figures_difference_json);
     const rs_cluster *wider = rs_wider_cluster(sides->shown.question.cluster, sides->baseline.question.cluster);
     for (sides->view = 0; sides->view < RS_GRID_VIEW_COUNT; sides->view++)

@@ -85,3 +85,8 @@ bool rs_route_links_difference(rs_exchange *x, rs_error *err)
 {
     return answer(x, rs_links_difference_json, NEEDS_MATCHINGS, err);
 }
+
+bool rs_route_causes(rs_exchange *x, rs_error *err)
+{
+    return answer(x, rs_causes_json, NEEDS_CLUSTERS, err);
+}

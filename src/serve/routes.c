@@ -237,6 +237,7 @@ const rs_api_route rs_routes[] = {
     {"GET", "difference/groups", rs_route_groups_difference, RS_OF_PROFILE, false},
     {"GET", "difference/durations", rs_route_durations_difference, RS_OF_PROFILE, false},
     {"GET", "difference/links", rs_route_links_difference, RS_OF_PROFILE, false},
+    {"GET", "difference/causes", rs_route_causes, RS_OF_PROFILE, false},
     {"GET", "incast", rs_route_incast, RS_OF_PROFILE, false},
     {"GET", "incast/episode", rs_route_incast_episode, RS_OF_PROFILE, false},
     {"GET", "strategy", check_strategy, RS_OF_PROFILE, false},

@@ -2,6 +2,7 @@
 #include "view/difference.h"
 
 #include "model/strategy_layout.h"
+#include "view/compare.h"
 #include "view/figures.h"
 
 static const rs_strategy *known_strategy(const rs_cluster *cluster)
@@ -163,4 +164,15 @@ void rs_grid_difference_json(const rs_sides *sides, FILE *file)
         put_collapsed(out, sides, &grid);
     rs_put_object_end(out);
     rs_document_end(out, question->log);
+}
+
+void rs_causes_json(const rs_sides *sides, FILE *file)
+{
+    rs_run_comparison comparison;
+    rs_error err;
+    if (rs_view_compare(&sides->baseline.question, &sides->shown.question, &comparison, &err))
+        rs_compare_json(&comparison, file);
+    else
+        rs_error_json(err.message, file);
+    rs_run_comparison_free(&comparison);
 }

@@ -28,3 +28,5 @@ typedef void rs_difference_fn(const rs_sides *sides, FILE *file);
 rs_difference_fn rs_info_difference_json, rs_figures_difference_json, rs_grid_difference_json;
 /* These are of sums, so the baseline's are scaled to as many steps as are shown. */
 rs_difference_fn rs_groups_difference_json, rs_durations_difference_json, rs_links_difference_json;
+/* Why the step time changed. The sides must have their steps. */
+rs_difference_fn rs_causes_json;

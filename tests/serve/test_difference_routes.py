@@ -52,7 +52,9 @@ def test_the_larger_side_lays_out_the_grid(serve, job, smaller):
     values = server.ask("grid", **{"as": 1})["metrics"][0]["values"]
     assert [rank for rank, value in enumerate(values) if value is None] == [2, *range(8, 16)]
     answer = server.ask("difference/figures", baseline=1)
-    assert [rank for rank, side in zip(answer["ranks"], answer["only_in"], strict=True) if side == "baseline"] == [
+    assert [
+        rank for rank, side in zip(answer["ranks"], answer["only_in"], strict=True) if side == "baseline"
+    ] == [
         2,
         *range(8, 14),
         15,
@@ -96,7 +98,9 @@ def test_links_are_paired_by_their_ends(ringside, serve, job, shared_job):
 
 
 def test_the_causes_are_those_of_compare(ringside, serve, job, smaller):
-    answer = serve(job, "--baseline", smaller).ask("difference/causes", baseline=1, baseline_step=2, lang="zh")
+    answer = serve(job, "--baseline", smaller).ask(
+        "difference/causes", baseline=1, baseline_step=2, lang="zh"
+    )
     expected = ringside.json("compare", smaller, job, "--baseline-step", 2, "--lang", "zh")
     for key in ("step", "headline", "parts", "causes", "findings"):
         assert answer[key] == expected[key]

@@ -1,6 +1,7 @@
 /** The Summary: findings first, then the ranks from the whole cluster down to one operator. */
 
 import { useContext, useMemo, useState } from "preact/hooks";
+import { ChangePanel } from "./comparison/ChangePanel";
 import { useInfoOf } from "./comparison/SidesBar";
 import type { Figures, Finding, Grid, Info, Layout, Verdict } from "./data/answers";
 import { type InfoDifference, joinFigures } from "./data/difference";
@@ -168,6 +169,7 @@ export function SummaryView(props: SummaryViewProps) {
   const select = (scope: string) => go({ scope, rank: "", card: "" });
   return (
     <>
+      {baseline !== null && <ChangePanel {...props} />}
       <div class={findings.flatMap(({ evidence }) => evidence).length > 3 ? "lead long" : "lead"}>
         <Panel title={t("Findings")}>
           <Await answer={verdict} waiting={t("Looking for the culprit…")}>
