@@ -107,8 +107,9 @@ def test_the_communication_view_compares(ringside, compare, runs):
     view = compare("page=communication&step=1&baseline_step=1")
     groups = [ringside.json("comm", run, "--step", 1)["groups"] for run in runs[:2]]
     now, before = (next(group for group in side if group["ranks"] == [4, 5]) for side in groups)
-    name = next(row for row in rows(view, "Groups") if re.match(r"TP\s*4.+5", row["Group"], re.I))
-    assert shows_both(name["Waiting"], now["wait_us"], before["wait_us"])
+    view.panel("Groups").get_by_role("searchbox").fill("tp 4")
+    (row,) = rows(view, "Groups")
+    assert shows_both(row["Waiting"], now["wait_us"], before["wait_us"])
     ranks = {row["Rank ID"]: row["Waiting"] for row in rows(view, "Duration Analysis")}
     assert ranks["2not in the baseline"].endswith("(–)")
     assert ranks["6only in the baseline"] == "–"

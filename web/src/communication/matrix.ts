@@ -117,13 +117,17 @@ export function pictureOf(
   });
   const reach = Math.max(largest, LEAST_STRONG_CHANGE * largestValue);
   const range = differences ? ([-reach, reach] as const) : ([least ?? 0, most ?? largest] as const);
+  // Orange is for the worse everywhere, and less bandwidth is worse.
+  const worse = measure.key === "gb_per_s" ? -1 : 1;
+  // Digits that are nothing beside the largest change would only overflow their cells.
+  const grain = 10 ** (Math.floor(Math.log10(reach || 1)) - 2);
   const levelOf = (index: number) => {
     const value = figureOf(index);
     if (value === null) return -1;
     if (isOfKinds) return 1 + value;
     if (isSmall(index)) return 0;
     if (differences)
-      return 1 + 2 * Math.round((Math.abs(value) / (reach || 1)) * (SHADES / 2 - 1)) + Number(value > 0);
+      return 1 + 2 * Math.round((Math.abs(value) / (reach || 1)) * (SHADES / 2 - 1)) + Number(value * worse > 0);
     const share = (value - range[0]) / (range[1] - range[0] || 1);
     return 1 + Math.round((measure.key === "gb_per_s" ? 1 - share : share) * (SHADES - 1));
   };
@@ -143,14 +147,14 @@ export function pictureOf(
     levels,
     hasSmall: levels.includes(0),
     shades: [{ fill: styleValue("--card"), ink: styleValue("--text-soft") }, ...shades],
-    ramp: differences ? [-1, -0.5, 0, 0.5, 1].map((at) => divergingShadeAt(theme, at)) : shades,
+    ramp: differences ? [-1, -0.5, 0, 0.5, 1].map((at) => divergingShadeAt(theme, at * worse)) : shades,
     isOfDifferences: differences !== undefined,
     range,
     textOf: (index) =>
       isOfKinds
         ? (transports[figures[index] ?? 0]?.transport ?? "?")
         : differences
-          ? signed(threeDigits, figureOf(index))
+          ? signed((size) => threeDigits(Math.round((size ?? 0) / grain) * grain), figureOf(index))
           : threeDigits(figureOf(index)),
   };
 }

@@ -86,6 +86,7 @@ function totalSeries({ total }: ChartData) {
     figure(total.key, total.values[dataIndex], total.differences?.[dataIndex]).replace(" (", "\n(");
   const label = {
     ...labelStyle(),
+    fontSize: 10,
     show: true,
     position: "top",
     formatter,
