@@ -17,13 +17,14 @@ static bool apply_strategy(const rs_options *options, baseline_profile *baseline
 {
     rs_strategy given;
     return rs_strategy_parse(options->strategy, options->strategy_order, &given, err) &&
-           (rs_settle_strategy(&baseline->request.paths, &given, options->strategy || options->strategy_order, &baseline->cluster, &baseline->log, err) ||
+           (rs_settle_strategy(&baseline->request.paths, &given, options->strategy || options->strategy_order,
+                               &baseline->cluster, &baseline->log, err) ||
             rs_keep_own_strategy(&baseline->cluster, &baseline->log, err));
 }
 
 /* Leaves `baseline` as it is when the path holds only benchmark results. */
-static bool read_baseline(const rs_options *options, const char **path, baseline_profile *baseline, rs_log *log,
-                          rs_error *err)
+static bool read_baseline(const rs_options *options, const char **path, baseline_profile *baseline,
+                          rs_log *log, rs_error *err)
 {
     baseline_profile read = {.request = options->request};
     read.request.paths = (rs_strings){.at = path, .count = 1};
@@ -37,7 +38,8 @@ static bool read_baseline(const rs_options *options, const char **path, baseline
         return apply_strategy(options, baseline, err);
     }
     if (ok)
-        ok = rs_fail(err, RS_ERR_USAGE, "a report holds one baseline profile; `ringside serve` opens several");
+        ok =
+            rs_fail(err, RS_ERR_USAGE, "a report holds one baseline profile; `ringside serve` opens several");
     else if (!(ok = rs_is_benchmark_baseline(&options->benchmarks, *path, err, log)))
         rs_log_adopt(log, &read.log);
     rs_cluster_free(&read.cluster);
@@ -47,7 +49,7 @@ static bool read_baseline(const rs_options *options, const char **path, baseline
 
 /* The page shows the verdict of all steps, whichever one the terminal shows. */
 bool rs_save_report(const rs_options *options, const rs_question *question, const rs_verdict *verdict,
-                        const rs_log *verdict_log, rs_error *err)
+                    const rs_log *verdict_log, rs_error *err)
 {
     rs_report report = {.request = &options->request,
                         .cluster = question->cluster,
@@ -77,7 +79,8 @@ bool rs_save_report(const rs_options *options, const rs_question *question, cons
     }
     baseline_profile baseline = {0};
     RS_EACH (const char *, path, options->benchmarks.baselines)
-        ok = ok && (read_baseline(options, path, &baseline, &benchmark_log, err) || rs_wrap(err, "--baseline"));
+        ok = ok &&
+             (read_baseline(options, path, &baseline, &benchmark_log, err) || rs_wrap(err, "--baseline"));
     report.baseline = baseline.report.cluster ? &baseline.report : NULL;
     ok = ok && rs_load_named_dumps(options, &report.experts.maps, &report.experts.log, err) &&
          rs_write_report(&report, options->html, err);

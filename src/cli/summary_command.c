@@ -271,8 +271,9 @@ static bool check_report_options(rs_options *options, rs_error *err)
                        "dumps of expert load add to the page, so give --html FILE too; `ringside experts` "
                        "prints their figures");
     if (options->benchmarks.baselines.count && !options->html)
-        return rs_fail(err, RS_ERR_USAGE,
-                       "--baseline adds to the page, so give --html FILE too; `ringside compare` prints what changed");
+        return rs_fail(
+            err, RS_ERR_USAGE,
+            "--baseline adds to the page, so give --html FILE too; `ringside compare` prints what changed");
     if (options->html)
         options->request.parts = RS_PAGE_PARTS;
     return rs_check_html_option(options, err);

@@ -15,8 +15,8 @@ static bool holds_benchmarks(rs_bench_request request, const char *path)
     return holds;
 }
 
-bool rs_load_benchmarks_beside_profile(const rs_bench_request *request, rs_benchmarks *benchmarks, rs_log *log,
-                                       rs_error *err)
+bool rs_load_benchmarks_beside_profile(const rs_bench_request *request, rs_benchmarks *benchmarks,
+                                       rs_log *log, rs_error *err)
 {
     rs_bench_request narrowed = *request;
     narrowed.baselines = (rs_strings){0};

@@ -26,7 +26,8 @@ static bool offer(offering *o, const char *route, const char *parameters, rs_dif
     sides.shown.question.arena = sides.baseline.question.arena = &log.arena;
     sides.shown.question.log = sides.baseline.question.log = &log;
     write(&sides, rs_buffer_open(&document));
-    const char *key = rs_arena_format(&log.arena, "difference/%s?baseline=%d%s", route, o->number, parameters);
+    const char *key =
+        rs_arena_format(&log.arena, "difference/%s?baseline=%d%s", route, o->number, parameters);
     size_t taken = o->keep(o->context, key, rs_buffer_text(&document), o->room_bytes);
     o->room_bytes -= taken;
     rs_buffer_free(&document);
@@ -57,13 +58,15 @@ static bool offer_summary(offering *o, bool with_causes)
     rs_view_breakdowns(&sides->baseline.question, &before);
     sides->shown.summary = &now;
     sides->baseline.summary = &before;
-    for (rs_language language = RS_ENGLISH; with_causes && language < RS_COUNT(rs_language_codes); language++) {
+    for (rs_language language = RS_ENGLISH; with_causes && language < RS_COUNT(rs_language_codes);
+         language++) {
         sides->shown.question.language = sides->baseline.question.language = language;
         offer(o, "causes", rs_arena_format(&o->arena, "%s&lang=%s", steps, rs_language_codes[language]),
               rs_causes_json);
     }
     bool has_room = offer(o, "figures", steps, rs_figures_difference_json);
-    const rs_cluster *wider = rs_wider_cluster(sides->shown.question.cluster, sides->baseline.question.cluster);
+    const rs_cluster *wider =
+        rs_wider_cluster(sides->shown.question.cluster, sides->baseline.question.cluster);
     for (sides->view = 0; sides->view < RS_GRID_VIEW_COUNT; sides->view++)
         if (rs_has_grid_view(wider, sides->view))
             offer(o, "grid", rs_arena_format(&o->arena, "%s&view=%s", steps, rs_grid_view_names[sides->view]),

@@ -108,7 +108,8 @@ static void add_verdict_and_info(builder *b)
     }
 }
 
-static void add_grids(builder *b, const rs_question *question, const rs_summary *summary, const char *parameters)
+static void add_grids(builder *b, const rs_question *question, const rs_summary *summary,
+                      const char *parameters)
 {
     for (rs_grid_view view = 0; view < RS_GRID_VIEW_COUNT; view++) {
         if (!rs_has_grid_view(question->cluster, view))
@@ -287,7 +288,9 @@ bool rs_check_report_path(const char *path, rs_error *err)
 static bool write_report(const rs_report *report, const char *path, rs_error *err)
 {
     /* The baseline comes last, and a third of the room is kept for it. */
-    builder b = {.report = report, .other = report->baseline, .most_bytes = report->baseline ? MOST_BYTES / 3 * 2 : MOST_BYTES};
+    builder b = {.report = report,
+                 .other = report->baseline,
+                 .most_bytes = report->baseline ? MOST_BYTES / 3 * 2 : MOST_BYTES};
     if (report->benchmarks)
         add_benchmarks(&b);
     if (report->cluster)

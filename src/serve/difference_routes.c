@@ -26,7 +26,8 @@ static bool write_from_summaries(rs_exchange *x, rs_scene *baseline, rs_sides *s
 static bool write_answer(rs_exchange *x, rs_scene *baseline, rs_difference_fn *write, needs wanted,
                          rs_error *err)
 {
-    rs_sides sides = {.shown.question = x->question, .baseline.question = x->question, .group = RS_EVERY_GROUP};
+    rs_sides sides = {
+        .shown.question = x->question, .baseline.question = x->question, .group = RS_EVERY_GROUP};
     rs_question *before = &sides.baseline.question;
     before->cluster = &baseline->cluster;
     before->selection = (rs_selection){0};

@@ -50,7 +50,8 @@ bool rs_language_parameter(const rs_parameters *parameters, rs_language *languag
     return true;
 }
 
-bool rs_view_parameter(const rs_parameters *parameters, const rs_cluster *cluster, rs_grid_view *view, rs_error *err)
+bool rs_view_parameter(const rs_parameters *parameters, const rs_cluster *cluster, rs_grid_view *view,
+                       rs_error *err)
 {
     size_t index = RS_GRID_FULL;
     if (!rs_choice_parameter(parameters, "view", rs_grid_view_names, RS_GRID_VIEW_COUNT, &index, err))
@@ -61,7 +62,8 @@ bool rs_view_parameter(const rs_parameters *parameters, const rs_cluster *cluste
                    rs_grid_view_names[index]);
 }
 
-bool rs_step_parameter(const rs_parameters *parameters, const char *name, rs_question *question, rs_error *err)
+bool rs_step_parameter(const rs_parameters *parameters, const char *name, rs_question *question,
+                       rs_error *err)
 {
     const char *step = rs_parameter(parameters, name);
     if (!step || strcmp(step, "all") == 0)

@@ -14,9 +14,11 @@ bool rs_choice_parameter(const rs_parameters *parameters, const char *name, cons
                          size_t count, size_t *index, rs_error *err);
 bool rs_language_parameter(const rs_parameters *parameters, rs_language *language, rs_error *err);
 /* A view of the grid, which the cluster must have; the full one when it is absent. */
-bool rs_view_parameter(const rs_parameters *parameters, const rs_cluster *cluster, rs_grid_view *view, rs_error *err);
+bool rs_view_parameter(const rs_parameters *parameters, const rs_cluster *cluster, rs_grid_view *view,
+                       rs_error *err);
 /* Sets the question's step, which the cluster must have. */
-bool rs_step_parameter(const rs_parameters *parameters, const char *name, rs_question *question, rs_error *err);
+bool rs_step_parameter(const rs_parameters *parameters, const char *name, rs_question *question,
+                       rs_error *err);
 /* Sets the question's language and step, which the cluster must have. */
 bool rs_common_parameters(const rs_parameters *parameters, rs_question *question, rs_error *err);
 /* Sets the question's ranks, some of which the cluster must have. */

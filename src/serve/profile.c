@@ -43,7 +43,7 @@ static rs_scene *starting_scene(const rs_profile *profile, bool uses_saved, rs_e
     if (uses_saved)
         saved = rs_saved_strategy_load(&profile->paths, &scene->log);
     if (rs_apply_saved_or_given(&scene->cluster, &saved, &profile->given, &scene->log, err) ||
- (profile->is_baseline && rs_keep_own_strategy(&scene->cluster, &scene->log, err)))
+        (profile->is_baseline && rs_keep_own_strategy(&scene->cluster, &scene->log, err)))
         return scene;
     rs_scene_release(scene);
     return NULL;
@@ -104,7 +104,8 @@ static bool read_baseline(rs_profile *profile, const char **path)
         RS_PUSH(profile->baselines, baseline);
         return true;
     }
-    bool is_results = is_open && rs_is_benchmark_baseline(&profile->benchmark_request, *path, &baseline->failure, &profile->log);
+    bool is_results = is_open && rs_is_benchmark_baseline(&profile->benchmark_request, *path,
+                                                          &baseline->failure, &profile->log);
     if (!is_results) {
         profile->failure = baseline->failure;
         rs_log_adopt(&profile->log, &baseline->log);
@@ -117,7 +118,8 @@ static bool read_baseline(rs_profile *profile, const char **path)
 static bool read_all(rs_profile *profile)
 {
     bool has_results = profile->benchmark_request.paths.count;
-    if (has_results && !rs_load_benchmarks_beside_profile(&profile->benchmark_request, &profile->benchmarks, &profile->benchmark_log, &profile->failure))
+    if (has_results && !rs_load_benchmarks_beside_profile(&profile->benchmark_request, &profile->benchmarks,
+                                                          &profile->benchmark_log, &profile->failure))
         return false;
     if (!rs_served_experts_read(&profile->experts, &profile->failure))
         return false;

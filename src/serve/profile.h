@@ -13,7 +13,7 @@ typedef struct rs_profile {
     const rs_fabric_inputs *fabric;
     rs_real_paths paths;
     rs_strategy given; /* by options */
-    bool is_baseline; /* so that strategy is used only if it suits */
+    bool is_baseline;  /* so that strategy is used only if it suits */
     bool uses_saved;   /* at the start */
     rs_progress progress;
     _Atomic rs_profile_state state;

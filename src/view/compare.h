@@ -30,6 +30,8 @@ bool rs_view_compare(const rs_question *baseline, const rs_question *question, r
 bool rs_set_gate(rs_run_comparison *comparison, double limit, rs_error *err);
 /* The whole document. docs/compare.md lists its fields. */
 void rs_compare_json(const rs_run_comparison *comparison, FILE *file);
+/* The same without its tables, which grow with the ranks. */
+void rs_compare_verdict_json(const rs_run_comparison *comparison, FILE *file);
 void rs_run_comparison_free(rs_run_comparison *comparison);
 
 /* As errors, warnings and notes call it. */

@@ -168,6 +168,17 @@ static void put_operators(rs_json_writer *out, const rs_question *question, cons
     rs_put_array_end(out);
 }
 
+void rs_compare_verdict_json(const rs_run_comparison *comparison, FILE *file)
+{
+    rs_json_writer out;
+    rs_document_begin(&out, file);
+    put_step(&out, comparison);
+    put_parts(&out, &comparison->changes);
+    put_causes(&out, comparison);
+    put_findings(&out, comparison);
+    rs_document_end(&out, comparison->sides[RS_NEW].log);
+}
+
 void rs_compare_json(const rs_run_comparison *comparison, FILE *file)
 {
     const rs_run_changes *changes = &comparison->changes;

@@ -61,7 +61,8 @@ static int64_t *values_by_rank(const rs_summary *summary, int column, int32_t co
 static void put_stages(rs_json_writer *out, const rs_sides *sides)
 {
     static const rs_figure figures[] = {RS_STAGE, RS_BUBBLE};
-    bool are_alike = sides->shown.question.cluster->stage_count == sides->baseline.question.cluster->stage_count;
+    bool are_alike =
+        sides->shown.question.cluster->stage_count == sides->baseline.question.cluster->stage_count;
     rs_put_array(out, "stages");
     RS_EACH (const rs_stage_summary, now, sides->shown.summary->stages) {
         RS_EACH (const rs_stage_summary, before, sides->baseline.summary->stages) {
@@ -70,7 +71,8 @@ static void put_stages(rs_json_writer *out, const rs_sides *sides)
             rs_put_object(out, NULL);
             rs_put_int(out, "pipeline_stage", now->mean.stage);
             for (const rs_figure *figure = figures; figure < figures + RS_COUNT(figures); figure++)
-                rs_put_us(out, rs_figure_field(*figure), rs_subtract(now->mean.ns[*figure], before->mean.ns[*figure]));
+                rs_put_us(out, rs_figure_field(*figure),
+                          rs_subtract(now->mean.ns[*figure], before->mean.ns[*figure]));
             rs_put_object_end(out);
         }
     }
@@ -171,7 +173,7 @@ void rs_causes_json(const rs_sides *sides, FILE *file)
     rs_run_comparison comparison;
     rs_error err;
     if (rs_view_compare(&sides->baseline.question, &sides->shown.question, &comparison, &err))
-        rs_compare_json(&comparison, file);
+        rs_compare_verdict_json(&comparison, file);
     else
         rs_error_json(err.message, file);
     rs_run_comparison_free(&comparison);

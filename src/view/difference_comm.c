@@ -70,7 +70,8 @@ static const int64_t *pair_groups(const rs_sides *sides)
     for (likeness wanted = BY_NAME; wanted < LIKENESS_COUNT; wanted++) {
         RS_EACH (used_group, group, now) {
             size_t end = RS_COUNT_UP_TO(before, group->first_member);
-            for (size_t i = RS_COUNT_UP_TO(before, group->first_member - 1); i < end && !group->is_paired; i++) {
+            for (size_t i = RS_COUNT_UP_TO(before, group->first_member - 1); i < end && !group->is_paired;
+                 i++) {
                 used_group *other = &before.at[i];
                 if (other->is_paired ||
                     !are_alike(&shown->groups[group->index], &baseline->groups[other->index], wanted))
@@ -287,8 +288,9 @@ void rs_links_difference_json(const rs_sides *sides, FILE *file)
     rs_put_array(out, "only_in_baseline");
     for (size_t i = 0; i < before.count; i++)
         if (!is_paired[i])
-            rs_put_ranks(out, NULL,
-                         &(rs_rank_list){.count = 2, .uneven = (int32_t[]){before.at[i].src, before.at[i].dst}});
+            rs_put_ranks(
+                out, NULL,
+                &(rs_rank_list){.count = 2, .uneven = (int32_t[]){before.at[i].src, before.at[i].dst}});
     rs_put_array_end(out);
     end_document(out, sides);
     RS_FREE(now);

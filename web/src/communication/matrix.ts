@@ -127,7 +127,9 @@ export function pictureOf(
     if (isOfKinds) return 1 + value;
     if (isSmall(index)) return 0;
     if (differences)
-      return 1 + 2 * Math.round((Math.abs(value) / (reach || 1)) * (SHADES / 2 - 1)) + Number(value * worse > 0);
+      return (
+        1 + 2 * Math.round((Math.abs(value) / (reach || 1)) * (SHADES / 2 - 1)) + Number(value * worse > 0)
+      );
     const share = (value - range[0]) / (range[1] - range[0] || 1);
     return 1 + Math.round((measure.key === "gb_per_s" ? 1 - share : share) * (SHADES - 1));
   };
