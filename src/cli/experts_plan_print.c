@@ -53,7 +53,7 @@ static void print_layers(const rs_terminal *term, const rs_question *question, c
         int32_t row = rows.at[shown];
         const rs_layer_plan *layer = &planned->layers[row];
         rs_grid_add(&grid, rs_show_int(term, plan->source->layer_of_row[row]));
-        rs_grid_add(&grid, rs_show_real(term, plan->source->balance.layers[row].imbalance, 3));
+        rs_grid_add(&grid, rs_show_real(term, plan->planned.layers_before[row].imbalance, 3));
         rs_grid_add(&grid, ratio_text(term, layer->peak, layer));
         rs_grid_add(&grid, ratio_text(term, layer->eplb_peak, layer));
         rs_grid_add(&grid, ratio_text(term, layer->bound, layer));
@@ -67,7 +67,7 @@ static void print_layers(const rs_terminal *term, const rs_question *question, c
 static void print_outcome(const rs_terminal *term, const rs_expert_plan *plan)
 {
     const rs_layer_plan *total = &plan->planned.total;
-    double before = plan->source->balance.imbalance, gain = rs_expert_plan_gain(plan);
+    double before = plan->planned.imbalance_before, gain = rs_expert_plan_gain(plan);
     const char *after = ratio_text(term, total->peak, total), *change = rs_show_percent(term, fabs(gain));
     const char *from = rs_show_real(term, before, 3);
     say(term, RS_BOLD,

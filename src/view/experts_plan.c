@@ -68,7 +68,7 @@ double rs_expert_plan_gain(const rs_expert_plan *plan)
     double before = 0;
     for (int32_t row = 0; row < plan->planned.row_count; row++)
         if (!isnan(plan->planned.layers[row].mean))
-            before += plan->source->balance.layers[row].max_load;
+            before += plan->planned.layers_before[row].max_load;
     return 1 - plan->planned.total.peak / before;
 }
 
@@ -88,7 +88,7 @@ static void put_layer(rs_json_writer *out, const rs_expert_plan *plan, int32_t r
     rs_put_object(out, NULL);
     rs_put_int(out, "layer", plan->source->layer_of_row[row]);
     rs_put_int(out, "moe_layer", row);
-    put_figures(out, plan->source->balance.layers[row].imbalance, layer);
+    put_figures(out, plan->planned.layers_before[row].imbalance, layer);
     rs_put_real(out, "max_load", layer->peak);
     rs_put_real(out, "mean_load", layer->mean);
     rs_put_array(out, "experts");
@@ -115,7 +115,7 @@ void rs_put_expert_plan(rs_json_writer *out, const char *key, const rs_expert_pl
     rs_put_int(out, "groups", planned->asked.groups);
     rs_put_int(out, "shared_devices", planned->shared.devices);
     rs_put_bool(out, "shared_slots", planned->shared.has_last_slots);
-    put_figures(out, plan->source->balance.imbalance, &planned->total);
+    put_figures(out, plan->planned.imbalance_before, &planned->total);
     rs_put_real(out, "gain", rs_expert_plan_gain(plan));
     rs_put_string(out, "path", plan->table_path);
     rs_put_array(out, "layers");

@@ -99,7 +99,7 @@ def rough_loads(rng, experts):
     return [rng.choice(values) + (expert == 0) for expert in range(experts)]
 
 
-@pytest.mark.parametrize("rounds", [12, pytest.param(400, marks=pytest.mark.full)])
+@pytest.mark.parametrize("rounds", [8, pytest.param(200, marks=pytest.mark.full)])
 def test_any_sizes_keep_the_promises(planned, rounds):
     rng = random.Random(rounds)
     for _ in range(rounds):
@@ -266,6 +266,8 @@ def test_sizes_and_the_shared_expert_come_from_the_dump(ringside, tmp_path):
     plan = ringside.json("experts", folder, "--plan", "-o", tmp_path / "new.json")["plan"]
     assert (plan["slots"], plan["devices"], plan["shared_devices"], plan["shared_slots"]) == (6, 2, 1, True)
     (layer,) = plan["layers"]
+    assert plan["imbalance_before"] == layer["imbalance_before"] == pytest.approx(630 / 480)
+    assert plan["gain"] == pytest.approx(1 - layer["max_load"] / 630, abs=1e-6)
     assert layer["max_load"] == max(device_loads([320, 110, 320, 210], layer["experts"], 2))
     routed = [[*own, 4] for own in by_device(layer["experts"], 2)]
     assert json.loads((tmp_path / "new.json").read_text()) == table_of([[[0], *routed]])

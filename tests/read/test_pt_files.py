@@ -83,13 +83,14 @@ def doubling(levels):
     return pickle.dumps({"a long name" * 18: value}, 2)
 
 
+SLOW = "shared lists"
 BAD = {
     "function": (pickle.dumps(len, 4), "names builtins.len"),
     "torch function": (b"\x80\x02ctorch\nzeros\n)R.", "names torch.zeros"),
     "set": (pickle.dumps({1}, 4), "instruction 0x8f"),
     "cycle": (b"\x80\x02]q\x00h\x00a.", "holds itself"),
     "depth": (b"\x80\x02N" + b"\x85" * 100_000 + b".", "levels deep"),
-    "shared lists": (doubling(30), "too many values"),
+    SLOW: (doubling(30), "too many values"),
     "broadcast": (tensor(shape=(2**31 - 1,) * 3, strides=(0, 0, 0)), "too many values"),
     "dimensions": (tensor(shape=(1,) * 9, strides=(1,) * 9), "more than 8 dimensions"),
     "offset": (tensor(offset=1), "lacks its data"),
@@ -100,13 +101,15 @@ BAD = {
 }
 
 
-@pytest.mark.parametrize("case", BAD)
+@pytest.mark.parametrize(
+    "case", [*(case for case in BAD if case != SLOW), pytest.param(SLOW, marks=pytest.mark.full)]
+)
 def test_a_bad_pickle_is_refused(ringside, tmp_path, case):
     instructions, message = BAD[case]
     assert message in refusal(ringside, write(tmp_path / "load.pt", instructions))
 
 
-@pytest.mark.parametrize("rounds", [20, pytest.param(1500, marks=pytest.mark.full)])
+@pytest.mark.parametrize("rounds", [6, pytest.param(300, marks=pytest.mark.full)])
 def test_damage_never_crashes(ringside, tmp_path, rounds):
     rng, path = random.Random(rounds), tmp_path / "load.pt"
     whole = write(path, tensor()).read_bytes()

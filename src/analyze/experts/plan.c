@@ -55,6 +55,22 @@ static bool add_up_loads(const rs_expert_map *map, rs_arena *arena, rs_planned_e
                                                        path);
 }
 
+static void measure_before(const rs_expert_map *map, rs_arena *arena, rs_planned_experts *plan)
+{
+    size_t rows = (size_t)map->row_count, cells = rows * (size_t)map->column_count;
+    rs_expert_map routed = *map;
+    routed.visits = rs_alloc(cells, sizeof *routed.visits);
+    for (size_t cell = 0; cell < cells; cell++)
+        routed.visits[cell] = map->experts[cell] == RS_NO_EXPERT ? RS_UNKNOWN : map->visits[cell];
+    rs_load_balance balance = rs_measure_balance(&routed);
+    plan->imbalance_before = balance.imbalance;
+    plan->layers_before = rs_arena_alloc(arena, rows, sizeof *plan->layers_before);
+    for (size_t row = 0; row < rows; row++)
+        plan->layers_before[row] = balance.layers[row];
+    rs_load_balance_free(&balance);
+    free(routed.visits);
+}
+
 static void plan_row(void *context, size_t row)
 {
     rs_planned_experts *plan = context;
@@ -73,6 +89,7 @@ bool rs_plan_experts(const rs_expert_map *map, rs_plan_sizes asked, int threads,
     *plan = (rs_planned_experts){.asked = asked, .row_count = map->row_count};
     if (!add_up_loads(map, arena, plan, err) || !rs_settle_plan_sizes(map, plan, err))
         return false;
+    measure_before(map, arena, plan);
     size_t rows = (size_t)map->row_count;
     plan->layers = rs_arena_alloc(arena, rows, sizeof *plan->layers);
     plan->experts = rs_arena_alloc(arena, rows * (size_t)plan->sizes.slots, sizeof *plan->experts);

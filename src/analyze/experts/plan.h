@@ -1,8 +1,8 @@
 /* plan.h: copies of the experts and their places, for every layer of a map. An expert's load is the sum over
  * its slots, and its copies share it equally. */
 #pragma once
+#include "analyze/experts/balance.h"
 #include "analyze/experts/plan_layer.h"
-#include "model/experts.h"
 
 /* What the map gives to the shared expert. The plan keeps it, and its sizes and loads leave it out. */
 typedef struct {
@@ -19,6 +19,8 @@ typedef struct {
     double *expert_loads;         /* row after row; NaN where there are no counts */
     int32_t *experts;             /* of each slot, row after row */
     rs_layer_plan total;
+    rs_layer_balance *layers_before; /* as measured, and of the routed experts alone like the rest */
+    double imbalance_before;
 } rs_planned_experts;
 
 /* Of `asked`, the experts must be known. Other sizes that are 0 come from the map. The result is in `arena`.

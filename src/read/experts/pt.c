@@ -109,7 +109,7 @@ static void gather(const reader *in, const rs_tensor *tensor, const layout *from
 /* Returns the room for its values, or NULL. */
 static double *add(reader *in, rs_tensor tensor, const char *name)
 {
-    if (!spend(in, value_count(&tensor) + sizeof tensor / sizeof(double)))
+    if (!spend(in, value_count(&tensor) + (double)sizeof tensor / sizeof(double)))
         return NULL;
     double *values = rs_arena_alloc(in->arena, (size_t)value_count(&tensor) + 1, sizeof *values);
     tensor.name = rs_arena_copy(in->arena, rs_str_of(name));
