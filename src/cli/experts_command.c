@@ -8,14 +8,29 @@
 #include "read/experts/load.h"
 #include "read/load.h"
 
+static bool is_dump_file(const rs_expert_maps *maps, const char *path)
+{
+    RS_EACH (const rs_expert_map, map, *maps)
+        RS_EACH (const char *const, own, map->paths)
+            if (strcmp(*own, path) == 0)
+                return true;
+    return false;
+}
+
 static bool add_hot_spots(const rs_options *options, rs_expert_maps *maps, rs_log *log, rs_error *err)
 {
     rs_progress progress = {0};
     rs_progress_bar *bar = rs_progress_bar_start(&progress);
     rs_request request = options->request;
     request.progress = bar ? &progress : NULL;
-    rs_cluster cluster;
-    bool ok = rs_load(&request, &cluster, log, err);
+    request.paths = (rs_strings){0};
+    RS_EACH (const char *const, path, options->request.paths)
+        if (!is_dump_file(maps, *path))
+            RS_PUSH(request.paths, *path);
+    rs_cluster cluster = {0};
+    bool ok = request.paths.count ? rs_load(&request, &cluster, log, err)
+                                  : rs_fail(err, RS_ERR_ABSENT, "no profile");
+    RS_FREE(request.paths);
     rs_progress_bar_stop(bar);
     size_t count = maps->count;
     if (ok)
@@ -26,7 +41,7 @@ static bool add_hot_spots(const rs_options *options, rs_expert_maps *maps, rs_lo
             rs_fail(err, RS_ERR_INPUT,
                     "the profile in %s shows no MoE layers with grouped matrix products. Give a profile "
                     "of a MoE model with its traces, or a dump of expert load",
-                    request.paths.at[0]));
+                    options->request.paths.at[0]));
 }
 
 /* The paths may hold dumps, a profile, or both. */
