@@ -81,7 +81,9 @@ static size_t print_layers(const page *p)
     if (!rows.count)
         return 0;
     RS_SORT(rows, worst_first, balance);
-    rs_grid grid = start_table(p, "Least even layers", (const char *const[]){"Layer", NULL});
+    bool of_stretches = rs_rows_are_stretches(&p->layout->map);
+    rs_grid grid = start_table(p, of_stretches ? "Least even stretches" : "Least even layers",
+                               (const char *const[]){of_stretches ? "Stretch" : "Layer", NULL});
     for (size_t i = 0; !isnan(balance->imbalance) && i < RS_COUNT(of_devices); i++)
         rs_grid_add_column(&grid, RS_NUMBER, of_devices[i]);
     for (size_t i = 0; !isnan(balance->expert_skew) && i < RS_COUNT(of_experts); i++)
@@ -98,7 +100,9 @@ static size_t print_layers(const page *p)
 
 static size_t print_devices(const page *p)
 {
-    static const char *const headings[] = {"Rank", "Load", "Times\nthe mean", "Layers where\nbusiest", NULL};
+    const char *const headings[] = {
+        "Rank", "Load", "Times\nthe mean",
+        rs_rows_are_stretches(&p->layout->map) ? "Stretches where\nbusiest" : "Layers where\nbusiest", NULL};
     const rs_load_balance *balance = &p->layout->balance;
     if (isnan(balance->imbalance))
         return 0;
@@ -154,7 +158,10 @@ static const char *title_of(const page *p, bool has_both_versions)
 static const char *size_of(const page *p)
 {
     const rs_expert_layout *layout = p->layout;
-    const char *text = RS_SAY(p->term, "MoE layers: %d of %d", layout->map.row_count, layout->layer_count);
+    const char *text =
+        rs_rows_are_stretches(&layout->map)
+            ? RS_SAY(p->term, "Stretches: %d", layout->map.row_count)
+            : RS_SAY(p->term, "MoE layers: %d of %d", layout->map.row_count, layout->layer_count);
     if (layout->expert_count && !is_timed(p))
         text = RS_SAY(p->term, "%s, experts: %d", text, layout->expert_count);
     if (layout->balance.rank_count)

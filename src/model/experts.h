@@ -36,6 +36,12 @@ rs_expert_map rs_expert_map_placement(const rs_expert_map *table);
 void rs_expert_map_free(rs_expert_map *map);
 void rs_expert_maps_free(rs_expert_maps *maps);
 
+/* Where a profile marks no layers, a row is the stretch of a step from a dispatch to its combine. */
+static inline bool rs_rows_are_stretches(const rs_expert_map *map)
+{
+    return map->version == RS_FROM_PROFILE && map->pass == RS_UNTOLD_PASS;
+}
+
 static inline size_t rs_cell_count(const rs_expert_map *map)
 {
     return (size_t)map->row_count * (size_t)map->column_count;

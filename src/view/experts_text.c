@@ -10,12 +10,14 @@ static const char *imbalance_text(const rs_question *question, const rs_expert_l
         if (isnan(balance->layers[worst].imbalance) ||
             balance->layers[row].imbalance > balance->layers[worst].imbalance)
             worst = row;
-    return RS_PHRASE(
-        question,
-        "Imbalance %.2f: a layer's busiest device has %.0f%% more load than the mean. Layer %d is "
-        "the worst, at %.2f on rank %d.",
-        balance->imbalance, 100 * (balance->imbalance - 1), layout->layer_of_row[worst],
-        balance->layers[worst].imbalance, balance->layers[worst].busiest_rank);
+    return RS_PHRASE(question,
+                     rs_rows_are_stretches(&layout->map)
+                         ? "Imbalance %.2f: a stretch's busiest device has %.0f%% more load than the mean. "
+                           "Stretch %d is the worst, at %.2f on rank %d."
+                         : "Imbalance %.2f: a layer's busiest device has %.0f%% more load than the mean. "
+                           "Layer %d is the worst, at %.2f on rank %d.",
+                     balance->imbalance, 100 * (balance->imbalance - 1), layout->layer_of_row[worst],
+                     balance->layers[worst].imbalance, balance->layers[worst].busiest_rank);
 }
 
 const char *rs_expert_headline(const rs_question *question, const rs_expert_layout *layout)

@@ -114,6 +114,7 @@ def test_a_profile_alone_and_beside_a_dump(ringside, simulate, tmp_path):
     (spots,) = ringside.json("experts", job)["maps"]
     assert (spots["version"], spots["unit"], spots["hottest_devices"][0]["rank"]) == ("profiling", "us", 2)
     assert spots["imbalance"] > 1.3
+    assert "Stretch" in spots["headline"]
     answer = ringside.json("experts", job, put(tmp_path / "load.csv", csv_text(LOADS)))
     assert ([each["version"] for each in answer["maps"]], answer["warnings"]) == (
         ["unbalanced", "profiling"],

@@ -8,6 +8,13 @@ const rs_phrase rs_chinese_experts[] = {
      "see its load.",
      "只有部署表，没有访问量：%d 个专家，%d 个槽位，单个专家最多 %d 个副本。加入运行时的 dump "
      "数据即可查看负载。"},
+    {"Imbalance %.2f: a stretch's busiest device has %.0f%% more load than the mean. Stretch %d is the "
+     "worst, at %.2f on rank %d.",
+     "不均衡度 %.2f：每个区段最忙设备的负载比平均值高 %.0f%%。区段 %d 最严重，达 %.2f，位于卡 %d。"},
+    {"Stretches: %d", "区段：%d"},
+    {"Least even stretches", "最不均衡的区段"},
+    {"Stretch", "区段"},
+    {"Stretches where\nbusiest", "最忙的\n区段数"},
     {"All counts are zero.", "所有访问量均为零。"},
     {"The imbalance between devices cannot be told: only rank %d has a load.",
      "无法判断设备间的不均衡度：只有卡 %d 有负载数据。"},
