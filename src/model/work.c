@@ -30,5 +30,6 @@ void rs_kernels_free(rs_kernels *kernels)
     RS_FREE(kernels->steps);
     RS_FREE(kernels->totals);
     RS_FREE(kernels->contexts);
+    RS_FREE(kernels->products_ns);
     RS_FREE(kernels->exchanges);
 }

@@ -45,8 +45,8 @@ typedef struct {
     RS_VEC(rs_step_work) steps;     /* by step */
     RS_VEC(rs_kernel_total) totals; /* by step */
     RS_VEC(rs_op_context) contexts; /* by start */
-    rs_expert_kernels
-        exchanges; /* fused ones that count as communication, and have no operation of their own */
+    RS_VEC(int64_t) products_ns;    /* the middle of the first grouped product after each operation */
+    rs_expert_kernels exchanges;    /* fused ones that count as communication, but have no operation */
 } rs_kernels;
 
 typedef RS_VEC(rs_task_wait) rs_task_waits; /* by start */

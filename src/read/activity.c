@@ -265,6 +265,7 @@ void rs_activity_digest(rs_activity *activity, rs_parts parts, rs_reading *readi
         if (parts & RS_PART_EXPERT_TIMES)
             rs_hand_over_expert_work(activity, work, last - first, &facts->rank);
         RS_SORT_BY_KEY(facts->rank.kernels.contexts);
+        RS_SORT_BY_KEY(facts->rank.kernels.products_ns);
         derive_waits(&facts->rank.operators);
         facts->rank.captured_ns = work->start_ns + activity->base_ns;
         facts->rank.parts |= parts;

@@ -111,6 +111,20 @@ static void add_totals(const rs_activity *activity, const rs_work *work, size_t 
     free(places);
 }
 
+/* A kernel's middle lies between the same operations even where two files' clocks differ a little. */
+static void add_products(const rs_activity *activity, const rs_work *work, size_t count, rs_kernels *kernels)
+{
+    bool follows_operation = false;
+    for (const rs_work *each = work; each < work + count; each++) {
+        follows_operation |= each->kind == RS_WORK_COMMUNICATION;
+        if (follows_operation && rs_activity_role(activity, each->signature) == RS_GROUPED_PRODUCT) {
+            RS_PUSH(kernels->products_ns,
+                    activity->base_ns + each->start_ns + (each->end_ns - each->start_ns) / 2);
+            follows_operation = false;
+        }
+    }
+}
+
 void rs_fold_kernels(const rs_activity *activity, const rs_work *work, size_t count, const rs_step_mark *mark,
                      rs_kernels *kernels)
 {
@@ -146,6 +160,7 @@ void rs_fold_kernels(const rs_activity *activity, const rs_work *work, size_t co
                                                            RS_UNKNOWN, RS_FUSED_EXCHANGE});
     }
     add_totals(activity, work, count, kernels);
+    add_products(activity, work, count, kernels);
     step.first_ns += activity->base_ns;
     step.last_ns += activity->base_ns;
     RS_PUSH(kernels->steps, step);

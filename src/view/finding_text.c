@@ -7,7 +7,7 @@ enum { LONGEST_LIST = 40, LONGEST_NAME = 72 };
 const char *rs_fault_name(rs_fault fault)
 {
     static const char *const names[] = {"slow_device",    "slow_host", "slow_link", "stage_imbalance",
-                                        "load_imbalance", "late_rank", "incast"};
+                                        "load_imbalance", "late_rank", "incast",    "expert_imbalance"};
     return names[fault];
 }
 
@@ -49,6 +49,9 @@ static const char *subject_text(const rs_question *q, const rs_finding *finding)
     case RS_LOAD_IMBALANCE:
         return finding->form == RS_ROTATING ? RS_WORDS(q, "Load imbalance on changing ranks")
                                             : RS_PHRASE(q, "Load imbalance: more work on %s", ranks);
+    case RS_EXPERT_IMBALANCE:
+        return finding->form == RS_ROTATING ? RS_WORDS(q, "Expert imbalance on changing ranks")
+                                            : RS_PHRASE(q, "Expert imbalance: busier experts on %s", ranks);
     case RS_INCAST:
         return finding->evidence.at->detail ? RS_PHRASE(q, "Many-to-one traffic through switch %s, from %s",
                                                         finding->evidence.at->detail, ranks)
@@ -169,6 +172,18 @@ const char *rs_evidence_text(const rs_question *q, const rs_evidence *evidence)
     case RS_SHOWN_BY_DELAY:
         return RS_PHRASE(q, "On %s the transfers that queue take %s a step, against %s unhindered", ranks,
                          own, usual);
+    case RS_SHOWN_BY_EXPERTS:
+        return RS_PHRASE(q,
+                         "Between dispatch and combine, a group's busiest rank computes %.2f x as long as "
+                         "its mean: %s a step against %s (%s groups)",
+                         ratio, own, usual, role);
+    case RS_SHOWN_BY_ROUND:
+        return RS_PHRASE(q, "Worst on %s before operation %d of the step, a combine: %s against a mean of %s",
+                         ranks, evidence->number, own, usual);
+    case RS_SHOWN_BY_TOKENS:
+        return RS_PHRASE(
+            q, "By their shapes, the grouped products of %s get %.2f x their groups' mean of tokens", ranks,
+            ratio);
     case RS_SHOWN_BY_SPREAD:
         break;
     }
@@ -279,6 +294,24 @@ static const char *incast_advice(const rs_question *q, const rs_evidence *overlo
                      remedy);
 }
 
+static const char *expert_advice(const rs_question *q, const rs_finding *finding, const char *place)
+{
+    if (finding->form == RS_ROTATING)
+        return RS_WORDS(q,
+                        "The hot experts change from step to step, so no fixed placement helps. Strengthen "
+                        "the router's balancing loss or bias, cap the experts' capacity, or rebalance "
+                        "while the job runs.");
+    const char *remedy = RS_WORDS(
+        q, "Record the experts' load, and let `ringside experts --plan` copy the hot experts and spread "
+           "them. In training, strengthen the router's balancing loss or bias.");
+    return RS_PHRASE(q,
+                     finding->form == RS_CAUSE_UNCLEAR
+                         ? "The shapes on %s show no more tokens: they are padded, or these kernels are slow "
+                           "there. %s"
+                         : "The router sends more tokens to the experts on %s. %s",
+                     place, remedy);
+}
+
 const char *rs_finding_advice(const rs_question *q, const rs_finding *finding)
 {
     bool on_gpu = q->cluster->format == RS_FORMAT_KINETO;
@@ -299,6 +332,8 @@ const char *rs_finding_advice(const rs_question *q, const rs_finding *finding)
         return link_advice(q, finding, place, on_gpu);
     case RS_INCAST:
         return incast_advice(q, finding->evidence.at);
+    case RS_EXPERT_IMBALANCE:
+        return expert_advice(q, finding, place);
     case RS_STAGE_IMBALANCE:
         return stage_advice(q, finding);
     case RS_LOAD_IMBALANCE:

@@ -16,6 +16,9 @@ static void put_evidence(const rs_question *question, const rs_evidence *evidenc
         [RS_SHOWN_BY_WAIT] = {"wait", "group", NULL, "awaited"},
         [RS_SHOWN_BY_OVERLOAD] = {"overload", "group", "switch"},
         [RS_SHOWN_BY_DELAY] = {"delay"},
+        [RS_SHOWN_BY_EXPERTS] = {"experts", "group"},
+        [RS_SHOWN_BY_ROUND] = {"expert_round", NULL, NULL, "operation"},
+        [RS_SHOWN_BY_TOKENS] = {"tokens"},
         [RS_SHOWN_BY_SPREAD] = {"victims", "group", NULL, "hops"},
     };
     const char *const *key = keys[evidence->kind];
@@ -32,6 +35,8 @@ static void put_evidence(const rs_question *question, const rs_evidence *evidenc
                                                     : "switch_one_group");
         rs_put_real(out, "load", evidence->measured);
         rs_put_index(out, "dst", evidence->number);
+    } else if (evidence->kind == RS_SHOWN_BY_TOKENS) {
+        rs_put_real(out, "ratio", evidence->measured / evidence->reference);
     } else {
         rs_put_time(out, "measured_us", evidence->measured);
         rs_put_time(out, "reference_us", evidence->reference);

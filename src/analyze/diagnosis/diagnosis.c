@@ -139,6 +139,7 @@ void rs_diagnose(const rs_chain *chain, const rs_fabric_inputs *fabric, const rs
                           diagnosis,
                           rs_arena_alloc(arena, chain->step_count, sizeof(bool)),
                           .speeds = rs_alloc(legs, sizeof(double)),
+                          .routed_ns = rs_alloc(legs, sizeof(double)),
                           .abnormal = rs_alloc(legs, sizeof(bool))};
     double *measured_ns = rs_measured_steps(chain);
     select_steps(&inquiry, selection, measured_ns);
@@ -170,6 +171,7 @@ void rs_diagnose(const rs_chain *chain, const rs_fabric_inputs *fabric, const rs
     RS_FREE(inquiry.peer_sets);
     RS_FREE(inquiry.suspects);
     free(inquiry.speeds);
+    free(inquiry.routed_ns);
     free(inquiry.abnormal);
     free(measured_ns);
 }

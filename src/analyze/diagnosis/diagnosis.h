@@ -26,7 +26,8 @@ typedef enum {
     RS_STAGE_IMBALANCE,
     RS_LOAD_IMBALANCE,
     RS_LATE_RANK,
-    RS_INCAST
+    RS_INCAST,
+    RS_EXPERT_IMBALANCE
 } rs_fault;
 
 /* What sets a finding apart from others of its fault. */
@@ -56,7 +57,10 @@ typedef enum {
     RS_SHOWN_BY_OVERLOAD, /* the load that `ranks`, in groups of role `subject`, offer to rank `number` or to
                              a port of switch `detail` */
     RS_SHOWN_BY_DELAY, /* the transfers of `ranks` that overloads hold up, against their unhindered length */
-    RS_SHOWN_BY_SPREAD /* `ranks` lose time in groups of role `subject`, `number` hops from the culprit */
+    RS_SHOWN_BY_EXPERTS, /* the longest turn at the experts against the mean, in groups of role `subject` */
+    RS_SHOWN_BY_ROUND,   /* the same for `ranks` before call `number` of their step */
+    RS_SHOWN_BY_TOKENS,  /* the elements that go into the grouped products of `ranks`, against their peers' */
+    RS_SHOWN_BY_SPREAD   /* `ranks` lose time in groups of role `subject`, `number` hops from the culprit */
 } rs_evidence_kind;
 
 typedef struct {

@@ -8,7 +8,7 @@
 typedef struct rs_inquiry rs_inquiry;
 typedef struct rs_suspect rs_suspect;
 
-/* A leg or an instance, and by how much it is too long. */
+/* A leg, a mark or an instance, and by how much it is too long. */
 typedef struct {
     uint32_t index;
     double amount;
@@ -38,7 +38,8 @@ struct rs_inquiry {
     uint32_t *host, *peer_set; /* of each rank; hosts are guessed where they are not recorded */
     RS_VEC(rs_indexes) peer_sets;
     double *speeds; /* a table: how long its kernels take over what they take elsewhere; NaN when unknown */
-    bool *abnormal; /* a table: some test found the leg at fault */
+    double *routed_ns;               /* a table: the work that hot experts add to the leg, or take from it */
+    bool *abnormal;                  /* a table: some test found the leg at fault */
     const rs_congestion *congestion; /* while links and ports are tested */
     RS_VEC(rs_suspect) suspects;
 };
@@ -59,6 +60,7 @@ const char *rs_add_role(rs_arena *arena, const char *roles, const char *role);
 
 /* The tests, in their order. */
 void rs_suspect_ranks(rs_inquiry *inquiry);
+void rs_suspect_experts(rs_inquiry *inquiry); /* part of the above, once the speeds are known */
 void rs_suspect_stages(rs_inquiry *inquiry);
 void rs_suspect_links(rs_inquiry *inquiry);
 void rs_suspect_incast(rs_inquiry *inquiry);
@@ -76,6 +78,12 @@ double rs_mean_step(const rs_inquiry *inquiry, const double *steps_ns, const boo
 static inline size_t rs_leg_count(const rs_inquiry *inquiry)
 {
     return inquiry->chain->rank_count * inquiry->chain->step_count;
+}
+
+/* What `busy_ns` of the leg's computing would take on a device of the usual speed. */
+static inline double rs_at_usual_speed(const rs_inquiry *inquiry, size_t leg, double busy_ns)
+{
+    return busy_ns / (isnan(inquiry->speeds[leg]) ? 1 : inquiry->speeds[leg]);
 }
 
 static inline const rs_rank *rs_rank_of_leg(const rs_inquiry *inquiry, size_t leg)

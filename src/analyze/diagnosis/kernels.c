@@ -122,6 +122,25 @@ rs_pace *rs_measure_paces(const rs_inquiry *inquiry)
     return paces;
 }
 
+/* Shapes are spelt as in "8,64;64,16" or "[[8, 64], [64, 16]]". */
+static double first_input_elements(const char *shapes)
+{
+    double elements = NAN;
+    for (char *at = (char *)shapes; at && *(at += strspn(at, "[\", ")) >= '0' && *at <= '9';)
+        elements = (isnan(elements) ? 1 : elements) * (double)strtoull(at, &at, 10);
+    return elements;
+}
+
+double rs_routed_elements(const rs_inquiry *inquiry, size_t leg)
+{
+    totals kernels = totals_of(inquiry, leg);
+    double elements = 0;
+    for (size_t i = 0; i < kernels.count; i++)
+        if (kernels.at[i].signature->role == RS_GROUPED_PRODUCT)
+            elements += first_input_elements(kernels.at[i].signature->shapes) * kernels.at[i].count;
+    return elements > 0 ? elements : NAN;
+}
+
 typedef struct {
     double ns[2]; /* per leg, on either side */
     const rs_signature *signature;

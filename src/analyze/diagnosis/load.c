@@ -149,7 +149,7 @@ static double dense_work(const rs_inquiry *inquiry, size_t index)
         in_experts ^=
             call->kind == RS_COMM_ALL_TO_ALL && (!group || !group->kind || strstr(group->kind, "ep"));
     }
-    return busy_ns / (isnan(inquiry->speeds[index]) ? 1 : inquiry->speeds[index]);
+    return rs_at_usual_speed(inquiry, index, busy_ns);
 }
 
 /* Over its peers', which `usual_ns` keeps for each set and step. */

@@ -250,19 +250,24 @@ static void mark_abnormal(rs_inquiry *inquiry, const rs_outliers *outliers)
         inquiry->abnormal[leg] |= outliers->slow[leg] || (outliers->rotates && outliers->stands_out[leg]);
 }
 
-void rs_compare_ranks(rs_inquiry *inquiry, rs_rank_figures *f)
+void rs_compare_speeds(rs_inquiry *inquiry, rs_rank_figures *f)
 {
-    const rs_chain *chain = inquiry->chain;
     rs_figures *const all[] = {&f->speed, &f->work, &f->idle, &f->own};
     *f = (rs_rank_figures){.paces = rs_measure_paces(inquiry)};
     for (size_t i = 0; i < RS_COUNT(all); i++)
         *all[i] = (rs_figures){new_table(inquiry), new_table(inquiry), {0}, false};
     compare_speeds(inquiry, f);
+    mark_abnormal(inquiry, &f->speed.outliers);
+}
+
+void rs_compare_work_and_idle(rs_inquiry *inquiry, rs_rank_figures *f)
+{
+    const rs_chain *chain = inquiry->chain;
     for (size_t i = 0; i < rs_leg_count(inquiry); i++) {
         const rs_leg *leg = &chain->legs[i];
         if (!rs_is_comparable(inquiry, i))
             continue;
-        f->work.own_ns[i] = leg->busy_ns / (isnan(inquiry->speeds[i]) ? 1 : inquiry->speeds[i]);
+        f->work.own_ns[i] = rs_at_usual_speed(inquiry, i, leg->busy_ns) - inquiry->routed_ns[i];
         f->idle.own_ns[i] = leg->idle_ns;
         if (isnan(leg->busy_ns))
             f->own.own_ns[i] = rs_leg_total(leg, chain->busy_ns.at) + rs_leg_total(leg, chain->idle_ns.at);
@@ -275,8 +280,9 @@ void rs_compare_ranks(rs_inquiry *inquiry, rs_rank_figures *f)
     for (size_t i = 0; i < rs_leg_count(inquiry); i++)
         f->own.own_ns[i] = isnan(chain->legs[i].busy_ns) ? f->own.own_ns[i] : NAN;
     find_outliers(inquiry, &f->own, NULL, inquiry->thresholds->few_peers);
-    for (size_t i = 0; i < RS_COUNT(all); i++)
-        mark_abnormal(inquiry, &all[i]->outliers);
+    mark_abnormal(inquiry, &f->work.outliers);
+    mark_abnormal(inquiry, &f->idle.outliers);
+    mark_abnormal(inquiry, &f->own.outliers);
 }
 
 void rs_rank_figures_free(rs_rank_figures *f)

@@ -18,8 +18,9 @@ typedef struct {
     rs_figures own; /* all time outside communication, of legs that have no other figures */
 } rs_rank_figures;
 
-/* Also sets the inquiry's speeds, and marks its abnormal legs. */
-void rs_compare_ranks(rs_inquiry *inquiry, rs_rank_figures *figures);
+/* In this order. The first also sets the inquiry's speeds, and both mark its abnormal legs. */
+void rs_compare_speeds(rs_inquiry *inquiry, rs_rank_figures *figures);
+void rs_compare_work_and_idle(rs_inquiry *inquiry, rs_rank_figures *figures);
 /* For each host, whether at least two of its ranks, and half of them, are comparably slow. The caller frees
  * the flags. */
 bool *rs_slow_hosts(const rs_inquiry *inquiry, const rs_figures *figures);

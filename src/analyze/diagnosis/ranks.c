@@ -145,7 +145,9 @@ static void run_test(rs_inquiry *inquiry, const test *t)
 void rs_suspect_ranks(rs_inquiry *inquiry)
 {
     rs_rank_figures f;
-    rs_compare_ranks(inquiry, &f);
+    rs_compare_speeds(inquiry, &f);
+    rs_suspect_experts(inquiry);
+    rs_compare_work_and_idle(inquiry, &f);
     const test tests[] = {
         {RS_SLOW_DEVICE, RS_SHOWN_BY_SPEED, rs_repair_speed, rs_borrow_computing, &f.speed},
         {RS_LOAD_IMBALANCE, RS_SHOWN_BY_WORK, rs_repair_load, NULL, &f.work},

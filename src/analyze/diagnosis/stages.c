@@ -43,7 +43,7 @@ static double micro_batch_work(const rs_inquiry *inquiry, size_t index)
     double busy_ns = leg->mark_count ? 0 : leg->busy_ns;
     for (uint32_t m = micro_batch_marks(inquiry, leg); m--;)
         busy_ns += inquiry->chain->busy_ns.at[leg->first_mark + m];
-    return busy_ns / (isnan(inquiry->speeds[index]) ? 1 : inquiry->speeds[index]);
+    return rs_at_usual_speed(inquiry, index, busy_ns) - inquiry->routed_ns[index];
 }
 
 /* An excess is a leg and the factor that levels it. */

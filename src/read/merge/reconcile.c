@@ -52,6 +52,7 @@ static void join_window(rs_rank *run, rs_rank *window, rs_log *log)
     APPEND(rs_step_work, run->kernels.steps, window->kernels.steps);
     APPEND(rs_kernel_total, run->kernels.totals, window->kernels.totals);
     APPEND(rs_op_context, run->kernels.contexts, window->kernels.contexts);
+    APPEND(int64_t, run->kernels.products_ns, window->kernels.products_ns);
     APPEND(rs_task_wait, run->waits, window->waits);
     APPEND(rs_event_source, run->sources, window->sources);
     APPEND(rs_transit, run->transits, window->transits);
