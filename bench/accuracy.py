@@ -12,7 +12,7 @@ the planted ones and lie within the groups that it slowed. A gain counts only wi
 
 Only faults that can be seen in principle are drawn:
 - A slow device, slow host or late rank has a healthy peer in its pipeline stage.
-- Stage imbalance needs two stages, and load imbalance two replicas.
+- Stage imbalance needs two stages, load imbalance two replicas, and expert imbalance an EP group.
 - In Kineto, a slow link or late rank needs two groups of each role, so that one can be compared.
 - In Ascend TEXT, a late rank needs trace_view.json, whose tasks name it.
 - A job is drawn again, at the same size, when its fault cannot reach the cost: a link that carries
@@ -38,7 +38,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from bench.accuracy_jobs import FORMATS, HEALTHY, KINDS, SIZE_WEIGHTS, Job, job_named
+from bench.accuracy_jobs import ANY_JOB_KINDS, FORMATS, HEALTHY, KINDS, SIZE_WEIGHTS, Job, job_named
 from bench.measure import verdict
 
 Document = dict[str, Any]
@@ -103,7 +103,7 @@ def run_job(job: Job, settings: argparse.Namespace) -> Outcome:
         return subprocess.run(command, capture_output=True, text=True, check=False)
 
     with tempfile.TemporaryDirectory(prefix="ringside-accuracy-") as folder:
-        for options in job.candidates(settings.seed, settings.most_ranks):
+        for options in job.candidates(settings.seed, settings.most_ranks, settings.moe):
             simulated = ringside("simulate", "-o", folder, *options)
             if not re.search(r"costs? this job", simulated.stderr):
                 break
@@ -221,7 +221,14 @@ def main() -> int:
     )
     parser.add_argument("--kind", choices=[*KINDS, HEALTHY], help="only the jobs of this kind")
     parser.add_argument("--most-ranks", type=int, choices=SIZE_WEIGHTS, default=max(SIZE_WEIGHTS))
+    parser.add_argument("--moe", action="store_true", help="give every job expert parallelism")
+    parser.add_argument(
+        "--hot-experts", type=int, metavar="N", help="further jobs, with expert imbalance (a sixth of --faulty)"
+    )
     settings = parse_settings(parser, job_named, faulty=306, healthy=102)
+    if not settings.job:
+        count = settings.faulty // len(ANY_JOB_KINDS) if settings.hot_experts is None else settings.hot_experts
+        settings.jobs += [job_named(f"E{i}") for i in range(count)]
     jobs = [job for job in settings.jobs if settings.kind in (None, job.kind)]
     if not jobs:
         parser.error("these options leave no job")

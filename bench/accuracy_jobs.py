@@ -8,7 +8,8 @@ import random
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-KINDS = ["slow_device", "slow_host", "slow_link", "stage_imbalance", "load_imbalance", "late_rank"]
+ANY_JOB_KINDS = ["slow_device", "slow_host", "slow_link", "stage_imbalance", "load_imbalance", "late_rank"]
+KINDS = [*ANY_JOB_KINDS, "expert_imbalance"]
 HEALTHY = "healthy"
 FORMATS = ["ascend-text", "ascend-db", "kineto"]
 SIZE_WEIGHTS = {8: 26, 16: 26, 32: 21, 64: 14, 128: 7, 256: 4, 512: 2}
@@ -53,26 +54,29 @@ class Job:
     kind: str
     format: str
 
-    def candidates(self, seed: int, most_ranks: int) -> Iterator[list[str]]:
+    def candidates(self, seed: int, most_ranks: int, moe: bool) -> Iterator[list[str]]:
         """Options for `ringside simulate`. The first that it accepts are the job's."""
         rng = random.Random(f"{seed} {self.name}")
         sizes = [size for size in SIZE_WEIGHTS if size <= most_ranks]
         (size,) = rng.choices(sizes, [SIZE_WEIGHTS[size] for size in sizes])
         while True:
             layout = draw_layout(rng, size)
+            if layout.ep == 1 and (moe or self.kind == "expert_imbalance"):
+                continue
             faults = [] if self.kind == HEALTHY else draw_fault(rng, self, layout)
             if faults is not None:
                 yield draw_options(rng, self, layout) + faults
 
 
 def job_named(name: str) -> Job:
-    """F0, F1, ... take each kind and format in turn; H0, H1, ... are healthy."""
-    if name[:1] not in ("F", "H") or not name[1:].isdecimal():
+    """F0, F1, ... take each kind and format in turn; E0, ... have hot experts, and H0, ... are healthy."""
+    if name[:1] not in ("E", "F", "H") or not name[1:].isdecimal():
         raise ValueError(name)
     number = int(name[1:])
-    if name[0] == "H":
-        return Job(name, HEALTHY, FORMATS[number % len(FORMATS)])
-    return Job(name, KINDS[number % len(KINDS)], FORMATS[number // len(KINDS) % len(FORMATS)])
+    if name[0] != "F":
+        return Job(name, HEALTHY if name[0] == "H" else "expert_imbalance", FORMATS[number % len(FORMATS)])
+    turn, kind = divmod(number, len(ANY_JOB_KINDS))
+    return Job(name, ANY_JOB_KINDS[kind], FORMATS[turn % len(FORMATS)])
 
 
 def draw_layout(rng: random.Random, size: int) -> Layout:
@@ -104,6 +108,9 @@ def draw_subject(rng: random.Random, job: Job, layout: Layout) -> str | None:
     if job.kind == "load_imbalance":
         replica = "rotating" if rng.random() < 0.3 else rng.randrange(layout.dp)
         return f"replica={replica}" if layout.dp > 1 else None
+    if job.kind == "expert_imbalance":
+        hot = "rotating" if rng.random() < 0.3 else rng.randrange(layout.ep)
+        return f"ep_rank={hot}" + (f",stage={rng.randrange(layout.pp)}" if rng.random() < 0.3 else "")
     if job.kind in ("slow_link", "late_rank") and job.format == "kineto" and not layout.has_twin_groups:
         return None
     if job.kind == "slow_link":
