@@ -50,6 +50,16 @@ static bool predict(const rs_question *question, const rs_chain *chain, const rs
     return ok;
 }
 
+/* The name of a dispatch or a combine that counts as computing, or NULL. */
+static const char *fused_exchange_of(const rs_cluster *cluster)
+{
+    RS_EACH (const rs_rank, rank, cluster->ranks)
+        RS_EACH (const rs_kernel_total, total, rank->kernels.totals)
+            if (total->signature->role == RS_FUSED_EXCHANGE)
+                return total->signature->name;
+    return NULL;
+}
+
 static void note_findings_not_made(const rs_question *question, const rs_diagnosis *diagnosis)
 {
     const double worth_a_word = 0.005;
@@ -67,6 +77,12 @@ static void note_findings_not_made(const rs_question *question, const rs_diagnos
                 "closing all gaps "
                 "gains at most %s. The profiler causes some of them, most with stacks, memory and Level2",
                 diagnosis->least_idle_share * 100, rs_time_text(arena, diagnosis->idle_bound_ns));
+    const char *fused = fused_exchange_of(question->cluster);
+    if (fused)
+        rs_note(question->log, "fused_exchanges", NULL,
+                "the experts' dispatch and combine kernels count as computing, so their waiting hides busier "
+                "experts; add --comm-pattern %s",
+                strcasestr(fused, "deep_ep") ? "deep_ep" : "MoeDistribute");
     if (diagnosis->suspects_uplinks)
         rs_note(question->log, "uplinks_unchecked", NULL,
                 "several ranks lose time on RDMA links far slower than the best. Give --topology, to tell a "
