@@ -223,11 +223,16 @@ def main() -> int:
     parser.add_argument("--most-ranks", type=int, choices=SIZE_WEIGHTS, default=max(SIZE_WEIGHTS))
     parser.add_argument("--moe", action="store_true", help="give every job expert parallelism")
     parser.add_argument(
-        "--hot-experts", type=int, metavar="N", help="further jobs, with expert imbalance (a sixth of --faulty)"
+        "--hot-experts",
+        type=int,
+        metavar="N",
+        help="further jobs, with expert imbalance (a sixth of --faulty)",
     )
     settings = parse_settings(parser, job_named, faulty=306, healthy=102)
     if not settings.job:
-        count = settings.faulty // len(ANY_JOB_KINDS) if settings.hot_experts is None else settings.hot_experts
+        count = (
+            settings.faulty // len(ANY_JOB_KINDS) if settings.hot_experts is None else settings.hot_experts
+        )
         settings.jobs += [job_named(f"E{i}") for i in range(count)]
     jobs = [job for job in settings.jobs if settings.kind in (None, job.kind)]
     if not jobs:

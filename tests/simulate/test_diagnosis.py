@@ -10,7 +10,7 @@ from tests.support.programs import BUILDS, ROOT
 def test_a_sample_of_the_accuracy_benchmark_meets_its_targets(build):
     sample = ["--faulty=18", "--healthy=6"]
     if build is BUILDS["sanitized"]:  # it has time for each kind once
-        sample = [f"--job={name}" for name in ("F0", "F7", "F14", "F3", "F10", "F17", "H2")]
+        sample = [f"--job={name}" for name in ("F0", "F7", "F14", "F3", "F10", "F17", "E1", "H2")]
     command = [ROOT / "bench" / "accuracy", *sample, "--most-ranks=16", f"--ringside={build.ringside}"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
