@@ -189,6 +189,18 @@ def check_matrix(ringside: str, folder: Path) -> bool:
     )
 
 
+def report_zooming(name: str, page: Page) -> bool:
+    """CPU time says more than the frames do when the machine is busy."""
+    session = page.context.new_cdp_session(page)
+    session.send("Performance.enable", {"timeDomain": "threadTicks"})
+    frames = page.evaluate(ZOOM)
+    metrics = {each["name"]: each["value"] for each in session.send("Performance.getMetrics")["metrics"]}
+    session.detach()
+    met = report_frames(name, frames)
+    print(f"    CPU time of the page's thread: {1000 * metrics['TaskDuration'] / len(frames):.1f} ms a frame")
+    return met
+
+
 def check_experts(ringside: str, folder: Path) -> bool:
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent) as dumps:
@@ -198,10 +210,10 @@ def check_experts(ringside: str, folder: Path) -> bool:
             print("page-experts: maps of 61 x 1,024 cells")
             first = first_drawings(page, f"{url}#dense=0-2", ".expert-maps")
             met = report_times("first drawing of two", first, MOST_FIRST_MS)
-            met &= report_frames("zooming two side by side", page.evaluate(ZOOM))
+            met &= report_zooming("zooming two side by side", page)
             page.get_by_label("Data Type").select_option("unbalanced")
             page.wait_for_selector(".expert-maps > :only-child")
-            met &= report_frames("zooming one", page.evaluate(ZOOM))
+            met &= report_zooming("zooming one", page)
     return met
 
 
