@@ -1,6 +1,7 @@
 """Comparing profiles and steps on the page."""
 
 import re
+from statistics import mean
 
 import pytest
 from playwright.sync_api import expect
@@ -36,6 +37,7 @@ def shows_both(text, now, before):
 
 
 def computing(ringside, profile, rank, step):
+    """Nothing overlaps in these jobs, so it is the pure computing too."""
     return ringside.rows(profile)[rank, step]["computing_us"]
 
 
@@ -53,14 +55,17 @@ def test_the_summary_shows_values_with_their_differences(ringside, compare, runs
     both = computing(ringside, runs[0], 5, 3), computing(ringside, runs[1], 5, 1)
     table = view.table()
     assert shows_both(view.tip(5)["Total Computing"][0], *both)
-    assert shows_both(table[5]["Total Computing"], *both)
-    assert table[2]["Total Computing"].endswith("ms (–)")
+    assert shows_both(table[5]["Pure Computing"], *both)
+    assert table[2]["Pure Computing"].endswith("ms (–)")
     assert set(table[6].values()) == {"–"}
-    for rank, side in ((2, "not in the baseline"), (6, "only in the baseline")):
-        view.point_at(rank)
-        expect(view.page.get_by_role("tooltip")).to_contain_text(f"Rank {rank}: {side}")
+    expect(view.overview.get_by_role("rowheader", name=re.compile("2 ?not in the baseline"))).to_be_visible()
+    red, _, blue, _ = view.colour(5)
+    assert red - blue > 100
+    view.button("Select its ranks").first.click()
+    expect(view.page).to_have_url(re.compile("scope=rank(:|%3A)5"))
 
 
+@pytest.mark.full
 def test_the_grid_is_coloured_by_difference_or_by_value(compare):
     def warmth(card):
         red, _, blue, _ = view.colour(card)
@@ -92,15 +97,16 @@ def test_another_opened_profile_becomes_the_baseline(compare):
     view.choose("Baseline", "None")
     expect(view.panel("What Changed")).to_have_count(0)
     assert sorted(view.table()) == [0, 1, 2, 3, 4, 5, 7]
-    assert "(" not in view.table()[5]["Total Computing"]
+    assert "(" not in view.table()[5]["Pure Computing"]
 
 
+@pytest.mark.full
 def test_two_steps_of_one_profile(ringside, show, runs):
     view = show(runs[2])
     view.button("Compare Steps").click()
     expect(view.field("Baseline Step")).to_have_value("1")
     both = (computing(ringside, runs[2], 1, step) for step in (2, 1))
-    assert shows_both(view.table()[1]["Total Computing"], *both)
+    assert shows_both(view.table()[1]["Pure Computing"], *both)
 
 
 def test_the_communication_view_compares(ringside, compare, runs):
@@ -119,7 +125,7 @@ def test_the_communication_view_compares(ringside, compare, runs):
     expect(view.page.get_by_role("tooltip")).to_contain_text("only in the baseline")
 
 
-@pytest.mark.parametrize("command", ["analyze", "compare"])
+@pytest.mark.parametrize("command", [pytest.param("analyze", marks=pytest.mark.full), "compare"])
 def test_a_saved_report_compares(ringside, visit, runs, tmp_path, command):
     paths = (runs[0], "--baseline", runs[2]) if command == "analyze" else (runs[2], runs[0])
     ringside.run(command, *paths, "--html", tmp_path / "report.html")
@@ -129,7 +135,28 @@ def test_a_saved_report_compares(ringside, visit, runs, tmp_path, command):
     view.button("Swap").click()
     view.choose("Baseline Step", "3")
     both = computing(ringside, runs[2], 1, 2), computing(ringside, runs[0], 1, 3)
-    assert shows_both(view.table()[1]["Total Computing"], *both)
+    assert shows_both(view.table()[1]["Pure Computing"], *both)
     expect(view.panel("What Changed").get_by_role("table")).to_be_visible()
     view.page.get_by_role("navigation").get_by_text("Communication").click()
     assert "(" in rows(view, "Duration Analysis")[0]["Transfer"]
+
+
+@pytest.mark.full
+def test_real_profiles_of_two_formats(ringside, serve, visit, data):
+    sides = data / "ascend/pair-db-level1", data / "ascend/pair-text-level1"
+    view = visit(serve(sides[0], "--baseline", sides[1]).url.geturl())
+    view.settle()
+    assert base_info(view)["Format"] == ["Ascend DB", "Ascend TEXT"]
+    both = (
+        mean(row["pure_computing_us"] for (rank, _), row in ringside.rows(side).items() if rank == 0)
+        for side in sides
+    )
+    assert shows_both(view.table()[0]["Pure Computing"], *both)
+
+
+@pytest.mark.full
+def test_links_keep_their_colours_when_the_baseline_has_none(serve, visit, simulate, runs):
+    kineto, _ = simulate("--strategy tp=2,dp=2,pp=2 --layers 1 --steps 1 --format kineto")
+    view = visit(f"{serve(runs[0], '--baseline', kineto).url.geturl()}#page=communication")
+    expect(view.panel("Matrix")).to_contain_text("Links shown")
+    expect(view.panel("Matrix")).not_to_contain_text(re.compile("Missing on one side|Colour by Difference"))

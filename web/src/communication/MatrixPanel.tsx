@@ -15,6 +15,7 @@ import { CurrentTheme } from "../ui/theme";
 import { type PanelProps, size } from "./choice";
 import {
   BLOCK,
+  differencesOf,
   type MatrixPicture,
   MEASURES,
   type Measure,
@@ -211,7 +212,7 @@ export function MatrixPanel(props: PanelProps) {
           {measure.unit}
         </span>
       )}
-      {measure.unit && answer.data?.differences && <TintCheck place={place} go={go} />}
+      {answer.data && differencesOf(answer.data, measure) && <TintCheck place={place} go={go} />}
     </div>
   );
   return (

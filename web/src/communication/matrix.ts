@@ -23,7 +23,7 @@ const SHADES = 48;
 /** Below this, a link's bandwidth is only its latency. */
 const LEAST_TELLING_BYTES = 1e6;
 /** Of the largest figure. A smaller change never gets the strongest colour, so that noise stays faint. */
-const LEAST_STRONG_CHANGE = 0.1;
+const LEAST_STRONG_CHANGE = 0.25;
 const KIND_COLOURS = ["--computing", "--communication", "--overlapped", "--preparing", "--stage"];
 const USUAL_TRANSPORTS = ["HCCS", "RDMA", "PCIE", "SIO"];
 
@@ -78,6 +78,12 @@ function divergingShades(theme: Theme): Shade[] {
   );
 }
 
+/** Undefined where no link has one, as when the baseline records no links: the picture would be all hatching. */
+export function differencesOf(answer: Links, { key }: Measure): readonly Figure[] | undefined {
+  const differences = key === "transport" ? undefined : answer.differences?.[key];
+  return differences?.some((difference) => difference !== null) ? differences : undefined;
+}
+
 export function pictureOf(
   answer: Links,
   measure: Measure,
@@ -90,8 +96,7 @@ export function pictureOf(
   const isOfKinds = measure.key === "transport";
   const [least, most] = isOfKinds ? [null, null] : [numberOf(place.least), numberOf(place.most)];
   const transport = transports.findIndex((each) => each.transport === place.transport);
-  const differences =
-    measure.key !== "transport" && tintsByDifference(place) ? answer.differences?.[measure.key] : undefined;
+  const differences = tintsByDifference(place) ? differencesOf(answer, measure) : undefined;
   const figures = differences ?? links[measure.key];
   const figureOf = (index: number): Figure =>
     figures[index] == null ? null : figures[index] / measure.scale;
