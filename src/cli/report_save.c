@@ -2,9 +2,9 @@
 
 #include "cli/dump_options.h"
 #include "cli/profile_load.h"
-#include "export/baseline.h"
 #include "export/page.h"
 #include "export/report.h"
+#include "view/baseline.h"
 
 typedef struct {
     rs_request request;
@@ -86,8 +86,8 @@ bool rs_save_report(const rs_options *options, const rs_question *question, cons
          rs_write_report(&report, options->html, err);
     rs_expert_maps_free(&report.experts.maps);
     rs_log_adopt(question->log, &report.experts.log);
-    if (report.baseline)
-        rs_warn_of_baseline(question->log, baseline.request.paths.at[0], &baseline.log);
+    RS_EACH (const char *, path, baseline.request.paths)
+        rs_warn_of_baseline(question->log, *path, &baseline.log);
     rs_cluster_free(&baseline.cluster);
     rs_log_free(&baseline.log);
     rs_log_adopt(question->log, &benchmark_log);

@@ -1,8 +1,8 @@
 #include "serve/profile.h"
 
-#include "export/baseline.h"
 #include "export/report.h"
 #include "read/load.h"
+#include "view/baseline.h"
 #include "view/strategy_choice.h"
 
 #include <unistd.h>

@@ -1,9 +1,9 @@
 #include "serve/server.h"
 
 #include "base/buffer.h"
-#include "export/baseline.h"
 #include "export/page.h"
 #include "serve/http.h"
+#include "view/baseline.h"
 
 #include <event2/event.h>
 #include <event2/http.h>

@@ -1,4 +1,4 @@
-#include "export/baseline.h"
+#include "view/baseline.h"
 
 #include "view/strategy_choice.h"
 
