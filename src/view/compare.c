@@ -85,7 +85,7 @@ static void note_limits(const rs_run_comparison *comparison)
     if (!changes->same_operators)
         rs_note(log, "other_operators", NULL,
                 "one run lacks kernels, or names them otherwise, so no operator can be named as a cause");
-    if (isnan(rs_difference(changes->mean_rank.spent[RS_SPENT_WAITING])))
+    if (!rs_tells_waiting(changes))
         rs_note(log, "waiting_unknown", NULL,
                 "too few ranks or operations were captured to tell waiting from transfer, so a change of "
                 "transfers may be one of waiting");

@@ -61,14 +61,13 @@ static void put_parts(rs_json_writer *out, const rs_run_changes *changes)
 {
     rs_put_array(out, "parts");
     for (rs_spent part = 0; part < RS_SPENT_COUNT; part++) {
-        if (part == RS_SPENT_COMMUNICATION &&
-            !isnan(rs_difference(changes->mean_rank.spent[RS_SPENT_WAITING])))
+        if (part == RS_SPENT_COMMUNICATION && rs_tells_waiting(changes))
             continue;
         rs_put_object(out, NULL);
         rs_put_string(out, "part", part_names[part]);
         put_both(out, changes->mean_rank.spent[part]);
-        bool is_merged = isnan(rs_difference(changes->mean_rank.spent[RS_SPENT_WAITING])) &&
-                         (part == RS_SPENT_WAITING || part == RS_SPENT_TRANSFER);
+        bool is_merged =
+            !rs_tells_waiting(changes) && (part == RS_SPENT_WAITING || part == RS_SPENT_TRANSFER);
         rs_put_time(out, "caused_us", is_merged ? NAN : changes->caused_ns[part]);
         rs_put_object_end(out);
     }

@@ -9,6 +9,7 @@ typedef struct {
     const rs_run_changes *changes;
     rs_compare_table table;
     size_t cell_count;
+    double least_ns; /* a smaller difference gets no row unless the user asks for more */
 } builder;
 
 static void begin(builder *b, rs_compare_table table, size_t usual_rows)
@@ -40,6 +41,26 @@ static void add_both(builder *b, rs_both both)
     add_difference(b, rs_difference(both));
 }
 
+/* The parts that add up to the step, ending in RS_SPENT_COUNT. */
+static const rs_spent *parts_of(const rs_run_changes *changes)
+{
+    static const rs_spent split[] = {RS_SPENT_COMPUTING, RS_SPENT_WAITING, RS_SPENT_TRANSFER, RS_SPENT_IDLE,
+                                     RS_SPENT_COUNT},
+                          whole[] = {RS_SPENT_COMPUTING, RS_SPENT_COMMUNICATION, RS_SPENT_IDLE,
+                                     RS_SPENT_COUNT};
+    return rs_tells_waiting(changes) ? split : whole;
+}
+
+static bool stands_out(const builder *b, rs_both both)
+{
+    return fabs(rs_gross_difference(both)) > b->least_ns;
+}
+
+static size_t at_most_usual(size_t count)
+{
+    return count < RS_USUAL_ROWS ? count : RS_USUAL_ROWS;
+}
+
 static bool differs(rs_both both)
 {
     return isnan(both.ns[RS_BASELINE]) != isnan(both.ns[RS_NEW]) || fabs(rs_difference(both)) >= 1;
@@ -47,10 +68,9 @@ static bool differs(rs_both both)
 
 static void fill_parts(builder *b)
 {
-    static const rs_spent order[] = {RS_SPENT_COMPUTING, RS_SPENT_WAITING, RS_SPENT_TRANSFER,
-                                     RS_SPENT_COMMUNICATION, RS_SPENT_IDLE};
     const rs_run_changes *changes = b->changes;
-    bool is_split = !isnan(rs_difference(changes->mean_rank.spent[RS_SPENT_WAITING]));
+    if (isnan(rs_difference(changes->step)))
+        return;
     begin(b,
           (rs_compare_table){"Where the change lies",
                              {"", "Mean rank:\nbaseline", "Mean rank:\nnew", "Difference",
@@ -58,21 +78,17 @@ static void fill_parts(builder *b)
                              .text_columns = 1,
                              .all_rows = RS_SPENT_COUNT},
           RS_SPENT_COUNT);
-    for (size_t i = 0; i < RS_COUNT(order); i++) {
-        if (order[i] == RS_SPENT_COMMUNICATION
-                ? is_split
-                : !is_split && (order[i] == RS_SPENT_WAITING || order[i] == RS_SPENT_TRANSFER))
-            continue;
-        add(b, rs_spent_label(b->question, order[i]));
-        add_both(b, changes->mean_rank.spent[order[i]]);
+    for (const rs_spent *part = parts_of(changes); *part != RS_SPENT_COUNT; part++) {
+        add(b, rs_spent_label(b->question, *part));
+        add_both(b, changes->mean_rank.spent[*part]);
         if (changes->replayed)
-            add_difference(b, changes->caused_ns[order[i]]);
+            add_difference(b, changes->caused_ns[*part]);
     }
     add(b, RS_WORDS(b->question, "Whole step"));
     add_both(b, changes->step);
     if (changes->replayed)
         add_difference(b, rs_difference(changes->step));
-    if (changes->replayed)
+    if (changes->replayed && changes->causes.count && changes->ranks.count > 1)
         b->table.remark = RS_WORDS(
             b->question,
             "A slow rank shows in the mean as the others' waiting; \"By cause\" counts it where it arose.");
@@ -98,29 +114,34 @@ static int by_own_change(const void *a, const void *b, const void *context)
 static void fill_times(builder *b, const rs_time_row *all, size_t count, bool of_ranks)
 {
     RS_VEC(rs_time_row) rows = {0};
+    bool matters = false;
     for (size_t i = 0; i < count; i++) {
         bool any = false;
-        for (rs_spent part = 0; part < RS_SPENT_COUNT; part++)
+        for (rs_spent part = 0; part < RS_SPENT_COUNT; part++) {
             any |= differs(all[i].spent[part]);
+            matters |= stands_out(b, all[i].spent[part]);
+        }
         if (any)
             RS_PUSH(rows, all[i]);
     }
     if (of_ranks)
         RS_SORT(rows, by_own_change, NULL);
-    begin(b,
-          (rs_compare_table){of_ranks ? "Differences by rank" : "Differences by stage",
-                             {of_ranks ? "Rank" : "Stage", "Computing", "Waiting", "Transfer", "Idle"},
-                             .text_columns = 1,
-                             .all_rows = rows.count},
-          of_ranks ? RS_USUAL_ROWS : USUAL_STAGES);
+    rs_compare_table table = {of_ranks ? "Differences by rank" : "Differences by stage",
+                              {of_ranks ? "Rank" : "Stage"},
+                              .text_columns = 1,
+                              .all_rows = rows.count};
+    const rs_spent *parts = parts_of(b->changes);
+    for (size_t i = 0; parts[i] != RS_SPENT_COUNT; i++)
+        table.headings[i + 1] = rs_spent_label(&(rs_question){.language = RS_ENGLISH}, parts[i]);
+    begin(b, table, !matters ? 0 : of_ranks ? RS_USUAL_ROWS : USUAL_STAGES);
     RS_EACH (const rs_time_row, row, rows) {
         add(b, RS_PHRASE(b->question,
                          !row->present[RS_NEW]        ? "%d (baseline only)"
                          : !row->present[RS_BASELINE] ? "%d (new only)"
                                                       : "%d",
                          row->id));
-        for (rs_spent part = 0; part < RS_SPENT_COMMUNICATION; part++)
-            add_difference(b, rs_difference(row->spent[part]));
+        for (const rs_spent *part = parts; *part != RS_SPENT_COUNT; part++)
+            add_difference(b, rs_difference(row->spent[*part]));
     }
     RS_FREE(rows);
 }
@@ -129,15 +150,17 @@ static void fill_groups(builder *b, const rs_group_row *rows, size_t count, cons
 {
     enum { LONGEST = 20 };
     rs_arena *arena = b->question->arena;
-    size_t differing = 0;
-    for (size_t i = 0; i < count; i++)
+    size_t differing = 0, large = 0;
+    for (size_t i = 0; i < count; i++) {
         differing += differs(rows[i].time);
+        large += stands_out(b, rows[i].time);
+    }
     begin(b,
           (rs_compare_table){title,
                              {"Group", "Baseline", "New", "Difference", "Of it\nwaiting", "Of it\ntransfer"},
                              .text_columns = 1,
                              .all_rows = differing},
-          RS_USUAL_ROWS);
+          at_most_usual(large));
     for (const rs_group_row *row = rows; row < rows + count; row++) {
         if (!differs(row->time))
             continue;
@@ -153,15 +176,17 @@ static void fill_groups(builder *b, const rs_group_row *rows, size_t count, cons
 
 static void fill_operators(builder *b)
 {
-    size_t differing = 0;
-    RS_EACH (const rs_operator_change, row, b->changes->operators)
+    size_t differing = 0, large = 0;
+    RS_EACH (const rs_operator_change, row, b->changes->operators) {
         differing += differs(row->time);
+        large += stands_out(b, row->time);
+    }
     begin(b,
           (rs_compare_table){"Operators, mean per rank",
                              {"Name", "Input shapes", "Baseline", "New", "Difference"},
                              .text_columns = 2,
                              .all_rows = differing},
-          RS_USUAL_ROWS);
+          at_most_usual(large));
     RS_EACH (const rs_operator_change, row, b->changes->operators) {
         if (differs(row->time)) {
             add(b, row->name);
@@ -173,8 +198,13 @@ static void fill_operators(builder *b)
 
 rs_compare_table rs_compare_table_of(const rs_run_comparison *comparison, rs_compare_subject subject)
 {
+    const double least_share = 0.001;
     const rs_run_changes *changes = &comparison->changes;
     builder b = {.question = &comparison->sides[RS_NEW], .changes = changes};
+    bool is_quiet = rs_is_beyond_noise(comparison) == RS_NO && !changes->causes.count,
+         has_no_pairs = (subject == RS_TABLE_OF_GROUPS && !changes->same_layout) ||
+                        (subject == RS_TABLE_OF_OPERATORS && !changes->same_operators);
+    b.least_ns = is_quiet || has_no_pairs ? INFINITY : least_share * changes->step.ns[RS_BASELINE];
     if (subject == RS_TABLE_OF_PARTS)
         fill_parts(&b);
     else if (subject == RS_TABLE_OF_STAGES)

@@ -1,5 +1,6 @@
 #include "view/compare_text.h"
 
+#include "base/text.h"
 #include "view/finding_text.h"
 
 const char *rs_time_difference_text(rs_arena *arena, double ns)
@@ -107,11 +108,19 @@ size_t rs_causes_to_show(const rs_run_comparison *comparison)
     return rs_rows_to_show(&comparison->sides[RS_NEW], comparison->changes.causes.count, RS_USUAL_ROWS);
 }
 
+/* The name of a C++ kernel can fill a screen. */
+static const char *shortened(rs_arena *arena, const char *text)
+{
+    enum { LONGEST = 80 };
+    rs_str whole = rs_str_of(rs_text_printable(arena, rs_str_of(text))),
+           start = rs_text_prefix(whole, LONGEST);
+    return start.len < whole.len ? rs_arena_format(arena, "%.*s...", (int)start.len, start.at) : whole.at;
+}
+
 static const char *subject_of(const rs_question *q, const rs_cause *cause)
 {
     if (cause->name)
-        return cause->shapes ? RS_PHRASE(q, "Operator %s (%s)", cause->name, cause->shapes)
-                             : RS_PHRASE(q, "Operator %s", cause->name);
+        return RS_PHRASE(q, "Operator %s", shortened(q->arena, cause->name));
     const char *label = rs_spent_label(q, cause->part);
     return cause->groups ? RS_PHRASE(q, "%s in %s groups", label, cause->groups) : label;
 }
@@ -145,9 +154,11 @@ const char *rs_cause_detail(const rs_run_comparison *comparison, const rs_cause 
         size = RS_PHRASE(q, "%s (%.0f%% of the change)", size, 100 * share);
     if (isnan(rs_difference(cause->own)))
         return RS_PHRASE(q, "%s.", size);
-    return RS_PHRASE(q, "%s. Its own time per step: %s -> %s.", size,
-                     rs_time_text(q->arena, cause->own.ns[RS_BASELINE]),
-                     rs_time_text(q->arena, cause->own.ns[RS_NEW]));
+    const char *detail = RS_PHRASE(q, "%s. Its own time per step: %s -> %s.", size,
+                                   rs_time_text(q->arena, cause->own.ns[RS_BASELINE]),
+                                   rs_time_text(q->arena, cause->own.ns[RS_NEW]));
+    return cause->shapes ? RS_PHRASE(q, "%s Input shapes: %s", detail, shortened(q->arena, cause->shapes))
+                         : detail;
 }
 
 const char *rs_finding_change_text(const rs_run_comparison *comparison, const rs_finding_change *change)

@@ -46,5 +46,5 @@ typedef enum {
     RS_COMPARE_TABLE_COUNT
 } rs_compare_subject;
 
-/* It has no rows when nothing in it differs. */
+/* Unless the question has a `top`, it has no rows when nothing in it differs by enough to matter. */
 rs_compare_table rs_compare_table_of(const rs_run_comparison *comparison, rs_compare_subject subject);

@@ -3,12 +3,6 @@
 #include "base/names.h"
 #include "base/sort.h"
 
-double rs_gross_difference(rs_both both)
-{
-    return (isnan(both.ns[RS_NEW]) ? 0 : both.ns[RS_NEW]) -
-           (isnan(both.ns[RS_BASELINE]) ? 0 : both.ns[RS_BASELINE]);
-}
-
 static double longest_span(const rs_cluster *cluster, int64_t id)
 {
     double longest_ns = NAN;
@@ -132,7 +126,7 @@ static void find_causes_by_mean_rank(rs_run_changes *changes, double least_ns)
 {
     const rs_both *spent = changes->mean_rank.spent;
     double named_ns = changes->same_operators ? add_mean_operators(changes, least_ns) : 0;
-    bool is_split = !isnan(rs_difference(spent[RS_SPENT_WAITING]));
+    bool is_split = rs_tells_waiting(changes);
     for (rs_spent part = 0; part < RS_SPENT_COUNT; part++) {
         rs_cause cause = {
             .part = part, .ns = rs_difference(spent[part]), .own = spent[part], .stage = RS_NO_RANK};
@@ -195,6 +189,8 @@ void rs_compare_runs(const rs_chain *const chains[RS_SIDE_COUNT],
     }
     changes->noise_ns = rs_series_noise(runs[RS_BASELINE].step, runs[RS_NEW].step);
     changes->same_layout = have_same_layout(runs[RS_BASELINE].cluster, runs[RS_NEW].cluster);
+    for (rs_side side = 0; changes->same_layout && side < RS_SIDE_COUNT; side++)
+        runs[side].twins = runs[!side].cluster;
     for (int part = 0; part < RS_SPENT_COUNT; part++)
         changes->caused_ns[part] = NAN;
     rs_compare_times(runs, changes);

@@ -27,6 +27,13 @@ static inline double rs_difference(rs_both both)
     return both.ns[RS_NEW] - both.ns[RS_BASELINE];
 }
 
+/* What a side lacks counts as nothing here, so that what came or went is ranked by its size. */
+static inline double rs_gross_difference(rs_both both)
+{
+    return (isnan(both.ns[RS_NEW]) ? 0 : both.ns[RS_NEW]) -
+           (isnan(both.ns[RS_BASELINE]) ? 0 : both.ns[RS_BASELINE]);
+}
+
 /* Of one rank, or the mean over those of a stage or of a run. */
 typedef struct {
     int32_t id;
@@ -72,6 +79,11 @@ typedef struct {
     RS_VEC(rs_group_row) groups, group_kinds; /* these and the operators: the largest difference first */
     RS_VEC(rs_operator_change) operators;
 } rs_run_changes;
+
+static inline bool rs_tells_waiting(const rs_run_changes *changes)
+{
+    return !isnan(rs_difference(changes->mean_rank.spent[RS_SPENT_WAITING]));
+}
 
 /* Of the selections, only the step counts. Lists and strings last as long as the arena and the clusters. */
 void rs_compare_runs(const rs_chain *const chains[RS_SIDE_COUNT],

@@ -92,7 +92,8 @@ static void fill(const rs_compared *runs, bool by_kind, table *t)
             places[g] = entry_for(t, key, group->kind, group->members);
         }
         for (uint32_t rank = 0; rank < run->chain->rank_count; rank++)
-            add_rank(run, side, rank, places, t);
+            if (!by_kind || rs_counts_in_mean(run, &run->cluster->ranks.at[rank]))
+                add_rank(run, side, rank, places, t);
         free(places);
     }
     rs_names_free(&kindless);

@@ -43,6 +43,8 @@ static void add_run(const rs_compared *run, rs_side side, catalogue *known, rs_r
 {
     double legs = 0;
     RS_EACH (const rs_rank, rank, run->cluster->ranks) {
+        if (!rs_counts_in_mean(run, rank))
+            continue;
         RS_EACH (const rs_step_work, work, rank->kernels.steps)
             legs += rs_counts_step(run, rs_step_index(run->cluster, work->step));
         RS_EACH (const rs_kernel_total, total, rank->kernels.totals) {

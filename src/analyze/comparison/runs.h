@@ -10,11 +10,18 @@ typedef struct {
     const rs_cluster *cluster;
     double *steps_ns; /* NaN for the steps that do not count */
     rs_series step;
+    const rs_cluster *twins; /* the other run, when a rank has the same job there; else NULL */
 } rs_compared;
 
 static inline bool rs_counts_step(const rs_compared *run, uint32_t step)
 {
     return step != RS_NONE && !isnan(run->steps_ns[step]);
+}
+
+/* A mean over other ranks would show a change where only the capture differs. */
+static inline bool rs_counts_in_mean(const rs_compared *run, const rs_rank *rank)
+{
+    return !run->twins || rs_cluster_rank(run->twins, rank->id);
 }
 
 /* The place in `other` of a rank of `run`, or RS_NONE. */
@@ -29,8 +36,6 @@ void rs_compare_groups(const rs_compared *runs, rs_arena *arena, rs_run_changes 
 void rs_compare_operators(const rs_compared *runs, rs_run_changes *changes);
 /* The shapes that make most of the change of the operators of this name, or NULL. */
 const char *rs_shapes_to_blame(const rs_run_changes *changes, const char *name);
-/* What a side lacks counts as nothing here, so that what came or went is ranked by its size. */
-double rs_gross_difference(rs_both both);
 
 /* Adds the causes by undoing each in a replay of the slower run. False when that cannot be replayed. */
 bool rs_find_causes_by_replay(const rs_compared *runs, rs_arena *arena, rs_run_changes *changes);

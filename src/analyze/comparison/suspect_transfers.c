@@ -187,21 +187,26 @@ static void gather(const network *n, double sign)
     RS_FREE(edits);
 }
 
+/* The absent rank that was waited for longest, or RS_NO_RANK. */
+static int32_t awaited_in(const rs_compared *run)
+{
+    const rs_instance *longest = NULL;
+    RS_EACH (const rs_instance, instance, run->matching->instances)
+        if (instance->hidden_ns > (longest ? longest->hidden_ns : 0) &&
+            rs_counts_step(run, rs_member(run->matching, instance, 0)->step))
+            longest = instance;
+    return longest ? longest->awaited : RS_NO_RANK;
+}
+
 static void suspect_absent_ranks(rs_case *c)
 {
     const rs_compared *run = c->slower;
-    double own_ns = 0, longest_ns = 0, shared = 0;
-    int32_t awaited = RS_NO_RANK;
+    double own_ns = 0, shared = 0;
     for (size_t i = 0; i < run->matching->instances.count; i++) {
         const rs_instance *instance = &run->matching->instances.at[i];
-        if (c->channel_of[i] == RS_NONE || !(instance->hidden_ns > 0))
-            continue;
-        own_ns +=
-            (double)instance->hidden_ns * rs_shared_members(run, instance, c->quicker) / run->step.count;
-        if (instance->hidden_ns > longest_ns) {
-            longest_ns = instance->hidden_ns;
-            awaited = instance->awaited;
-        }
+        if (c->channel_of[i] != RS_NONE && instance->hidden_ns > 0)
+            own_ns +=
+                (double)instance->hidden_ns * rs_shared_members(run, instance, c->quicker) / run->step.count;
     }
     if (own_ns <= c->other_hidden_ns)
         return;
@@ -209,7 +214,9 @@ static void suspect_absent_ranks(rs_case *c)
         shared += rs_twin_of(run, rank, c->quicker) != RS_NONE;
     rs_ranks ranks = {0};
     rs_edits edits = {0};
-    if (awaited != RS_NO_RANK)
+    /* Where the other run waits nearly as long for another rank, neither makes the difference. */
+    int32_t awaited = awaited_in(run);
+    if (awaited != RS_NO_RANK && (awaited == awaited_in(c->quicker) || own_ns > 2 * c->other_hidden_ns))
         RS_PUSH(ranks, awaited);
     RS_PUSH(edits, (rs_edit){.own_ns = own_ns / shared,
                              .other_ns = c->other_hidden_ns / shared,

@@ -21,7 +21,13 @@ static double waiting_share(const rs_compared *run, uint32_t rank, const rs_leg 
     return known_ns > exposed_ns / 2 ? waiting_ns / known_ns : NAN;
 }
 
-/* Idle time is what is left of the job's step, so that a rank's parts add up to it. */
+/* Idle time is what is left of the job's step, so that the parts add up to it. */
+static void fill_up_with_idle(const rs_compared *run, rs_side side, rs_time_row *row)
+{
+    row->spent[RS_SPENT_IDLE].ns[side] = rs_series_mean(run->step) - row->spent[RS_SPENT_COMPUTING].ns[side] -
+                                         row->spent[RS_SPENT_COMMUNICATION].ns[side];
+}
+
 static void measure_rank(const rs_compared *run, uint32_t rank, rs_side side, rs_time_row *row)
 {
     rs_series spent[RS_SPENT_COUNT] = {0};
@@ -35,7 +41,6 @@ static void measure_rank(const rs_compared *run, uint32_t rank, rs_side side, rs
         double share = waiting_share(run, rank, rs_leg_at(run->chain, rank, step));
         rs_series_add(&spent[RS_SPENT_COMPUTING], computing_ns);
         rs_series_add(&spent[RS_SPENT_COMMUNICATION], exposed_ns);
-        rs_series_add(&spent[RS_SPENT_IDLE], run->steps_ns[step] - computing_ns - exposed_ns);
         if (!isnan(share * exposed_ns)) {
             weighed_ns += share * exposed_ns;
             weights_ns += exposed_ns;
@@ -48,6 +53,7 @@ static void measure_rank(const rs_compared *run, uint32_t rank, rs_side side, rs
     double waiting_ns = exposed_ns == 0 ? 0 : weights_ns ? exposed_ns * weighed_ns / weights_ns : NAN;
     row->spent[RS_SPENT_WAITING].ns[side] = waiting_ns;
     row->spent[RS_SPENT_TRANSFER].ns[side] = exposed_ns - waiting_ns;
+    fill_up_with_idle(run, side, row);
 }
 
 static rs_time_row absent_row(int32_t id)
@@ -63,15 +69,15 @@ typedef struct {
     bool present;
 } tally;
 
-static void add_to_tally(tally *sum, const rs_time_row *row, rs_side side)
+static void add_to_tally(tally *sum, const rs_time_row *row, rs_side side, bool counts)
 {
     sum->present = true;
-    for (int part = 0; part < RS_SPENT_COUNT; part++)
+    for (int part = 0; counts && part < RS_SPENT_COUNT; part++)
         rs_series_add(&sum->spent[part], row->spent[part].ns[side]);
 }
 
 /* Ranks whose waiting is unknown are taken to divide their communication as the others do. */
-static void take_mean(const tally *sum, rs_side side, rs_time_row *row)
+static void take_mean(const rs_compared *run, const tally *sum, rs_side side, rs_time_row *row)
 {
     row->present[side] = sum->present;
     for (int part = 0; part < RS_SPENT_COUNT; part++)
@@ -83,6 +89,7 @@ static void take_mean(const tally *sum, rs_side side, rs_time_row *row)
         *waiting_ns *= exposed_ns / (*waiting_ns + *transfer_ns);
         *transfer_ns = exposed_ns - *waiting_ns;
     }
+    fill_up_with_idle(run, side, row);
 }
 
 static void average(const rs_compared *run, rs_side side, rs_run_changes *changes)
@@ -92,14 +99,14 @@ static void average(const rs_compared *run, rs_side side, rs_run_changes *change
     RS_EACH (const rs_time_row, row, changes->ranks) {
         if (!row->present[side])
             continue;
-        add_to_tally(&all, row, side);
+        add_to_tally(&all, row, side, rs_counts_in_mean(run, rank));
         if (rank->stage >= 0 && (size_t)rank->stage < changes->stages.count)
-            add_to_tally(&stages[rank->stage], row, side);
+            add_to_tally(&stages[rank->stage], row, side, rs_counts_in_mean(run, rank));
         rank++;
     }
-    take_mean(&all, side, &changes->mean_rank);
+    take_mean(run, &all, side, &changes->mean_rank);
     for (size_t stage = 0; stage < changes->stages.count; stage++)
-        take_mean(&stages[stage], side, &changes->stages.at[stage]);
+        take_mean(run, &stages[stage], side, &changes->stages.at[stage]);
     free(stages);
 }
 

@@ -26,7 +26,7 @@ const rs_phrase rs_chinese_compare[] = {
     {"Idle", "空闲时间"},
     {"Communication", "通信时间"},
     {"Operator %s", "算子 %s"},
-    {"Operator %s (%s)", "算子 %s（%s）"},
+    {"%s Input shapes: %s", "%s输入 Shape：%s"},
     {"%s in %s groups", "%s（%s 通信域）"},
     {"Waiting that no rank's own time explains", "无法归因于任何一张卡的等待"},
     {"Waiting for rank %s, which was not captured", "等待未采集的卡 %s"},
