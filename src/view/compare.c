@@ -36,8 +36,9 @@ static void narrow_transfers(rs_run_comparison *comparison)
     RS_EACH (rs_cause, cause, comparison->changes.causes) {
         RS_EACH (const rs_finding_change, change, comparison->findings) {
             const rs_finding *finding = change->of[cause->ns > 0 ? RS_NEW : RS_BASELINE];
-            bool within = cause->part == RS_SPENT_TRANSFER && finding && change->fate != RS_STAYED &&
-                          finding->fault == RS_SLOW_LINK && finding->ranks.count;
+            bool within = (cause->part == RS_SPENT_TRANSFER || cause->part == RS_SPENT_COMMUNICATION) &&
+                          finding && change->fate != RS_STAYED && finding->fault == RS_SLOW_LINK &&
+                          finding->ranks.count;
             for (int32_t i = 0; within && i < finding->ranks.count; i++)
                 within = rs_rank_list_find(&cause->ranks, rs_rank_list_at(&finding->ranks, i)) != RS_NO_RANK;
             if (within)
@@ -87,8 +88,8 @@ static void note_limits(const rs_run_comparison *comparison)
                 "one run lacks kernels, or names them otherwise, so no operator can be named as a cause");
     if (!rs_tells_waiting(changes))
         rs_note(log, "waiting_unknown", NULL,
-                "too few ranks or operations were captured to tell waiting from transfer, so a change of "
-                "transfers may be one of waiting");
+                "too few ranks or tasks were captured to tell waiting from transfer, so both count as "
+                "communication");
 }
 
 bool rs_view_compare(const rs_question *baseline, const rs_question *question, rs_run_comparison *comparison,

@@ -66,9 +66,7 @@ static void put_parts(rs_json_writer *out, const rs_run_changes *changes)
         rs_put_object(out, NULL);
         rs_put_string(out, "part", part_names[part]);
         put_both(out, changes->mean_rank.spent[part]);
-        bool is_merged =
-            !rs_tells_waiting(changes) && (part == RS_SPENT_WAITING || part == RS_SPENT_TRANSFER);
-        rs_put_time(out, "caused_us", is_merged ? NAN : changes->caused_ns[part]);
+        rs_put_time(out, "caused_us", changes->caused_ns[part]);
         rs_put_object_end(out);
     }
     rs_put_array_end(out);

@@ -88,10 +88,10 @@ static void fill_parts(builder *b)
     add_both(b, changes->step);
     if (changes->replayed)
         add_difference(b, rs_difference(changes->step));
-    if (changes->replayed && changes->causes.count && changes->ranks.count > 1)
-        b->table.remark = RS_WORDS(
-            b->question,
-            "A slow rank shows in the mean as the others' waiting; \"By cause\" counts it where it arose.");
+    if (changes->replayed && changes->causes.count)
+        b->table.remark =
+            RS_WORDS(b->question,
+                     "\"By cause\" counts each delay where it arose, not where other ranks waited for it.");
     b->table.row_count = b->table.all_rows = b->cell_count / b->table.column_count;
 }
 
@@ -204,7 +204,9 @@ rs_compare_table rs_compare_table_of(const rs_run_comparison *comparison, rs_com
     bool is_quiet = rs_is_beyond_noise(comparison) == RS_NO && !changes->causes.count,
          has_no_pairs = (subject == RS_TABLE_OF_GROUPS && !changes->same_layout) ||
                         (subject == RS_TABLE_OF_OPERATORS && !changes->same_operators);
-    b.least_ns = is_quiet || has_no_pairs ? INFINITY : least_share * changes->step.ns[RS_BASELINE];
+    bool repeats_kinds = subject == RS_TABLE_OF_GROUPS && changes->groups.count == changes->group_kinds.count;
+    b.least_ns =
+        is_quiet || has_no_pairs || repeats_kinds ? INFINITY : least_share * changes->step.ns[RS_BASELINE];
     if (subject == RS_TABLE_OF_PARTS)
         fill_parts(&b);
     else if (subject == RS_TABLE_OF_STAGES)

@@ -158,8 +158,12 @@ static void sum_and_rank(rs_run_changes *changes, double least_ns)
             changes->causes.at[kept++] = *cause;
     }
     changes->causes.count = kept;
-    if (isnan(caused_ns[RS_SPENT_COMMUNICATION]))
+    if (rs_tells_waiting(changes)) {
         caused_ns[RS_SPENT_COMMUNICATION] = caused_ns[RS_SPENT_WAITING] + caused_ns[RS_SPENT_TRANSFER];
+    } else if (changes->replayed) {
+        caused_ns[RS_SPENT_COMMUNICATION] += caused_ns[RS_SPENT_WAITING];
+        caused_ns[RS_SPENT_WAITING] = NAN;
+    }
     double sign = rs_difference(changes->step) < 0 ? -1 : 1;
     RS_SORT(changes->causes, by_size, &sign);
 }

@@ -44,12 +44,12 @@ static uint32_t entry_for(table *t, rs_str key, const char *kind, rs_rank_list r
     return index;
 }
 
-static void add_call(sums *sum, const rs_call *call, double weight)
+static void add_call(const rs_compared *run, sums *sum, const rs_call *call, double weight)
 {
     sum->members += sum->last_member != call->rank + 1;
     sum->last_member = call->rank + 1;
     sum->time_ns += weight * rs_call_length(call);
-    if (!isnan(call->wait_ns)) {
+    if (rs_knows_waiting(run, call)) {
         sum->known_ns += weight * rs_call_length(call);
         sum->waiting_ns += weight * call->wait_ns;
     }
@@ -63,7 +63,7 @@ static void add_rank(const rs_compared *run, rs_side side, uint32_t rank, const 
     for (uint32_t i = run->matching->first_call[rank]; i < run->matching->first_call[rank + 1]; i++) {
         const rs_call *call = &run->matching->calls.at[i];
         if (rs_counts_step(run, call->step) && call->group != RS_NONE && places[call->group] != RS_NONE)
-            add_call(&t->entries.at[places[call->group]].of[side], call, 1 / steps);
+            add_call(run, &t->entries.at[places[call->group]].of[side], call, 1 / steps);
     }
 }
 
@@ -92,7 +92,7 @@ static void fill(const rs_compared *runs, bool by_kind, table *t)
             places[g] = entry_for(t, key, group->kind, group->members);
         }
         for (uint32_t rank = 0; rank < run->chain->rank_count; rank++)
-            if (!by_kind || rs_counts_in_mean(run, &run->cluster->ranks.at[rank]))
+            if (rs_counts_in_mean(run, &run->cluster->ranks.at[rank]))
                 add_rank(run, side, rank, places, t);
         free(places);
     }

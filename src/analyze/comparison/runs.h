@@ -24,6 +24,14 @@ static inline bool rs_counts_in_mean(const rs_compared *run, const rs_rank *rank
     return !run->twins || rs_cluster_rank(run->twins, rank->id);
 }
 
+/* Without tasks, a wait for members that were not captured passes for transfer. */
+static inline bool rs_knows_waiting(const rs_compared *run, const rs_call *call)
+{
+    const rs_instance *instance = rs_seat_count(call) ? rs_instance_of(run->matching, call) : NULL;
+    return !isnan(call->wait_ns) &&
+           (!instance || !instance->absent || instance->from_tasks || instance->hidden_ns > 0);
+}
+
 /* The place in `other` of a rank of `run`, or RS_NONE. */
 static inline uint32_t rs_twin_of(const rs_compared *run, uint32_t rank, const rs_compared *other)
 {

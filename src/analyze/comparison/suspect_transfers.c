@@ -62,12 +62,13 @@ static void add_run(network *n, const rs_compared *run, const rs_compared *other
         channel *own = &n->channels.at[index];
         double **steps_ns = run == c->slower ? &own->own_ns : &own->other_ns;
         *steps_ns = *steps_ns ? *steps_ns : blank_steps(run, &c->scratch);
-        (*steps_ns)[rs_member(run->matching, instance, 0)->step] += instance->transfer_ns;
+        double length_ns = instance->transfer_ns + rs_merged_wait(c, instance->hidden_ns);
+        (*steps_ns)[rs_member(run->matching, instance, 0)->step] += length_ns;
         if (run == c->slower) {
             c->channel_of[i] = index;
         } else {
             n->other_kinds |= 1u << own->kind;
-            c->other_transfer_ns += (double)instance->transfer_ns * own->ranks.count / run->step.count;
+            c->other_transfer_ns += length_ns * own->ranks.count / run->step.count;
             c->other_hidden_ns += (double)instance->hidden_ns * own->ranks.count / run->step.count;
         }
     }
@@ -132,6 +133,22 @@ static const char *kinds_of(const rs_edits *edits, rs_arena *arena)
     return text;
 }
 
+/* The mean over these ranks of their time in the edits' channels. */
+static rs_both time_per_rank(const network *n, const rs_edits *edits, const rs_ranks *ranks)
+{
+    rs_both time = {0};
+    RS_EACH (const rs_edit, edit, *edits) {
+        const rs_rank_list *members = &n->channels.at[edit->target].ranks;
+        for (int32_t i = 0; i < members->count; i++) {
+            if (rs_ranks_contain(ranks, rs_rank_list_at(members, i))) {
+                time.ns[n->c->side] += edit->own_ns / (double)ranks->count;
+                time.ns[!n->c->side] += edit->other_ns / (double)ranks->count;
+            }
+        }
+    }
+    return time;
+}
+
 /* It names the ranks that have at least this share in the change. */
 static void add_suspect(const network *n, rs_edits *edits, double least_share)
 {
@@ -142,8 +159,9 @@ static void add_suspect(const network *n, rs_edits *edits, double least_share)
         if (by_rank_ns[rank] > least_share * all_ns)
             RS_PUSH(ranks, cluster->ranks.at[rank].id);
     free(by_rank_ns);
-    rs_add_change_suspect(n->c, (rs_cause){.part = RS_SPENT_TRANSFER, .groups = kinds_of(edits, n->c->arena)},
-                          &ranks, edits);
+    rs_cause cause = {.part = n->c->of_channels, .groups = kinds_of(edits, n->c->arena)};
+    cause.own = time_per_rank(n, edits, &ranks);
+    rs_add_change_suspect(n->c, cause, &ranks, edits);
 }
 
 static bool is_same_kind(const char *a, const char *b)
@@ -233,7 +251,8 @@ void rs_suspect_changed_transfers(rs_case *c)
     c->channel_count = n.channels.count;
     gather(&n, 1);
     gather(&n, -1);
-    suspect_absent_ranks(c);
+    if (c->of_channels == RS_SPENT_TRANSFER)
+        suspect_absent_ranks(c);
     rs_names_free(&n.keys);
     RS_FREE(n.channels);
     RS_FREE(n.key);

@@ -39,8 +39,10 @@ void rs_add_change_suspect(rs_case *c, rs_cause cause, rs_ranks *ranks, rs_edits
     suspect.cause.ranks = rs_rank_list_of(c->arena, ranks);
     suspect.cause.stage = common_stage(c->slower->cluster, ranks);
     RS_EACH (const rs_edit, edit, *edits) {
-        suspect.cause.own.ns[c->side] += edit->own_ns / (double)edits->count;
-        suspect.cause.own.ns[!c->side] += edit->other_ns / (double)edits->count;
+        if (cause.part != c->of_channels) {
+            suspect.cause.own.ns[c->side] += edit->own_ns / (double)edits->count;
+            suspect.cause.own.ns[!c->side] += edit->other_ns / (double)edits->count;
+        }
         suspect.excess_ns = rs_greater(suspect.excess_ns, fabs(edit->excess_ns));
     }
     RS_MOVE(suspect.edits, *edits);

@@ -23,7 +23,8 @@ typedef struct {
 
 typedef struct {
     const rs_compared *slower, *quicker;
-    rs_side side; /* of the slower */
+    rs_side side;         /* of the slower */
+    rs_spent of_channels; /* transfer, or communication where waiting cannot be told from it */
     RS_VEC(rs_change_suspect) suspects;
     uint32_t *channel_of; /* each instance of the slower run. A channel is one kind of operation among one set
                              of ranks */
@@ -32,12 +33,19 @@ typedef struct {
     rs_arena *arena, scratch;
 } rs_case;
 
+/* The wait for absent members that is counted with the transfer. */
+static inline double rs_merged_wait(const rs_case *c, double hidden_ns)
+{
+    return c->of_channels == RS_SPENT_COMMUNICATION ? hidden_ns : 0;
+}
+
 /* A smaller part of the step is not worth following. */
 #define RS_LEAST_EDIT 0.0005
 
 void rs_suspect_changed_ranks(rs_case *c, const rs_run_changes *changes);
 void rs_suspect_changed_transfers(rs_case *c);
-/* Takes over `edits`. The cause gets its own times from them, and its stage from `ranks`. */
+/* Takes over `edits`. Unless they are of channels, the cause gets its own times from them. It gets its stage
+ * from `ranks`. */
 void rs_add_change_suspect(rs_case *c, rs_cause cause, rs_ranks *ranks, rs_edits *edits);
 
 /* The sum of these lengths over each step of a rank; NaN where the step does not count. */

@@ -13,7 +13,7 @@ static double waiting_share(const rs_compared *run, uint32_t rank, const rs_leg 
         double covered_ns = context ? (double)context->busy_during_ns : 0;
         double own_ns = rs_greater(rs_call_length(call) - covered_ns, 0);
         exposed_ns += own_ns;
-        if (!isnan(call->wait_ns)) {
+        if (rs_knows_waiting(run, call)) {
             known_ns += own_ns;
             waiting_ns += rs_clamp(call->wait_ns - covered_ns, 0, own_ns);
         }

@@ -72,6 +72,12 @@ static void undo_on_rank(const rs_case *c, const rs_edit *edit, bool is_idle, rs
     RS_FREE(before);
 }
 
+static void scale_instance(const rs_case *c, size_t instance, double factor, rs_plan *plan)
+{
+    plan->transfer_scales[instance] *= (float)factor;
+    plan->hidden_ns[instance] += (float)((factor - 1) * rs_merged_wait(c, plan->hidden_ns[instance]));
+}
+
 static void undo_transfers(const rs_case *c, const rs_edits *edits, rs_plan *plan)
 {
     const rs_matching *matching = c->slower->matching;
@@ -85,14 +91,14 @@ static void undo_transfers(const rs_case *c, const rs_edits *edits, rs_plan *pla
         double own_ns =
             edit->other_ns + edit->amounts_ns[rs_member(matching, &matching->instances.at[i], 0)->step];
         if (own_ns > 0)
-            plan->transfer_scales[i] = (float)(edit->other_ns / own_ns);
+            scale_instance(c, i, edit->other_ns / own_ns, plan);
     }
     free(edit_of);
 }
 
 static void undo(const rs_case *c, const rs_change_suspect *suspect, rs_plan *plan)
 {
-    if (suspect->cause.part == RS_SPENT_TRANSFER) {
+    if (suspect->cause.part == c->of_channels) {
         undo_transfers(c, &suspect->edits, plan);
     } else if (suspect->cause.part == RS_SPENT_WAITING) {
         for (size_t i = 0; i < c->slower->matching->instances.count; i++)
@@ -128,11 +134,12 @@ static void undo_rest_of_transfers(const rs_case *c, rs_plan *plan)
     for (size_t i = 0; i < run->matching->instances.count; i++) {
         const rs_instance *instance = &run->matching->instances.at[i];
         if (c->channel_of[i] != RS_NONE)
-            own_ns += (double)instance->transfer_ns * plan->transfer_scales[i] *
+            own_ns += ((double)instance->transfer_ns * plan->transfer_scales[i] +
+                       rs_merged_wait(c, plan->hidden_ns[i])) *
                       rs_shared_members(run, instance, c->quicker) / run->step.count;
     }
     for (size_t i = 0; own_ns > 0 && i < run->matching->instances.count; i++)
-        plan->transfer_scales[i] *= (float)(c->other_transfer_ns / own_ns);
+        scale_instance(c, i, c->other_transfer_ns / own_ns, plan);
 }
 
 typedef struct {
@@ -207,7 +214,7 @@ static void size_suspects(trial *t, rs_run_changes *changes)
     rest.part = RS_SPENT_IDLE;
     record(t, rest, changes);
     undo_rest_of_transfers(c, &t->plan);
-    rest.part = RS_SPENT_TRANSFER;
+    rest.part = c->of_channels;
     record(t, rest, changes);
     rest.part = RS_SPENT_WAITING;
     rest.ns = rs_difference(changes->step);
@@ -230,7 +237,11 @@ bool rs_find_causes_by_replay(const rs_compared *runs, rs_arena *arena, rs_run_c
 {
     const double worst_error = 0.05;
     rs_side side = rs_difference(changes->step) < 0 ? RS_BASELINE : RS_NEW;
-    rs_case c = {.slower = &runs[side], .quicker = &runs[!side], .side = side, .arena = arena};
+    rs_case c = {.slower = &runs[side],
+                 .quicker = &runs[!side],
+                 .side = side,
+                 .of_channels = rs_tells_waiting(changes) ? RS_SPENT_TRANSFER : RS_SPENT_COMMUNICATION,
+                 .arena = arena};
     if (!has_segments(c.slower) || !has_segments(c.quicker))
         return false;
     trial t = {.c = &c, .plan = rs_plan_new(c.slower->chain), .step_ns = c.slower->step.mean};
