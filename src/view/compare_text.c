@@ -137,8 +137,7 @@ const char *rs_cause_title(const rs_run_comparison *comparison, const rs_cause *
                                     : RS_WORDS(q, "Waiting for ranks that were not captured");
     if (!cause->ranks.count)
         return is_rest ? RS_PHRASE(q, "%s, in many small changes", subject) : subject;
-    if (cause->ranks.count > 1 && (size_t)cause->ranks.count == comparison->changes.ranks.count &&
-        cause->ranks.count >= q->cluster->world_size)
+    if (cause->ranks.count > 1 && cause->ranks.count == q->cluster->world_size)
         return RS_PHRASE(q, "%s on all ranks", subject);
     const char *title =
         RS_PHRASE(q, cause->ranks.count == 1 ? "%s on rank %s" : "%s on ranks %s", subject, ranks);

@@ -81,7 +81,9 @@ def test_two_regressions_across_formats(compare, simulate, baseline):
     assert sorted(named(answer)[:2]) == [("computing", [3]), ("idle", [4])]
     assert "other_operators" in notes_of(answer)
     for status, document in ("appeared", answer), ("went", compare(new, baseline)):
-        assert (status, "slow_host", [4]) in [(f["status"], f["kind"], f["ranks"]) for f in document["findings"]]
+        assert (status, "slow_host", [4]) in [
+            (f["status"], f["kind"], f["ranks"]) for f in document["findings"]
+        ]
 
 
 def test_a_rank_on_one_side_is_missing_and_leaves_the_means_alone(compare, simulate):
@@ -93,6 +95,13 @@ def test_a_rank_on_one_side_is_missing_and_leaves_the_means_alone(compare, simul
     assert (lone["baseline_us"] > 0, lone["new_us"], lone["difference_us"]) == (True, None, None)
     assert answer["parts"][0]["difference_us"] == 0
     assert {row["difference_us"] for row in answer["operators"]} == {0}
+
+
+def test_the_wait_for_a_partner_that_one_run_lacks_is_not_a_transfer(compare, simulate):
+    job = f"{JOB} --format ascend-text --no-trace"
+    old, _ = simulate(f"{job} --omit-ranks 1", "old")
+    new, _ = simulate(f"{job} --omit-ranks 6 --fault slow_device:ranks=2,cost=20%", "new")
+    assert named(compare(old, new)) == [("computing", [2])]
 
 
 def test_another_strategy_is_compared_by_the_mean_rank(compare, simulate, baseline):
@@ -118,7 +127,9 @@ def test_text_against_db(compare, data):
     assert [(f["status"], f["ranks"]) for f in answer["findings"]] == [("appeared", [6]), ("went", [5])]
     # One model ran in both, so its kernels pair up by name and shape.
     paired = [row for row in answer["operators"] if not row["only_in"]]
-    assert sum(row["new_us"] for row in paired) > 0.99 * sum(row["new_us"] or 0 for row in answer["operators"])
+    assert sum(row["new_us"] for row in paired) > 0.99 * sum(
+        row["new_us"] or 0 for row in answer["operators"]
+    )
 
 
 def test_a_wait_that_only_one_run_can_see_is_not_a_change(compare, data):

@@ -22,7 +22,8 @@ def after(shared_job):
 
 
 @pytest.mark.parametrize(
-    ("name", "options"), [("compare", []), ("compare-zh", ["--lang=zh"]), ("compare-markdown", ["--markdown"])]
+    ("name", "options"),
+    [("compare", []), ("compare-zh", ["--lang=zh"]), ("compare-markdown", ["--markdown"])],
 )
 def test_output(ringside, before, after, name, options):
     assert_golden(name, ringside.run("compare", before, after, "--fail-above=3%", *options, code=3).stdout)
@@ -32,7 +33,10 @@ def test_the_gate_fails_only_above_its_limit(ringside, before, after):
     answer = ringside.json("compare", before, after, "--fail-above", "3%", code=3)
     assert answer["gate"] == {"limit": 0.03, "failed": True}
     percent = 100 * answer["step"]["change"]
-    assert "allows" in ringside.run("compare", before, after, f"--fail-above={percent - 0.01:.3f}%", code=3).stderr
+    assert (
+        "allows"
+        in ringside.run("compare", before, after, f"--fail-above={percent - 0.01:.3f}%", code=3).stderr
+    )
     ringside.run("compare", before, after, f"--fail-above={percent + 0.01:.3f}%")
     ringside.run("compare", after, before, "--fail-above=0%")
     assert ringside.json("compare", before, after)["gate"] is None
@@ -102,6 +106,10 @@ def test_the_examples_run_and_the_options_are_documented(ringside, before, after
     usage, examples = ringside.run("compare", "--help").stdout.split("Examples\n")
     for line in examples.splitlines():
         assert ringside.run(*shlex.split(line)[1:], cwd=tmp_path, code=3 if "--fail" in line else 0).stdout
-    assert "side=baseline" in (tmp_path / "comparison.html").read_text(encoding="utf-8")
-    manual = "".join((ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("compare.md", "commands.md"))
-    assert [option for option in re.findall(r"^  (--[a-z-]+)", usage, re.M) if f"`{option}" not in manual] == []
+    assert "difference/causes?baseline=1" in (tmp_path / "comparison.html").read_text(encoding="utf-8")
+    manual = "".join(
+        (ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("compare.md", "commands.md")
+    )
+    assert [
+        option for option in re.findall(r"^  (--[a-z-]+)", usage, re.M) if f"`{option}" not in manual
+    ] == []

@@ -193,8 +193,11 @@ void rs_compare_runs(const rs_chain *const chains[RS_SIDE_COUNT],
     }
     changes->noise_ns = rs_series_noise(runs[RS_BASELINE].step, runs[RS_NEW].step);
     changes->same_layout = have_same_layout(runs[RS_BASELINE].cluster, runs[RS_NEW].cluster);
-    for (rs_side side = 0; changes->same_layout && side < RS_SIDE_COUNT; side++)
+    for (rs_side side = 0; changes->same_layout && side < RS_SIDE_COUNT; side++) {
         runs[side].twins = runs[!side].cluster;
+        runs[side].overlooks_ranks = runs[!side].matching->lacks_ranks && !runs[side].matching->lacks_ranks &&
+                                     runs[side].chain->rank_count <= runs[!side].chain->rank_count;
+    }
     for (int part = 0; part < RS_SPENT_COUNT; part++)
         changes->caused_ns[part] = NAN;
     rs_compare_times(runs, changes);

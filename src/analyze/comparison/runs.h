@@ -10,6 +10,7 @@ typedef struct {
     const rs_cluster *cluster;
     double *steps_ns; /* NaN for the steps that do not count */
     rs_series step;
+    bool overlooks_ranks;    /* it seems whole, but the other run shows that the job has more */
     const rs_cluster *twins; /* the other run, when a rank has the same job there; else NULL */
 } rs_compared;
 
@@ -28,7 +29,7 @@ static inline bool rs_counts_in_mean(const rs_compared *run, const rs_rank *rank
 static inline bool rs_knows_waiting(const rs_compared *run, const rs_call *call)
 {
     const rs_instance *instance = rs_seat_count(call) ? rs_instance_of(run->matching, call) : NULL;
-    return !isnan(call->wait_ns) &&
+    return !isnan(call->wait_ns) && !run->overlooks_ranks &&
            (!instance || !instance->absent || instance->from_tasks || instance->hidden_ns > 0);
 }
 

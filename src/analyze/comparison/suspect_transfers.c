@@ -9,6 +9,7 @@ typedef struct {
     const char *group_kind;
     rs_comm_kind kind;
     double *own_ns, *other_ns; /* step by step; NULL on a side that lacks it */
+    bool has_partners[2];      /* more than one member was captured; the quicker run first */
 } channel;
 
 typedef struct {
@@ -64,14 +65,25 @@ static void add_run(network *n, const rs_compared *run, const rs_compared *other
         *steps_ns = *steps_ns ? *steps_ns : blank_steps(run, &c->scratch);
         double length_ns = instance->transfer_ns + rs_merged_wait(c, instance->hidden_ns);
         (*steps_ns)[rs_member(run->matching, instance, 0)->step] += length_ns;
+        own->has_partners[run == c->slower] |= instance->count > 1;
         if (run == c->slower) {
             c->channel_of[i] = index;
         } else {
             n->other_kinds |= 1u << own->kind;
-            c->other_transfer_ns += length_ns * own->ranks.count / run->step.count;
             c->other_hidden_ns += (double)instance->hidden_ns * own->ranks.count / run->step.count;
         }
     }
+}
+
+/* The transfer of a member without captured partners may hold its waiting, so being longer there proves
+ * nothing. */
+static bool is_comparable(const rs_case *c, const channel *own)
+{
+    if (!own->own_ns || !own->other_ns || own->has_partners[0] == own->has_partners[1])
+        return true;
+    bool grew = rs_series_of(own->own_ns, c->slower->chain->step_count).mean >
+                rs_series_of(own->other_ns, c->quicker->chain->step_count).mean;
+    return own->has_partners[grew];
 }
 
 /* A channel that the quicker run lacks may only have been matched otherwise there, unless no such operation
@@ -84,7 +96,8 @@ static rs_edits changed_channels(const network *n, double sign)
     rs_edits edits = {0};
     for (uint32_t i = 0; i < n->channels.count; i++) {
         const channel *own = &n->channels.at[i];
-        if (!own->own_ns || !own->ranks.count || (!own->other_ns && n->other_kinds & 1u << own->kind))
+        if (!own->own_ns || !own->ranks.count || !is_comparable(c, own) ||
+            (!own->other_ns && n->other_kinds & 1u << own->kind))
             continue;
         rs_series now = rs_series_of(own->own_ns, steps),
                   before = own->other_ns ? rs_series_of(own->other_ns, c->quicker->chain->step_count)
@@ -242,6 +255,18 @@ static void suspect_absent_ranks(rs_case *c)
     rs_add_change_suspect(c, (rs_cause){.part = RS_SPENT_WAITING}, &ranks, &edits);
 }
 
+static void keep_comparable(const network *n)
+{
+    rs_case *c = n->c;
+    RS_EACH (const channel, own, n->channels)
+        if (own->other_ns && is_comparable(c, own))
+            c->other_transfer_ns +=
+                rs_series_of(own->other_ns, c->quicker->chain->step_count).mean * own->ranks.count;
+    for (size_t i = 0; i < c->slower->matching->instances.count; i++)
+        if (c->channel_of[i] != RS_NONE && !is_comparable(c, &n->channels.at[c->channel_of[i]]))
+            c->channel_of[i] = RS_NONE;
+}
+
 void rs_suspect_changed_transfers(rs_case *c)
 {
     network n = {.c = c, .keys = {.arena = &c->scratch}};
@@ -253,6 +278,7 @@ void rs_suspect_changed_transfers(rs_case *c)
     gather(&n, -1);
     if (c->of_channels == RS_SPENT_TRANSFER)
         suspect_absent_ranks(c);
+    keep_comparable(&n);
     rs_names_free(&n.keys);
     RS_FREE(n.channels);
     RS_FREE(n.key);
