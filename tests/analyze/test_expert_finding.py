@@ -31,7 +31,8 @@ def test_hot_experts_are_named_with_their_gain_and_tokens(ringside, simulate, fo
     evidence = evidence_of(finding)
     ratio = evidence["experts"]["measured_us"] / evidence["experts"]["reference_us"]
     assert (ratio, evidence["tokens"]["ratio"]) == pytest.approx((1.8, 1.8), rel=0.03)
-    assert finding["confidence"] == "high" and "ringside experts --plan" in finding["advice"]
+    assert finding["confidence"] == "high"
+    assert "ringside experts --plan" in finding["advice"]
     chinese = ringside.json("analyze", folder, "--lang", "zh")["findings"][0]
     sentences = [chinese["title"], chinese["advice"], *(each["message"] for each in chinese["evidence"])]
     assert not any(re.search(r"\b(the|of|on)\b", sentence) for sentence in sentences)
@@ -79,7 +80,8 @@ def test_more_time_on_the_same_shapes_is_not_blamed_on_the_router(ringside, simu
     folder, _ = simulate(f"{JOB} --fault slow_kernel:name=GroupedMatmul,ranks=2,factor=2")
     (finding,) = ringside.json("analyze", folder)["findings"]
     assert (finding["ranks"], finding["confidence"]) == ([2], "low")
-    assert evidence_of(finding)["tokens"]["ratio"] == 1 and "slow there" in finding["advice"]
+    assert evidence_of(finding)["tokens"]["ratio"] == 1
+    assert "slow there" in finding["advice"]
 
 
 def timetable(rank, dispatches):

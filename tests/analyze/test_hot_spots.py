@@ -61,7 +61,8 @@ def test_a_rank_with_more_passes_is_not_hotter_and_one_without_is_missing(ringsi
     (write_rank(tmp_path, 2, [decode()] * 2) / OUTPUT / "trace_view.json").unlink()
     answer = ringside.json("experts", tmp_path)
     assert columns_of(answer) == {0: [None, 60, None, 181], 1: [None, 60, None, 181], 2: [None] * 4}
-    assert "scaled_passes" in notes_of(answer) and "rank 2: no whole decode passes" in warnings_of(answer)
+    assert "scaled_passes" in notes_of(answer)
+    assert "rank 2: no whole decode passes" in warnings_of(answer)
 
 
 def test_products_that_nothing_places_get_a_reason(ringside, tmp_path):
@@ -77,13 +78,15 @@ def test_a_training_job_has_the_same_map_in_every_format(ringside, simulate):
     forms = ["--no-trace", "--format ascend-text", "--format ascend-db", "--format kineto"]
     folders = [simulate(f"{job} {form}", f"job{number}")[0] for number, form in enumerate(forms)]
     first, *others = (ringside.json("experts", folder) for folder in folders)
-    assert first["imbalance"] == pytest.approx(1.5, abs=0.01) and "expert_stretches" in notes_of(first)
+    assert first["imbalance"] == pytest.approx(1.5, abs=0.01)
+    assert "expert_stretches" in notes_of(first)
     columns = columns_of(first)
     for rank, table in enumerate(sorted(folders[0].glob("*/*/kernel_details.csv"))):
         header, *rows = read_csv(table)
         kernels = [dict(zip(header, row)) for row in rows if "GroupedMatmul" in row]
         times = [time for time in columns[rank] if time is not None]
-        assert len(times) == 8 and len(columns[rank]) == 16
+        assert len(times) == 8
+        assert len(columns[rank]) == 16
         assert sum(times) == pytest.approx(sum(float(row["Duration(us)"]) for row in kernels))
     assert rank == 3
     for other in others:

@@ -75,7 +75,7 @@ def write_calls(path, calls, kernels):
 
 
 def write_rank(folder, rank, passes, as_db=False, prefix="AscendCL@", kept=slice(None), since=0):
-    """Writes a rank into `folder`, with the `kept` kernels and the host's calls that start from `since` on."""
+    """Writes a rank into `folder`, with the `kept` kernels and the calls that start from `since` on."""
     calls, kernels = record(passes, prefix)
     calls, kernels = [call for call in calls if call[1] >= since], kernels[kept]
     own = Capture(rank, work=kernels).write(folder / f"rank{rank}_ascend_pt", "db" if as_db else "kernels")
