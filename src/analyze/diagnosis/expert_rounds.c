@@ -112,7 +112,7 @@ static void gather_rounds(rs_expert_rounds *found)
     for (size_t first = 0, end; first < found->turns.count; first = end) {
         end = RS_COUNT_UP_TO(found->turns, found->turns.at[first].combine);
         rs_round round = {&found->turns.at[first], &found->turns.at[first], (uint32_t)(end - first), 0, 0};
-        RS_EACH_TURN (turn, &round) {
+        RS_EACH (const rs_turn, turn, round) {
             round.busiest = turn->work_ns > round.busiest->work_ns ? turn : round.busiest;
             round.mean_ns += turn->work_ns / round.count;
             round.mean_dense_ns += turn->dense_ns / round.count;

@@ -13,7 +13,7 @@ typedef struct {
 } rs_turn;
 
 typedef struct {
-    const rs_turn *turns, *busiest;
+    const rs_turn *at, *busiest;
     uint32_t count; /* at least 2 */
     double mean_ns, mean_dense_ns;
 } rs_round;
@@ -26,6 +26,3 @@ typedef struct {
 /* Needs the inquiry's speeds. */
 rs_expert_rounds rs_find_expert_rounds(const rs_inquiry *inquiry);
 void rs_expert_rounds_free(rs_expert_rounds *found);
-
-#define RS_EACH_TURN(turn, round) \
-    for (const rs_turn *turn = (round)->turns; turn < (round)->turns + (round)->count; turn++)

@@ -22,7 +22,7 @@ static double measure_noise(const rs_expert_rounds *all)
 {
     rs_samples differences = {0};
     RS_EACH (const rs_round, round, all->rounds)
-        for (const rs_turn *turn = round->turns + 1; turn < round->turns + round->count; turn++)
+        for (const rs_turn *turn = round->at + 1; turn < round->at + round->count; turn++)
             if (turn->longest_dense_ns > 0 && turn[-1].longest_dense_ns > 0)
                 rs_sample(&differences, log(turn->longest_dense_ns / turn[-1].longest_dense_ns) / sqrt(2));
     double noise = differences.count ? rs_deviation(&differences, 0) : 0;
@@ -48,7 +48,7 @@ static bool *find_otherwise_busy(const survey *s)
         double experts_ns, dense_ns, usual_dense_ns;
     } *excess = rs_alloc(ranks, sizeof *excess);
     RS_EACH (const rs_round, round, s->all.rounds) {
-        RS_EACH_TURN (turn, round) {
+        RS_EACH (const rs_turn, turn, *round) {
             excess[turn->leg / s->steps].experts_ns += fmax(turn->work_ns - round->mean_ns, 0);
             excess[turn->leg / s->steps].dense_ns += turn->dense_ns - round->mean_dense_ns;
             excess[turn->leg / s->steps].usual_dense_ns += round->mean_dense_ns;
@@ -95,7 +95,7 @@ static void charge_rounds(survey *s)
     bool *otherwise_busy = find_otherwise_busy(s);
     tally *tallies = rs_alloc(rs_leg_count(s->inquiry), sizeof *tallies);
     RS_EACH (const rs_round, round, s->all.rounds) {
-        tally *own = &tallies[round->turns->leg];
+        tally *own = &tallies[round->at->leg];
         own->count++;
         own->mean_ns += round->mean_ns;
         if (!otherwise_busy[round->busiest->leg / s->steps])
@@ -104,7 +104,7 @@ static void charge_rounds(survey *s)
     for (size_t leg = 0; leg < rs_leg_count(s->inquiry); leg += s->steps)
         judge_group(s, tallies + leg, leg);
     RS_EACH (const rs_round, round, s->all.rounds)
-        if (*uneven_at(s, round->turns->leg) && !otherwise_busy[round->busiest->leg / s->steps])
+        if (*uneven_at(s, round->at->leg) && !otherwise_busy[round->busiest->leg / s->steps])
             RS_PUSH(s->charged, round);
     free(tallies);
     free(otherwise_busy);
@@ -123,7 +123,7 @@ static void level_round(const survey *s, const rs_round *round, rs_suspect *susp
 {
     double spread_ns = round->busiest->work_ns - round->mean_ns;
     double kept = spread_ns > 0 ? fmin((even_busiest_ns(s, round) - round->mean_ns) / spread_ns, 1) : 1;
-    RS_EACH_TURN (turn, round) {
+    RS_EACH (const rs_turn, turn, *round) {
         double moved_ns = (1 - kept) * (turn->work_ns - round->mean_ns);
         s->inquiry->routed_ns[turn->leg] += moved_ns;
         suspect->in_step[turn->leg % s->steps] = true;
@@ -142,7 +142,7 @@ static void name_culprits(const survey *s, rs_suspect *suspect)
     double *stage_worst_ns = rs_alloc(inquiry->peer_sets.count, sizeof *stage_worst_ns);
     for (size_t i = 0; i < s->charged.count; i++) {
         double even_ns = even_busiest_ns(s, s->charged.at[i]);
-        RS_EACH_TURN (turn, s->charged.at[i]) {
+        RS_EACH (const rs_turn, turn, *s->charged.at[i]) {
             size_t rank = turn->leg / s->steps, stage = inquiry->peer_set[rank];
             excess_ns[rank] += fmax(turn->work_ns - even_ns, 0);
             stage_worst_ns[stage] = fmax(stage_worst_ns[stage], excess_ns[rank]);
@@ -164,7 +164,7 @@ static bool changes_hands(const survey *s)
     for (size_t i = 0; i < s->charged.count; i++) {
         const rs_round *round = s->charged.at[i];
         double mean_ns = 0;
-        RS_EACH_TURN (turn, round)
+        RS_EACH (const rs_turn, turn, *round)
             mean_ns += turn->earlier_ns / round->count;
         if (isnan(mean_ns) || !*uneven_at(s, round->busiest->leg - 1))
             continue;
@@ -184,8 +184,8 @@ static void show_imbalance(const survey *s, rs_finding *finding)
     bool *counted = rs_alloc(rs_leg_count(inquiry), sizeof *counted);
     for (size_t i = 0; i < s->charged.count; i++) {
         const rs_round *round = s->charged.at[i];
-        const rs_instance *combine = &inquiry->chain->matching->instances.at[round->turns->combine];
-        size_t leg = round->turns->leg;
+        const rs_instance *combine = &inquiry->chain->matching->instances.at[round->at->combine];
+        size_t leg = round->at->leg;
         shown.measured += round->busiest->work_ns;
         shown.reference += round->mean_ns;
         shown.subject = shown.subject ? shown.subject : rs_group_role(inquiry, combine->group);
@@ -234,9 +234,9 @@ static void show_tokens(const survey *s, rs_suspect *suspect)
     for (size_t i = 0; i < s->charged.count; i++) {
         const rs_round *round = s->charged.at[i];
         double mean = 0;
-        RS_EACH_TURN (turn, round)
+        RS_EACH (const rs_turn, turn, *round)
             mean += elements[turn->leg] / round->count;
-        RS_EACH_TURN (turn, round) {
+        RS_EACH (const rs_turn, turn, *round) {
             if (isnan(mean) || !rs_ranks_contain(&suspect->culprits, rs_rank_of_leg(inquiry, turn->leg)->id))
                 continue;
             shown.measured += elements[turn->leg];

@@ -83,7 +83,7 @@ rs_row_times rs_times_by_layer(const rs_rank *rank, rs_pass_kind pass)
     periods timetable = list_passes(rank, &passes);
     RS_EACH (const rs_expert_kernel, kernel, rank->expert_kernels) {
         size_t begun = rs_known(kernel->launch_ns) ? RS_COUNT_UP_TO(timetable, kernel->launch_ns) : 0;
-        if (!begun || !timetable.at[begun - 1].is_layer)
+        if (!begun || !timetable.at || !passes.at || !timetable.at[begun - 1].is_layer)
             continue;
         lap *own = &passes.at[timetable.at[begun - 1].pass];
         add_time(&own->times, timetable.at[begun - 1].layer, kernel->end_ns - kernel->start_ns);
