@@ -104,6 +104,22 @@ def test_the_wait_for_a_partner_that_one_run_lacks_is_not_a_transfer(compare, si
     assert named(compare(old, new)) == [("computing", [2])]
 
 
+@pytest.mark.parametrize(
+    ("job", "fault", "cause"),
+    [
+        # The two runs are inferred as TP 8 and as DP 8.
+        ("tp=8,dp=1,pp=1 --no-metadata", "slow_host:ranks=2,cause=loader,cost=40%", ("idle", [2])),
+        # The embedding's all-reduce is small, but tells the port from its peer.
+        ("tp=1,dp=1,pp=8 --micro-batches 6", "slow_link:ranks=7,cost=12%", ("transfer", [7])),
+        ("tp=4,dp=4,pp=1", "slow_host:host=0,cost=35%", ("idle", list(range(8)))),
+    ],
+)
+def test_one_fault_is_one_cause(compare, simulate, job, fault, cause):
+    job = f"--layers 1 --micro-batches 2 --no-trace --strategy {job}"
+    answer = compare(simulate(job, "old")[0], simulate(f"{job} --run-seed 1 --fault {fault}", "new")[0])
+    assert named(answer)[0] == cause
+
+
 def test_another_strategy_is_compared_by_the_mean_rank(compare, simulate, baseline):
     new, truth = simulate(f"{RERUN} --strategy tp=2,pp=2,dp=3 --fault slow_kernel:name=MatMulV3,cost=30%")
     answer = compare(baseline, new)

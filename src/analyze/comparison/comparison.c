@@ -51,13 +51,23 @@ static int32_t world_size(const rs_cluster *cluster)
     return cluster->world_size ? cluster->world_size : RS_LAST(cluster->ranks)->id + 1;
 }
 
-static bool have_same_layout(const rs_cluster *a, const rs_cluster *b)
+/* An inferred strategy can be another reading of the same groups. */
+static bool differ_in_strategy(const rs_compared *runs)
 {
+    const rs_cluster *a = runs[RS_BASELINE].cluster, *b = runs[RS_NEW].cluster;
     const rs_strategy *first = settled_strategy(a), *second = settled_strategy(b);
-    if (first && second &&
-        (first->tp != second->tp || first->pp != second->pp ||
-         first->cp * first->dp != second->cp * second->dp))
+    if (!first || !second)
+        return world_size(a) != world_size(b);
+    if (first->tp == second->tp && first->pp == second->pp &&
+        first->cp * first->dp == second->cp * second->dp)
         return false;
+    return (a->strategy.source != RS_STRATEGY_INFERRED && b->strategy.source != RS_STRATEGY_INFERRED) ||
+           !rs_have_same_groups(runs);
+}
+
+static bool have_same_layout(const rs_compared *runs)
+{
+    const rs_cluster *a = runs[RS_BASELINE].cluster, *b = runs[RS_NEW].cluster;
     size_t shared = 0;
     RS_EACH (const rs_rank, rank, a->ranks) {
         const rs_rank *twin = rs_cluster_rank(b, rank->id);
@@ -66,7 +76,7 @@ static bool have_same_layout(const rs_cluster *a, const rs_cluster *b)
             return false;
         shared += twin != NULL;
     }
-    return shared && ((first && second) || world_size(a) == world_size(b));
+    return shared && !differ_in_strategy(runs);
 }
 
 /* Returns how much of the computing's change they make. */
@@ -192,7 +202,7 @@ void rs_compare_runs(const rs_chain *const chains[RS_SIDE_COUNT],
         changes->step_counts[side] = (size_t)runs[side].step.count;
     }
     changes->noise_ns = rs_series_noise(runs[RS_BASELINE].step, runs[RS_NEW].step);
-    changes->same_layout = have_same_layout(runs[RS_BASELINE].cluster, runs[RS_NEW].cluster);
+    changes->same_layout = have_same_layout(runs);
     for (rs_side side = 0; changes->same_layout && side < RS_SIDE_COUNT; side++) {
         runs[side].twins = runs[!side].cluster;
         runs[side].overlooks_ranks = runs[!side].matching->lacks_ranks && !runs[side].matching->lacks_ranks &&

@@ -34,6 +34,27 @@ static rs_str key_of(rs_arena *arena, const rs_rank_list *ranks, const char *kin
         rs_arena_format(arena, "%s %s", rs_rank_list_text(arena, &sorted, SIZE_MAX), kind ? kind : ""));
 }
 
+bool rs_have_same_groups(const rs_compared *runs)
+{
+    rs_arena scratch = {0};
+    rs_names all = {.arena = &scratch};
+    size_t counts[RS_SIDE_COUNT];
+    for (rs_side side = 0; side < RS_SIDE_COUNT; side++) {
+        rs_names own = {.arena = &scratch};
+        for (size_t g = 0; g < runs[side].cluster->groups.count; g++) {
+            rs_str key = key_of(&scratch, &runs[side].matching->groups[g].members, NULL);
+            rs_names_add(&own, key);
+            rs_names_add(&all, key);
+        }
+        counts[side] = own.texts.count;
+        rs_names_free(&own);
+    }
+    bool same = counts[RS_BASELINE] == all.texts.count && counts[RS_NEW] == all.texts.count;
+    rs_names_free(&all);
+    rs_arena_free(&scratch);
+    return same;
+}
+
 static uint32_t entry_for(table *t, rs_str key, const char *kind, rs_rank_list ranks)
 {
     uint32_t index = rs_names_add(&t->keys, key);

@@ -39,6 +39,9 @@ static inline uint32_t rs_twin_of(const rs_compared *run, uint32_t rank, const r
     return rs_rank_index(other->cluster, run->cluster->ranks.at[rank].id);
 }
 
+/* By their members alone. */
+bool rs_have_same_groups(const rs_compared *runs);
+
 /* The tables. Each takes both runs, in the order of rs_side. */
 void rs_compare_times(const rs_compared *runs, rs_run_changes *changes);
 void rs_compare_groups(const rs_compared *runs, rs_arena *arena, rs_run_changes *changes);

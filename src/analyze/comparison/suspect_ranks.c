@@ -180,6 +180,13 @@ static void gather_both_ways(rs_case *c, rs_spent part, rs_edit *edits, size_t c
     gather(c, part, edits, count, -1);
 }
 
+/* A slow host idles each of its devices by another amount, so what is alike is the order of magnitude. */
+static double idle_score(const rs_case *c, double excess_ns, double usual_ns)
+{
+    const double negligible = 0.005;
+    return copysign(log1p(fabs(excess_ns) / (usual_ns + negligible * c->quicker->step.mean)), excess_ns);
+}
+
 /* Its excess is NaN for a rank that cannot be compared. `taken_ns` is what other edits cover, step by step.
  */
 static rs_edit rank_edit(rs_case *c, uint32_t rank, rs_spent part, const double *taken_ns)
@@ -204,7 +211,8 @@ static rs_edit rank_edit(rs_case *c, uint32_t rank, rs_spent part, const double 
                      .own_ns = now.mean,
                      .other_ns = before.mean,
                      .excess_ns = excess_ns,
-                     .score = excess_ns,
+                     .score =
+                         is_idle ? idle_score(c, excess_ns, rs_lesser(now.mean, before.mean)) : excess_ns,
                      .is_sure = rs_series_differ_surely(now, before, excess_ns)};
 }
 

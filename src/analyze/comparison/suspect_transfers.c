@@ -162,15 +162,34 @@ static rs_both time_per_rank(const network *n, const rs_edits *edits, const rs_r
     return time;
 }
 
-/* It names the ranks that have at least this share in the change. */
-static void add_suspect(const network *n, rs_edits *edits, double least_share)
+/* Whether a rank is in every channel that changed by about as large a factor as they all did. */
+static bool is_in_all_telling(const network *n, const rs_edits *edits, int32_t rank)
 {
+    double excess_ns = 0, usual_ns = 0;
+    RS_EACH (const rs_edit, edit, *edits) {
+        excess_ns += fabs(edit->excess_ns);
+        usual_ns += rs_lesser(edit->own_ns, edit->other_ns);
+    }
+    RS_EACH (const rs_edit, edit, *edits)
+        if (2 * fabs(edit->excess_ns) * usual_ns > excess_ns * rs_lesser(edit->own_ns, edit->other_ns) &&
+            rs_rank_list_find(&n->channels.at[edit->target].ranks, rank) == RS_NO_RANK)
+            return false;
+    return true;
+}
+
+/* With a hub, it names the ranks that share in nearly all of the change, and else every member. */
+static void add_suspect(const network *n, rs_edits *edits, bool has_hub)
+{
+    const double nearly_all = 0.95;
     const rs_cluster *cluster = n->c->slower->cluster;
     double all_ns, *by_rank_ns = changes_by_rank(n, edits, &all_ns);
     rs_ranks ranks = {0};
-    for (size_t rank = 0; rank < cluster->ranks.count; rank++)
-        if (by_rank_ns[rank] > least_share * all_ns)
-            RS_PUSH(ranks, cluster->ranks.at[rank].id);
+    for (size_t rank = 0; rank < cluster->ranks.count; rank++) {
+        int32_t id = cluster->ranks.at[rank].id;
+        if (has_hub ? by_rank_ns[rank] > nearly_all * all_ns && is_in_all_telling(n, edits, id)
+                    : by_rank_ns[rank] > 0)
+            RS_PUSH(ranks, id);
+    }
     free(by_rank_ns);
     rs_cause cause = {.part = n->c->of_channels, .groups = kinds_of(edits, n->c->arena)};
     cause.own = time_per_rank(n, edits, &ranks);
@@ -202,7 +221,7 @@ static rs_edits take(const network *n, rs_edits *edits, int32_t rank)
 /* One bad port slows groups of several kinds, and a new setting all groups of one kind. */
 static void gather(const network *n, double sign)
 {
-    const double most = 0.6, nearly_all = 0.95;
+    const double most = 0.6;
     const rs_cluster *cluster = n->c->slower->cluster;
     rs_edits edits = changed_channels(n, sign);
     while (edits.count) {
@@ -213,7 +232,7 @@ static void gather(const network *n, double sign)
         bool has_hub = by_rank_ns[hub] >= most * all_ns;
         free(by_rank_ns);
         rs_edits taken = take(n, &edits, has_hub ? cluster->ranks.at[hub].id : RS_NO_RANK);
-        add_suspect(n, &taken, has_hub ? nearly_all : 0);
+        add_suspect(n, &taken, has_hub);
     }
     RS_FREE(edits);
 }
