@@ -29,6 +29,7 @@ typedef enum {
     RS_PART_FLOWS = 1 << 10,        /* each RDMA transfer, from tasks, and the algorithms */
     RS_PART_PORT = 1 << 11,         /* the counters of its network port */
     RS_PART_EXPERT_TIMES = 1 << 13, /* the experts' kernels, and the marks of layers */
+    RS_PART_MATRIX = 1 << 14,       /* the profiler's matrix with its fastest and slowest operations */
     RS_PART_SLOWED_FLOWS =
         1 << 12 /* only asked for: flows and transits of the ranks whose RDMA links are slow */
 } rs_part;
@@ -102,6 +103,7 @@ typedef struct {
     rs_task_waits waits;
     RS_VEC(rs_event_source) sources; /* by window, then reader */
     rs_transits transits;
+    rs_matrix_cells matrix;
     rs_sendings sendings;
     rs_port_samples port;
     rs_expert_kernels expert_kernels; /* by start, as are the marks */

@@ -1,6 +1,6 @@
 /* transit.h: what Ascend's profiler says of single operations: its own times, and the packets that moved. */
 #pragma once
-#include "base/memory.h"
+#include "model/comm.h"
 
 /* Transfers of one size over one kind of link. Their time is summed over planes that run side by side. */
 typedef struct {
@@ -17,11 +17,30 @@ typedef enum {
     RS_VENDOR_TIMES
 } rs_vendor_time;
 
+/* "hcom_allReduce__586_0_1" as its stem and its two numbers, so that a rank holds few distinct strings.
+ * A name that does not end in two numbers is all stem, with -1 for both. */
+typedef struct {
+    const char *stem; /* NULL when there is no name */
+    int32_t sequence, iteration;
+} rs_op_name;
+
 typedef struct {
     int64_t start_ns, end_ns;
     int64_t vendor_ns[RS_VENDOR_TIMES]; /* of one plane only; unknown where tasks gave the packets */
     const rs_packets *packets;          /* in the cluster's arena; without on-chip copies */
     size_t packets_count;
+    rs_op_name name; /* none where tasks gave the packets; the next two then say nothing */
+    int64_t step;
+    uint64_t group_id;
 } rs_transit;
 
 typedef RS_VEC(rs_transit) rs_transits; /* by start */
+
+/* A cell of the profiler's matrix as it stands there, on-chip copies included. */
+typedef struct {
+    rs_link link;
+    const char *entry; /* such as "allreduce-top1" or "allreduce-total" */
+    rs_op_name op;     /* the operation that the entry picks; none for a total */
+} rs_matrix_cell;
+
+typedef RS_VEC(rs_matrix_cell) rs_matrix_cells;

@@ -87,6 +87,8 @@ void rs_facts_merge(rs_facts *into, rs_facts *from)
         RS_MOVE(into->rank.waits, from->rank.waits);
     if (better & RS_PART_TRANSITS)
         RS_MOVE(into->rank.transits, from->rank.transits);
+    if (better & RS_PART_MATRIX)
+        RS_MOVE(into->rank.matrix, from->rank.matrix);
     if (better & RS_PART_FLOWS)
         RS_MOVE(into->rank.sendings, from->rank.sendings);
     if (better & RS_PART_PORT)

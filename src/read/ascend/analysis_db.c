@@ -4,7 +4,8 @@
 #include "read/ascend/transits.h"
 #include "read/parallel_metadata.h"
 
-#define TABLE_PARTS (RS_PART_STEPS | RS_PART_PREPARING | RS_OP_LIST_PARTS | RS_PART_LINKS | RS_PART_TRANSITS)
+#define TABLE_PARTS \
+    (RS_PART_STEPS | RS_PART_PREPARING | RS_OP_LIST_PARTS | RS_MATRIX_PARTS | RS_PART_TRANSITS)
 #define FIGURES \
     "computing, communication_not_overlapped, overlapped, free, ?stage, ?bubble, ?preparing, step, "
 #define OP "hccl_op_name, group_name, step, "
@@ -78,12 +79,13 @@ static void read_ops(rs_reading *reading, rs_db *db, const schema *tables)
 
 static void read_links(rs_reading *reading, rs_db *db, const schema *tables)
 {
-    enum { NAME, GROUP, STEP, SRC, DST, TRANSPORT, SIZE, TIME };
+    enum { NAME, GROUP, STEP, SRC, DST, TRANSPORT, SIZE, TIME, OP_NAME };
     bool any = false;
-    rs_query row = rs_db_select(db, tables->matrix,
-                                OP "src_rank, dst_rank, transport_type, transit_size, transit_time", NULL);
+    rs_query row =
+        rs_db_select(db, tables->matrix,
+                     OP "src_rank, dst_rank, transport_type, transit_size, transit_time, ?op_name", NULL);
     for (; rs_query_next(&row); any = true) {
-        if (!rs_ascend_counts_traffic(rs_query_text(&row, NAME)))
+        if (!rs_ascend_wants_entry(reading, rs_query_text(&row, NAME)))
             continue;
         rs_link link = {
             .step = rs_ascend_step(rs_query_text(&row, STEP)),
@@ -94,11 +96,13 @@ static void read_links(rs_reading *reading, rs_db *db, const schema *tables)
             .size_bytes = rs_query_number(&row, SIZE, 6),
             .time_ns = rs_query_number(&row, TIME, 6),
         };
-        if (!rs_ascend_add_link(reading, link))
+        rs_matrix_cell cell = {link, rs_reading_keep(reading, rs_query_text(&row, NAME)),
+                               rs_ascend_op_name(reading, rs_query_text(&row, OP_NAME))};
+        if (!rs_ascend_add_cell(reading, cell))
             rs_query_reject(&row, "a link lacks its ranks, size or time");
     }
     if (any)
-        rs_reading_provide(reading, RS_PART_LINKS);
+        rs_reading_provide(reading, reading->wanted & RS_MATRIX_PARTS);
 }
 
 static void read_cluster_identity(rs_reading *reading, rs_db *db)
@@ -139,7 +143,7 @@ static bool read_database(rs_reading *reading, rs_error *err)
         read_steps(reading, &db, tables);
     if (reading->wanted & RS_OP_LIST_PARTS)
         read_ops(reading, &db, tables);
-    if (reading->wanted & RS_PART_LINKS)
+    if (reading->wanted & RS_MATRIX_PARTS)
         read_links(reading, &db, tables);
     if (reading->wanted & RS_PART_TRANSITS)
         rs_transits_read_tables(reading, &db);

@@ -50,11 +50,12 @@ static void read_times(rs_json *json, int64_t *start_ns, int64_t *elapsed_ns)
     }
 }
 
-static void read_op(rs_reading *reading, rs_json *json, int32_t rank, const char *name, rs_comm_op op)
+static void read_op(rs_reading *reading, rs_json *json, int32_t rank, const char *name, rs_op_name split,
+                    rs_comm_op op)
 {
     int64_t elapsed_ns = RS_UNKNOWN;
     if (reading->wanted & RS_PART_TRANSITS) {
-        rs_transit_read_entry(reading, json, rank, &op.start_ns, &elapsed_ns);
+        rs_transit_read_entry(reading, json, rank, split, &op, &elapsed_ns);
     } else if (rs_json_object(json)) {
         for (rs_str key; rs_json_key(json, &key);) {
             if (!rs_str_is(key, "Communication Time Info"))
@@ -72,16 +73,18 @@ static void read_op_entry(walk *w, rs_json *json, rs_str name)
     rs_comm_op op = rs_ascend_op(name);
     op.step = w->step;
     const char *kept = rs_ascend_keep_op_name(w->reading, name);
+    rs_op_name split =
+        w->reading->wanted & RS_PART_TRANSITS ? rs_ascend_op_name(w->reading, name) : (rs_op_name){0};
     if (rs_ascend_is_total(name) || (w->skips_collectives && !rs_comm_may_receive(op.kind))) {
         rs_json_skip(json);
     } else if (!w->reading->of_cluster) {
-        read_op(w->reading, json, RS_NO_RANK, kept, op);
+        read_op(w->reading, json, RS_NO_RANK, kept, split, op);
     } else if (rs_json_object(json)) {
         for (rs_str key; rs_json_key(json, &key);) {
             int32_t rank = rs_rank_of_text(key);
             if (rank == RS_NO_RANK)
                 rs_json_damage(json, "expected a rank as the key");
-            read_op(w->reading, json, rank, kept, op);
+            read_op(w->reading, json, rank, kept, split, op);
         }
     }
 }
@@ -96,40 +99,47 @@ static bool read_communication(rs_reading *reading, rs_error *err)
     return ok;
 }
 
-static void read_link(rs_reading *reading, rs_json *json, rs_link link)
+static void read_cell(rs_reading *reading, rs_json *json, rs_matrix_cell cell)
 {
     if (rs_json_object(json)) {
         for (rs_str key, text; rs_json_key(json, &key);) {
-            if (rs_str_is(key, "Transit Size(MB)"))
-                link.size_bytes = rs_json_decimal(json, 6);
-            else if (rs_str_is(key, "Transit Time(ms)"))
-                link.time_ns = rs_json_decimal(json, 6);
-            else if (!rs_str_is(key, "Transport Type"))
+            if (rs_str_is(key, "Transit Size(MB)")) {
+                cell.link.size_bytes = rs_json_decimal(json, 6);
+            } else if (rs_str_is(key, "Transit Time(ms)")) {
+                cell.link.time_ns = rs_json_decimal(json, 6);
+            } else if (rs_str_is(key, "Op Name") && reading->wanted & RS_PART_MATRIX) {
+                if (rs_json_text(json, &text))
+                    cell.op = rs_ascend_op_name(reading, text);
+            } else if (!rs_str_is(key, "Transport Type")) {
                 rs_json_skip(json);
-            else if (rs_json_string(json, &text))
-                link.transport = rs_reading_keep(reading, text);
+            } else if (rs_json_string(json, &text)) {
+                cell.link.transport = rs_reading_keep(reading, text);
+            }
         }
     }
-    if (!rs_ascend_add_link(reading, link))
+    if (!rs_ascend_add_cell(reading, cell))
         rs_json_damage(json, "a link lacks its ranks, size or time");
 }
 
 static void read_matrix_entry(walk *w, rs_json *json, rs_str name)
 {
-    if (!rs_ascend_counts_traffic(name)) {
+    if (!rs_ascend_wants_entry(w->reading, name)) {
         rs_json_skip(json);
         return;
     }
-    rs_link link = {.step = w->step,
-                    .group_id = rs_ascend_op(name).group_id,
-                    .size_bytes = RS_UNKNOWN,
-                    .time_ns = RS_UNKNOWN};
+    rs_matrix_cell cell = {.link = {.step = w->step,
+                                    .group_id = rs_ascend_op(name).group_id,
+                                    .size_bytes = RS_UNKNOWN,
+                                    .time_ns = RS_UNKNOWN}};
+    rs_str entry = {0};
+    rs_str_split(&name, '@', &entry);
+    cell.entry = rs_reading_keep(w->reading, entry);
     if (!rs_json_object(json))
         return;
     for (rs_str ends, src = {0}; rs_json_key(json, &ends);) {
-        link.src = rs_str_split(&ends, '-', &src) ? rs_rank_of_text(src) : RS_NO_RANK;
-        link.dst = rs_str_is(ends, "4294967295") ? link.src : rs_rank_of_text(ends);
-        read_link(w->reading, json, link);
+        cell.link.src = rs_str_split(&ends, '-', &src) ? rs_rank_of_text(src) : RS_NO_RANK;
+        cell.link.dst = rs_str_is(ends, "4294967295") ? cell.link.src : rs_rank_of_text(ends);
+        read_cell(w->reading, json, cell);
     }
 }
 
@@ -138,7 +148,7 @@ static bool read_matrix(rs_reading *reading, rs_error *err)
     walk w = {reading, read_matrix_entry, RS_NO_STEP, false, false};
     bool ok = rs_reading_json_object(reading, visit, &w, err);
     if (w.has_levels)
-        rs_reading_provide(reading, RS_PART_LINKS);
+        rs_reading_provide(reading, reading->wanted & RS_MATRIX_PARTS);
     return ok;
 }
 
@@ -177,7 +187,7 @@ const rs_reader rs_communication_reader = {
 };
 
 const rs_reader rs_matrix_reader = {
-    .provides = RS_PART_LINKS,
+    .provides = RS_MATRIX_PARTS,
     .file_names = {"communication_matrix.json"},
     .matches = is_matrix,
     .read = read_matrix,
@@ -194,7 +204,7 @@ const rs_reader rs_cluster_communication_reader = {
 
 const rs_reader rs_cluster_matrix_reader = {
     .scope = RS_SCOPE_CLUSTER,
-    .provides = RS_PART_LINKS,
+    .provides = RS_MATRIX_PARTS,
     .file_names = {"cluster_communication_matrix.json"},
     .matches = is_cluster_matrix,
     .read = read_matrix,

@@ -132,14 +132,51 @@ void rs_ascend_finish_ops(rs_reading *reading)
         RS_SORT_BY_KEY((*facts)->rank.operators);
 }
 
-bool rs_ascend_add_link(rs_reading *reading, rs_link link)
+/* Takes "_12" off the end, if it would be printed the same way again; else gives -1. */
+static int32_t take_last_number(rs_str *text)
 {
-    if (link.src == RS_NO_RANK || link.dst == RS_NO_RANK || link.size_bytes < 0 ||
-        !rs_is_duration(link.time_ns))
-        return false;
-    link.in_group = !reading->of_cluster;
-    rs_rank *rank = &rs_reading_facts(reading, reading->of_cluster ? link.src : RS_NO_RANK)->rank;
-    RS_PUSH(rank->links, link);
+    enum { MOST_DIGITS = 9 };
+    size_t first = text->len;
+    while (first && rs_is_digit(text->at[first - 1]))
+        first--;
+    rs_str digits = rs_str_after(*text, first);
+    uint64_t number;
+    if (first < 2 || text->at[first - 1] != '_' || digits.len > MOST_DIGITS ||
+        (digits.len > 1 && digits.at[0] == '0') || !rs_unsigned_parse(digits, &number))
+        return -1;
+    text->len = first - 1;
+    return (int32_t)number;
+}
+
+rs_op_name rs_ascend_op_name(rs_reading *reading, rs_str name)
+{
+    rs_str whole = {0};
+    rs_str_split(&name, '@', &whole);
+    rs_str stem = whole;
+    int32_t iteration = take_last_number(&stem), sequence = take_last_number(&stem);
+    return sequence < 0 ? (rs_op_name){rs_reading_keep(reading, whole), -1, -1}
+                        : (rs_op_name){rs_reading_keep(reading, stem), sequence, iteration};
+}
+
+bool rs_ascend_wants_entry(const rs_reading *reading, rs_str entry)
+{
+    return reading->wanted & RS_PART_MATRIX ? !rs_ascend_is_total(entry) : rs_ascend_counts_traffic(entry);
+}
+
+bool rs_ascend_add_cell(rs_reading *reading, rs_matrix_cell cell)
+{
+    rs_link *link = &cell.link;
+    bool counts = rs_ascend_counts_traffic(rs_str_of(cell.entry ? cell.entry : ""));
+    /* An entry that only repeats traffic must not cost the links, which are read without it elsewhere. */
+    if (link->src == RS_NO_RANK || link->dst == RS_NO_RANK || link->size_bytes < 0 ||
+        !rs_is_duration(link->time_ns))
+        return !counts;
+    link->in_group = !reading->of_cluster;
+    rs_rank *rank = &rs_reading_facts(reading, reading->of_cluster ? link->src : RS_NO_RANK)->rank;
+    if (counts && reading->wanted & RS_PART_LINKS)
+        RS_PUSH(rank->links, *link);
+    if (cell.entry && reading->wanted & RS_PART_MATRIX)
+        RS_PUSH(rank->matrix, cell);
     return true;
 }
 

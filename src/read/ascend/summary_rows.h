@@ -34,7 +34,14 @@ const char *rs_ascend_keep_op_name(rs_reading *reading, rs_str name);
 bool rs_ascend_add_op(rs_reading *reading, int32_t key, const char *name, rs_comm_op op, int64_t elapsed_ns);
 void rs_ascend_finish_ops(rs_reading *reading);
 
-/* Adds a matrix cell, whose ends are global ranks only in a cluster's output. False when it is incomplete. */
-bool rs_ascend_add_link(rs_reading *reading, rs_link link);
+/* A name without its group's hash, as a digest keeps it. */
+rs_op_name rs_ascend_op_name(rs_reading *reading, rs_str name);
+
+#define RS_MATRIX_PARTS (RS_PART_LINKS | RS_PART_MATRIX)
+
+/* Whether the cells of this entry of a matrix are to be read. */
+bool rs_ascend_wants_entry(const rs_reading *reading, rs_str entry);
+/* Adds a cell, whose ends are global ranks only in a cluster's output. False when it is incomplete. */
+bool rs_ascend_add_cell(rs_reading *reading, rs_matrix_cell cell);
 /* Records a group of a cluster's output on each of `ranks`. Those are only the members that were captured. */
 void rs_ascend_add_group(rs_reading *reading, rs_membership group, const rs_ranks *ranks);

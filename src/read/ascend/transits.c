@@ -1,11 +1,11 @@
 #include "read/ascend/transits.h"
 
 #include "base/sort.h"
-#include "read/ascend/spelling.h"
+#include "read/ascend/summary_rows.h"
 
 rs_transit rs_transit_between(int64_t start_ns, int64_t end_ns)
 {
-    return (rs_transit){start_ns, end_ns, {RS_UNKNOWN, RS_UNKNOWN, RS_UNKNOWN, RS_UNKNOWN}, NULL, 0};
+    return (rs_transit){start_ns, end_ns, .vendor_ns = {RS_UNKNOWN, RS_UNKNOWN, RS_UNKNOWN, RS_UNKNOWN}};
 }
 
 void rs_packets_add(rs_packet_list *list, rs_packets packets)
@@ -106,8 +106,8 @@ static void read_transports(rs_reading *reading, rs_json *json, rs_packet_list *
     }
 }
 
-void rs_transit_read_entry(rs_reading *reading, rs_json *json, int32_t key, int64_t *start_ns,
-                           int64_t *elapsed_ns)
+void rs_transit_read_entry(rs_reading *reading, rs_json *json, int32_t key, rs_op_name op_name,
+                           rs_comm_op *op, int64_t *elapsed_ns)
 {
     rs_transit transit = rs_transit_between(RS_UNKNOWN, RS_UNKNOWN);
     rs_packet_list packets = {0};
@@ -123,7 +123,10 @@ void rs_transit_read_entry(rs_reading *reading, rs_json *json, int32_t key, int6
         else
             read_transports(reading, json, &packets);
     }
-    *start_ns = transit.start_ns;
+    transit.name = op_name;
+    transit.step = op->step;
+    transit.group_id = op->group_id;
+    op->start_ns = transit.start_ns;
     transit.end_ns = rs_add(transit.start_ns, *elapsed_ns);
     if (rs_known(transit.end_ns) && rs_is_duration(*elapsed_ns))
         rs_transit_add(reading, &rs_reading_facts(reading, key)->rank, transit, &packets);
@@ -181,6 +184,10 @@ void rs_transits_read_tables(rs_reading *reading, rs_db *db)
             !rs_is_duration(elapsed_ns))
             continue;
         rs_transit transit = rs_transit_between(start_ns, start_ns + elapsed_ns);
+        rs_str name = rs_query_text(&row, NAME);
+        transit.name = rs_ascend_op_name(reading, name);
+        transit.step = rs_ascend_step(rs_query_text(&row, STEP));
+        transit.group_id = rs_ascend_group_id(rs_query_text(&row, GROUP), rs_ascend_op(name).group_id);
         for (int time = 0; time < RS_VENDOR_TIMES; time++)
             transit.vendor_ns[time] = as_vendor_time(rs_query_number(&row, FIRST_TIME + time, 6));
         int32_t key = reading->of_cluster ? rs_as_rank(rs_query_number(&row, RANK, 0)) : RS_NO_RANK;

@@ -13,8 +13,8 @@ void rs_packets_add(rs_packet_list *list, rs_packets packets);
 void rs_transit_add(rs_reading *reading, rs_rank *rank, rs_transit transit, const rs_packet_list *packets);
 void rs_transits_finish(rs_reading *reading);
 
-/* Consumes an operation's entry of communication.json. Sets the two times that it finds there. */
-void rs_transit_read_entry(rs_reading *reading, rs_json *json, int32_t key, int64_t *start_ns,
+/* Consumes an operation's entry of communication.json. Sets its start and elapsed time from there. */
+void rs_transit_read_entry(rs_reading *reading, rs_json *json, int32_t key, rs_op_name name, rs_comm_op *op,
                            int64_t *elapsed_ns);
 /* Reads analysis.db or cluster_analysis.db. */
 void rs_transits_read_tables(rs_reading *reading, rs_db *db);

@@ -88,6 +88,16 @@ static void add_rank(rs_facts *facts, rs_capture_result *result)
         link->group_id = join_group(rank, link->group_id);
         settle_step(rank, &link->step);
     }
+    RS_EACH (rs_transit, transit, rank->transits) {
+        if (!transit->name.stem)
+            continue;
+        transit->group_id = join_group(rank, transit->group_id);
+        settle_step(rank, &transit->step);
+    }
+    RS_EACH (rs_matrix_cell, cell, rank->matrix) {
+        cell->link.group_id = join_group(rank, cell->link.group_id);
+        settle_step(rank, &cell->link.step);
+    }
     RS_EACH (rs_operator, detail, rank->operators)
         settle_step(rank, &detail->step);
     RS_EACH (rs_step_work, work, rank->kernels.steps)
