@@ -1,7 +1,7 @@
 /* ascend.h: the files of one rank's Ascend profile. */
 #pragma once
+#include "base/database_write.h"
 #include "simulate/write/figures.h"
-#include "simulate/write/sql.h"
 
 enum { RS_SIM_ASCEND_STREAM = 2, RS_SIM_BLOCK_DIM = 24, RS_SIM_SHAPES_TEXT_SIZE = 200 };
 /* The framework's call opens this long before CANN's, and each lasts as long again. */

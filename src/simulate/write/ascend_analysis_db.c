@@ -1,6 +1,7 @@
 /* analysis.db: the step table and the two communication files as tables. */
+#include "base/database_write.h"
 #include "simulate/write/ascend.h"
-#include "simulate/write/sql.h"
+#include "simulate/write/folder.h"
 
 #define MILLIONS(value) RS_REAL(rs_sim_millions(value))
 
@@ -104,7 +105,10 @@ static void write_matrix(rs_sql *sql, const rs_sim_hccl *hccl)
 bool rs_sim_write_analysis_db(const rs_sim_hccl *hccl, const char *folder, rs_error *err)
 {
     rs_sql sql;
-    rs_sql_open(&sql, folder, "analysis.db", err);
+    char path[PATH_MAX];
+    if (!rs_sim_path_join(path, folder, "analysis.db", err))
+        return false;
+    rs_sql_open(&sql, path, err);
     write_steps(&sql, hccl->capture);
     write_ops(&sql, hccl);
     write_matrix(&sql, hccl);

@@ -1,8 +1,8 @@
 /* ascend_pytorch_profiler_N.db. */
+#include "base/database_write.h"
 #include "base/names.h"
 #include "simulate/fabric.h"
 #include "simulate/write/ascend.h"
-#include "simulate/write/sql.h"
 
 enum { BFP16 = 11, NODE_CALL = 10000, OPERATOR_CALL = 50001, FIRST_HCCL_STREAM = 8, INVALID = 65535 };
 #define NONE RS_INTEGER(UINT32_MAX)
@@ -204,8 +204,8 @@ bool rs_sim_write_profiler_db(const rs_sim_hccl *hccl, const char *folder, rs_er
 {
     rs_arena scratch = {0};
     database db = {.hccl = hccl, .capture = hccl->capture, .words = {.arena = &scratch}};
-    rs_sql_open(&db.sql, folder, rs_arena_format(&scratch, "ascend_pytorch_profiler_%d.db", db.capture->rank),
-                err);
+    rs_sql_open(&db.sql,
+                rs_arena_format(&scratch, "%s/ascend_pytorch_profiler_%d.db", folder, db.capture->rank), err);
     write_identity(&db);
     write_enumerations(&db);
     create_activity_tables(&db);

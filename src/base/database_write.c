@@ -1,9 +1,9 @@
-#include "simulate/write/sql.h"
+#include "base/database_write.h"
 
 #include "base/arena.h"
-#include "simulate/write/folder.h"
 
 #include <sqlite3.h>
+#include <stdio.h>
 
 static void check(rs_sql *sql, int status)
 {
@@ -19,14 +19,12 @@ static void execute(rs_sql *sql, const char *text)
         check(sql, sqlite3_exec(sql->handle, text, NULL, NULL, NULL));
 }
 
-void rs_sql_open(rs_sql *sql, const char *folder, const char *name, rs_error *err)
+void rs_sql_open(rs_sql *sql, const char *path, rs_error *err)
 {
     *sql = (rs_sql){.err = err};
     /* SQLite would take a relative path that begins with "file:" for a URI. */
-    rs_arena scratch = {0};
-    sql->failed = !rs_sim_path_join(
-        sql->path, rs_arena_format(&scratch, "%s%s", *folder == '/' ? "" : "./", folder), name, err);
-    rs_arena_free(&scratch);
+    if (snprintf(sql->path, PATH_MAX, "%s%s", *path == '/' ? "" : "./", path) >= PATH_MAX)
+        sql->failed = !rs_fail(err, RS_ERR_INPUT, "the output's path is too long");
     if (!sql->failed)
         check(sql, sqlite3_open_v2(sql->path, &sql->handle,
                                    SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, NULL));

@@ -1,4 +1,5 @@
-/* sql.h: writes a new SQLite file in one transaction. After the first fault, every call does nothing. */
+/* database_write.h: writes a new SQLite file in one transaction.
+ * After the first fault, every call does nothing. */
 #pragma once
 #include "base/error.h"
 
@@ -44,7 +45,8 @@ typedef struct {
         RS_SQL_NULL, .text = NULL \
     }
 
-void rs_sql_open(rs_sql *sql, const char *folder, const char *name, rs_error *err);
+/* The file must be absent or empty, as the draft of an rs_new_file is. */
+void rs_sql_open(rs_sql *sql, const char *path, rs_error *err);
 /* False when a fault has occurred. */
 bool rs_sql_close(rs_sql *sql);
 /* `columns` is SQL, with commas only between columns. The table lasts until the file is closed. */
