@@ -116,9 +116,10 @@ static bool run(const rs_options *options, const rs_question *question, const rs
     return ok;
 }
 
+static const rs_choice stages[] = {{RS_PREFILL, {"prefill"}}, {RS_DECODE, {"decode"}}, {0}};
+
 static bool set_stage(rs_options *options, const char *value, rs_error *err)
 {
-    static const rs_choice stages[] = {{RS_PREFILL, {"prefill"}}, {RS_DECODE, {"decode"}}, {0}};
     int pass = RS_UNTOLD_PASS;
     bool ok = rs_choose(stages, value, &pass, err);
     options->experts.pass = (rs_pass_kind)pass;
@@ -160,7 +161,7 @@ static bool finish_options(rs_options *options, rs_error *err)
 static const rs_option own_options[] = {
     {"--balanced", "PATH", RS_FOR_EXPERTS, "The dump after balancing, to set beside PATH. May be repeated",
      .set = rs_add_balanced_dump},
-    {"--stage", "STAGE", RS_FOR_EXPERTS, "Only prefill or decode", .set = set_stage},
+    {"--stage", "STAGE", RS_FOR_EXPERTS, "Only prefill or decode", .set = set_stage, .choices = stages},
     {"--layers", "N", RS_FOR_EXPERTS, "The model's layers, dense ones included", .set = set_layers},
     {"--dense", "LIST", RS_FOR_EXPERTS, "Its dense layers, such as 0-2, or none", .set = set_dense},
     {"--experts", "N", RS_FOR_EXPERTS, "The routed experts of a layer", .set = set_experts},

@@ -52,7 +52,7 @@ static bool finish_options(rs_options *options, rs_error *err)
 
 static const rs_option own_options[] = {
     {"--to", "FORMAT", RS_FOR_EXPORT, "perfetto: the ranks' timelines as one trace in Chrome's JSON",
-     .set = set_format},
+     .set = set_format, .choices = formats},
     {"-o", "FILE", RS_FOR_EXPORT, "The file to write. Only an earlier export is replaced",
      .field = offsetof(rs_options, output)},
     {"--raw-clocks", NULL, RS_FOR_EXPORT, "Leave each rank on its own clock, instead of aligning them",

@@ -1,6 +1,46 @@
 #include "cli/help.h"
 
-#include "cli/options.h"
+const char rs_purpose_help[] =
+    "ringside shows where the time goes in distributed training and inference on Ascend NPUs and GPUs.";
+const char rs_paths_help[] =
+    "A PATH is a folder, searched to any depth, or a file: Ascend profiler output (TEXT "
+    "or DB), cluster_analysis_output, or PyTorch traces, gzipped or not.";
+
+static bool is_taken(const rs_option *option, const rs_command *command)
+{
+    return command ? option->commands & command->bit : (option->commands & RS_FOR_ALL) == RS_FOR_ALL;
+}
+
+static size_t count_options(const rs_option *table)
+{
+    size_t count = 0;
+    while (table && table[count].name)
+        count++;
+    return count;
+}
+
+const rs_option *rs_help_options(rs_arena *arena, const rs_command *command)
+{
+    const rs_option *tables[] = {command ? command->own_options : NULL, rs_option_table};
+    rs_option *taken =
+        rs_arena_alloc(arena, count_options(tables[0]) + count_options(tables[1]) + 1, sizeof *taken);
+    rs_option *next = taken;
+    for (size_t i = 0; i < RS_COUNT(tables); i++) {
+        for (const rs_option *option = tables[i]; option && option->name; option++) {
+            if (!is_taken(option, command))
+                continue;
+            *next = *option;
+            if (command && strcmp(option->name, "--order-by") == 0) {
+                next->choices = command->orders;
+                next->help = rs_arena_format(arena, "%s %s; the first is the default", option->help,
+                                             rs_choices_text(arena, command->orders));
+            }
+            next++;
+        }
+    }
+    *next = (rs_option){0};
+    return taken;
+}
 
 static void print_entry(const rs_terminal *term, int name_width, const char *name, const char *text)
 {
@@ -8,21 +48,14 @@ static void print_entry(const rs_terminal *term, int name_width, const char *nam
                        text);
 }
 
-static void print_options(const rs_terminal *term, const rs_command *command, const rs_option *table)
+static void print_options(const rs_terminal *term, const rs_command *command)
 {
     enum { NAME_WIDTH = 25 };
-    for (const rs_option *option = table; option && option->name; option++) {
-        if (command ? !(option->commands & command->bit) : (option->commands & RS_FOR_ALL) != RS_FOR_ALL)
-            continue;
-        const char *help = option->help;
-        if (command && strcmp(option->name, "--order-by") == 0)
-            help = rs_arena_format(term->arena, "%s %s; the first is the default", help,
-                                   rs_choices_text(term->arena, command->orders));
+    for (const rs_option *option = rs_help_options(term->arena, command); option->name; option++)
         print_entry(
             term, NAME_WIDTH,
             rs_arena_format(term->arena, "%s %s", option->name, option->value_name ? option->value_name : ""),
-            help);
-    }
+            option->help);
 }
 
 static void print_examples(const rs_terminal *term, const rs_command *command, size_t most)
@@ -34,21 +67,15 @@ static void print_examples(const rs_terminal *term, const rs_command *command, s
 void rs_print_help(const rs_terminal *term, const rs_command *command)
 {
     enum { NAME_WIDTH = 11 };
-    rs_print_paragraph(term, RS_PLAIN, "", RS_PLAIN,
-                       command ? command->purpose
-                               : "ringside shows where the time goes in distributed training and inference "
-                                 "on Ascend NPUs and GPUs.");
+    rs_print_paragraph(term, RS_PLAIN, "", RS_PLAIN, command ? command->purpose : rs_purpose_help);
     rs_print_heading(term, "Usage");
-    fprintf(term->file, "  ringside %s %s [OPTIONS]\n", command ? command->name : "[COMMAND]",
-            command ? command->synopsis : "PATH...");
+    const char *synopsis = command ? command->synopsis : "PATH...";
+    fprintf(term->file, "  ringside %s %s%s[OPTIONS]\n", command ? command->name : "[COMMAND]", synopsis,
+            *synopsis ? " " : "");
     if (!command || command->run) {
         fputc('\n', term->file);
-        rs_print_paragraph(
-            term, RS_PLAIN, "  ", RS_PLAIN,
-            command && command->inputs
-                ? command->inputs
-                : "A PATH is a folder, searched to any depth, or a file: Ascend profiler output (TEXT "
-                  "or DB), cluster_analysis_output, or PyTorch traces, gzipped or not.");
+        rs_print_paragraph(term, RS_PLAIN, "  ", RS_PLAIN,
+                           command && command->inputs ? command->inputs : rs_paths_help);
     }
     if (!command) {
         rs_print_heading(term, "Commands");
@@ -56,8 +83,7 @@ void rs_print_help(const rs_terminal *term, const rs_command *command)
             print_entry(term, NAME_WIDTH, (*each)->name, (*each)->purpose);
     }
     rs_print_heading(term, command ? "Options" : "Options of every command that reads a profile");
-    print_options(term, command, command ? command->own_options : NULL);
-    print_options(term, command, rs_option_table);
+    print_options(term, command);
     rs_print_heading(term, "Examples");
     if (command) {
         print_examples(term, command, SIZE_MAX);

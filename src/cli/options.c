@@ -12,13 +12,11 @@
 
 enum { MOST_THREADS = 1024 };
 
-const rs_command *const rs_commands[] = {&rs_analyze_command,  &rs_summary_command,
-                                         &rs_ops_command,      &rs_groups_command,
-                                         &rs_comm_command,     &rs_incast_command,
-                                         &rs_pfc_command,      &rs_experts_command,
-                                         &rs_compare_command,  &rs_bandwidth_command,
-                                         &rs_serve_command,    &rs_export_command,
-                                         &rs_simulate_command, NULL};
+const rs_command *const rs_commands[] = {
+    &rs_analyze_command,  &rs_summary_command,   &rs_ops_command,        &rs_groups_command,
+    &rs_comm_command,     &rs_incast_command,    &rs_pfc_command,        &rs_experts_command,
+    &rs_compare_command,  &rs_bandwidth_command, &rs_serve_command,      &rs_export_command,
+    &rs_simulate_command, &rs_manual_command,    &rs_completion_command, NULL};
 
 const char *rs_choices_text(rs_arena *arena, const rs_choice *choices)
 {
@@ -109,21 +107,22 @@ static bool set_order(rs_options *options, const char *value, rs_error *err)
     return rs_choose(options->command->orders, value, &options->order, err);
 }
 
+static const rs_choice kinds[] = {
+    {RS_COMPUTING_ONLY, {"computing", "compute"}}, {RS_COMMUNICATION_ONLY, {"communication", "comm"}}, {0}};
+
 static bool set_kinds(rs_options *options, const char *value, rs_error *err)
 {
-    static const rs_choice kinds[] = {{RS_COMPUTING_ONLY, {"computing", "compute"}},
-                                      {RS_COMMUNICATION_ONLY, {"communication", "comm"}},
-                                      {0}};
     return rs_choose(kinds, value, &options->kinds, err);
 }
 
+static const rs_choice groupings[] = {{RS_BY_NAME, {"name"}},
+                                      {RS_BY_TYPE, {"type"}},
+                                      {RS_BY_CORE, {"core"}},
+                                      {RS_BY_SHAPE, {"shape", "shapes"}},
+                                      {0}};
+
 static bool set_grouping(rs_options *options, const char *value, rs_error *err)
 {
-    static const rs_choice groupings[] = {{RS_BY_NAME, {"name"}},
-                                          {RS_BY_TYPE, {"type"}},
-                                          {RS_BY_CORE, {"core"}},
-                                          {RS_BY_SHAPE, {"shape", "shapes"}},
-                                          {0}};
     return rs_choose(groupings, value, &options->grouping, err);
 }
 
@@ -205,10 +204,12 @@ const rs_option rs_option_table[] = {
      .set = set_ranks},
     {"--group", "GROUP", RS_FOR_GROUPS | RS_FOR_COMM, "Only the groups of this kind (such as dp), name or id",
      FIELD(group)},
-    {"--kind", "KIND", RS_FOR_OPS, "Only computing or communication operators", .set = set_kinds},
+    {"--kind", "KIND", RS_FOR_OPS, "Only computing or communication operators", .set = set_kinds,
+     .choices = kinds},
     {"--core", "CORE", RS_FOR_OPS, "Only operators on this accelerator core, such as AI_CORE", FIELD(core)},
     {"--filter", "TEXT", RS_FOR_OPS, "Only operators whose name or type holds this text", FIELD(filter)},
-    {"--group-by", "KEY", RS_FOR_OPS, "Add operators up by name, type, core or shape", .set = set_grouping},
+    {"--group-by", "KEY", RS_FOR_OPS, "Add operators up by name, type, core or shape", .set = set_grouping,
+     .choices = groupings},
     {"--order-by", "KEY", RS_FOR_ALL & ~RS_FOR_GROUPS, "Sort by", .set = set_order},
     {"--reverse", NULL, RS_FOR_ALL & ~RS_FOR_GROUPS, "Sort the other way", FIELD(question.reverse)},
     {"--top", "N|all", RS_FOR_ALL | RS_FOR_INCAST | RS_FOR_EXPERTS | RS_FOR_COMPARE,
@@ -229,8 +230,8 @@ const rs_option rs_option_table[] = {
     {"--lang", "en|zh", RS_FOR_ANSWERS, "The language of labels and advice", .set = set_language},
     {"--strict", NULL, RS_FOR_ANSWERS | RS_FOR_EXPORT, "Exit with 1 when there is a warning", FIELD(strict)},
     {"--threads", "N", RS_FOR_PROFILES, "Read with N threads instead of one per core", .set = rs_set_threads},
-    {"--help", NULL, RS_FOR_ANSWERS | RS_FOR_SERVE | RS_FOR_EXPORT | RS_FOR_SIMULATE, "Show this help",
-     FIELD(help)},
+    {"--help", NULL, RS_FOR_MANUALS | RS_FOR_ANSWERS | RS_FOR_SERVE | RS_FOR_EXPORT | RS_FOR_SIMULATE,
+     "Show this help", FIELD(help)},
     {"--version", NULL, RS_FOR_ANSWERS | RS_FOR_SERVE | RS_FOR_EXPORT | RS_FOR_SIMULATE, "Show the version",
      FIELD(version)},
     {0},

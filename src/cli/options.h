@@ -8,7 +8,8 @@ struct rs_option {
     unsigned commands;
     const char *help;
     bool (*set)(rs_options *options, const char *value, rs_error *err);
-    size_t field; /* without `set`: the offset of its bool or, with a value, of its string */
+    size_t field;             /* without `set`: the offset of its bool or, with a value, of its string */
+    const rs_choice *choices; /* for completion, where the value name does not spell them out */
 };
 
 /* Ends in an entry without a name. */

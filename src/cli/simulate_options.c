@@ -49,12 +49,13 @@ static bool set_strategy(rs_options *options, const char *value, rs_error *err)
     return true;
 }
 
+static const rs_choice formats[] = {{RS_SIM_ASCEND_TEXT, {"ascend-text"}},
+                                    {RS_SIM_ASCEND_DB, {"ascend-db"}},
+                                    {RS_SIM_KINETO, {"kineto"}},
+                                    {0}};
+
 static bool set_format(rs_options *options, const char *value, rs_error *err)
 {
-    static const rs_choice formats[] = {{RS_SIM_ASCEND_TEXT, {"ascend-text"}},
-                                        {RS_SIM_ASCEND_DB, {"ascend-db"}},
-                                        {RS_SIM_KINETO, {"kineto"}},
-                                        {0}};
     int format = 0;
     bool known = rs_choose(formats, value, &format, err);
     options->simulation.format = (rs_sim_format)format;
@@ -146,7 +147,8 @@ static bool add_omitted(rs_options *options, const char *value, rs_error *err)
 
 const rs_option rs_simulate_options[] = {
     OPTION("-o", "DIR", "The folder to write: a new or empty one, or an earlier simulation", FIELD(folder)),
-    OPTION("--format", "NAME", "ascend-text (the default), ascend-db or kineto", .set = set_format),
+    OPTION("--format", "NAME", "ascend-text (the default), ascend-db or kineto", .set = set_format,
+           .choices = formats),
     OPTION("--strategy", "SIZES",
            "Any of tp, cp, ep, dp and pp; dp includes ep. The default is tp=2,dp=4,pp=2",
            .set = set_strategy),
