@@ -3,7 +3,8 @@
 
 BUILD ?= build/release
 BINARY ?= bin/ringside
-CFLAGS ?= -O2 -g
+# Without fused multiply-adds, every processor gives the same figures.
+CFLAGS ?= -O2 -g -ffp-contract=off
 WERROR ?= -Werror
 VENV := build/venv
 DEMO_JOB := --strategy tp=2,pp=2,dp=8 --fault slow_device:ranks=21,cost=20% --fault slow_link:ranks=6,link=rdma,cost=15%
@@ -22,14 +23,14 @@ COMPILE := $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(LTO) -pthread
 LIBRARIES := -larchive -levent -lsqlite3 $(if $(ISAL),-lisal,-lz) -lm
 
 ALL_SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c))
-SOURCES := $(filter-out src/collective/% src/mpi/%,$(ALL_SOURCES))
+SOURCES := $(filter-out src/collective/% src/mpi/%,$(ALL_SOURCES)) $(EXTRA_SOURCES)
 PAGE_OBJECT := $(BUILD)/src/export/page_files.o
-PAGE_SOURCES := $(wildcard web/package.json web/package-lock.json web/build.mjs web/src/* web/src/*/*)
+PAGE_SOURCES := scripts/page $(wildcard web/package.json web/package-lock.json web/build.mjs web/src/* web/src/*/*)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(PAGE_OBJECT)
 TEST_SOURCES := $(filter-out tests/collective/%,$(sort $(wildcard tests/*/*.c)))
 TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/%.o)
 TESTED_OBJECTS := $(filter $(BUILD)/src/base/% $(BUILD)/src/model/%,$(OBJECTS))
-C_FILES := $(sort $(wildcard $(foreach top,src/* src/*/* tests/* tests/*/* bench,$(top)/*.[ch])))
+C_FILES := $(sort $(wildcard $(foreach top,src/* src/*/* tests/* tests/*/* bench packaging,$(top)/*.[ch])))
 JOBS := $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 SUBMAKE := $(MAKE) --no-print-directory $(JOBS)
 
@@ -45,6 +46,7 @@ ringside: $(BINARY)
 
 include src/collective/build.mk
 include tests/collective/stubs/build.mk
+include packaging/build.mk
 
 $(BINARY): $(OBJECTS)
 	@mkdir -p $(@D)
@@ -101,7 +103,7 @@ oracles:
 	@scripts/install-python build/oracles tests/requirements-oracles.txt --no-compile
 
 test: $(if $(CI),oracles)
-	@scripts/install-packages build page test browser mpi
+	@scripts/install-packages build page test browser mpi dist-test
 	@scripts/install-python $(VENV) tests/requirements.txt
 	@$(SUBMAKE) test-programs
 	@$(MAKE) --no-print-directory sanitized

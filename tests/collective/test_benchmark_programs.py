@@ -128,7 +128,7 @@ def test_it_builds_with_a_compiler_and_mpi_alone(tmp_path):
     (home / "bin" / "mpicc").symlink_to(Benchmark(RELEASE).tool("mpicc"))
     for header in "sqlite3.h", "zlib.h", "event2/http.h":
         (traps / header).write_text("#error not on this machine\n")
-    for part in "Makefile", "scripts", "src", "tests":
+    for part in "Makefile", "packaging", "scripts", "src", "tests":
         (tree / part).symlink_to(ROOT / part)
     variables = [f"MPI_HOME={home}", "ASCEND_DIR=/absent", "CFLAGS=-O0", f"CPPFLAGS=-I{traps}"]
     subprocess.run(["env", "-u", "MAKEFLAGS", "make", *variables], cwd=tree, check=True)
