@@ -20,7 +20,7 @@ LTO := $(LTO)
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla $(WERROR)
 LANGUAGE := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Isrc $(if $(ISAL),-DRS_HAVE_ISAL)
 COMPILE := $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(LTO) -pthread
-LIBRARIES := -larchive -levent -lsqlite3 $(if $(ISAL),-lisal,-lz) -lm
+LIBRARIES := -larchive -levent -lsqlite3 -lzstd $(if $(ISAL),-lisal,-lz) -lm
 
 ALL_SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c))
 SOURCES := $(filter-out src/collective/% src/mpi/%,$(ALL_SOURCES)) $(EXTRA_SOURCES)
@@ -75,8 +75,8 @@ build/page/app.js: $(PAGE_SOURCES) $(shell test -s build/page/app.js || echo FOR
 # Rewritten only when the flags change, so that such a change rebuilds everything.
 $(BUILD)/flags: FORCE
 	@mkdir -p $(@D)
-	@$(if $(call links,-include archive.h -include sqlite3.h -include event2/http.h $(if $(ISAL),,-include zlib.h),$(LIBRARIES)),true,\
-		echo "A C compiler, SQLite, libevent, libarchive or zlib is missing: run 'make demo', or see README.md." >&2; false)
+	@$(if $(call links,-include archive.h -include sqlite3.h -include zstd.h -include event2/http.h $(if $(ISAL),,-include zlib.h),$(LIBRARIES)),true,\
+		echo "A C compiler, SQLite, libevent, libarchive, zstd or zlib is missing: run 'make demo', or see README.md." >&2; false)
 	@echo '$(COMPILE) $(LDFLAGS)' | cmp -s - $@ || { echo '$(COMPILE) $(LDFLAGS)' >$@; echo "compile into $(BUILD)"; }
 
 demo:

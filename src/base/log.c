@@ -19,7 +19,7 @@ void rs_note(rs_log *log, const char *kind, const char *path, const char *format
 {
     va_list args;
     va_start(args, format);
-    RS_PUSH(log->notes, make_entry(log, kind, path, format, args));
+    RS_PUSH(log->notes, make_entry(log, rs_arena_copy(&log->arena, rs_str_of(kind)), path, format, args));
     va_end(args);
 }
 
@@ -29,6 +29,14 @@ void rs_log_include(rs_log *log, const rs_log *from)
         RS_PUSH(log->warnings, *entry);
     RS_EACH (rs_log_entry, entry, from->notes)
         RS_PUSH(log->notes, *entry);
+}
+
+void rs_log_copy(rs_log *log, const rs_log *from)
+{
+    RS_EACH (const rs_log_entry, warning, from->warnings)
+        rs_warn(log, warning->path, "%s", warning->message);
+    RS_EACH (const rs_log_entry, note, from->notes)
+        rs_note(log, note->kind, note->path, "%s", note->message);
 }
 
 void rs_log_adopt(rs_log *log, rs_log *from)

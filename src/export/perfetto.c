@@ -164,6 +164,10 @@ static void write_ranks(exporter *e, rs_chrome_writer *out, rs_log *log)
 bool rs_export_perfetto(const rs_export *what, const char *path, rs_export_counts *counts, rs_log *log,
                         rs_error *err)
 {
+    RS_EACH (const rs_rank, rank, what->cluster->ranks)
+        if (rs_selects_rank(what->selection, rank->id) &&
+            !rs_rank_has_events(rank, "a trace for Perfetto", err))
+            return false;
     rs_new_file file;
     if (!rs_check_perfetto_path(path, err) || !rs_new_file_open(&file, path, err))
         return false;

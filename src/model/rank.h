@@ -79,6 +79,7 @@ typedef struct {
     int32_t world_size; /* 0 when not recorded */
     rs_sizes sizes;
     const char *path;   /* of its folder or file */
+    const char *pack;   /* that it came from, which holds no events; NULL when its own files were read */
     int64_t data_bytes; /* of its files on disk */
     rs_format format;
     bool simulated;
@@ -122,5 +123,7 @@ rs_membership *rs_rank_group(const rs_rank *rank, uint64_t id);
 rs_membership *rs_rank_join(rs_rank *rank, uint64_t id);
 /* Equal for the ranks of one host. Where that is not recorded, they are usually numbered like its devices. */
 int32_t rs_likely_host(const rs_rank *rank);
+/* Fails for a rank that came from a pack, saying that `what` needs its own files. */
+bool rs_rank_has_events(const rs_rank *rank, const char *what, rs_error *err);
 void rs_rank_free(rs_rank *rank);
 const char *rs_format_name(rs_format format);

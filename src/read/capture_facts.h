@@ -7,7 +7,7 @@
 #define RS_PACKED_PARTS                                                                                      \
     ((rs_parts)(RS_PART_IDENTITY | RS_PART_STEPS | RS_PART_PREPARING | RS_PART_RECEIVES | RS_PART_COMM_OPS | \
                 RS_PART_LINKS | RS_PART_KERNELS | RS_PART_WAITS | RS_PART_TRANSITS | RS_PART_FLOWS |         \
-                RS_PART_PORT | RS_PART_EXPERT_TIMES))
+                RS_PART_PORT | RS_PART_EXPERT_TIMES | RS_PART_MATRIX))
 
 typedef struct {
     rs_parts offers;        /* a question that still wants none of these leaves the source unread */
@@ -24,4 +24,6 @@ typedef struct {
     rs_arena arena;                  /* for all that the facts point to */
 } rs_capture_facts;
 
+/* The rank that the capture as a whole records, or RS_NO_RANK. */
+int32_t rs_capture_facts_rank(const rs_capture_facts *facts);
 void rs_capture_facts_free(rs_capture_facts *facts);

@@ -110,6 +110,8 @@ bool rs_load_events(const rs_request *request, const rs_rank *rank, rs_events *e
 {
     *events = (rs_events){.strings.arena = &events->arena};
     rs_names_add(&events->strings, RS_STR(""));
+    if (!rs_rank_has_events(rank, "the timeline", err))
+        return false;
     rs_request own = *request;
     own.only_rank = RS_EVERY_RANK;
     own.only_ranks = NULL;

@@ -6,6 +6,8 @@
 #include "read/capture.h"
 #include "read/merge/placement.h"
 #include "read/merge/reconcile.h"
+#include "read/pack/records.h"
+#include "read/repeats.h"
 
 typedef struct {
     int64_t negative_size; /* the largest start first, so that no core is left alone with one at the end */
@@ -28,7 +30,7 @@ static void read_job(void *context, size_t number)
 
 static int64_t expect_reading(const rs_request *request, const rs_capture *capture)
 {
-    int64_t size = 0;
+    int64_t size = capture->packed ? (int64_t)capture->packed->head.body_size : 0;
     RS_EACH (const rs_file *const, file, capture->files)
         size += (*file)->size;
     rs_progress_add(request->progress, 0, size);
@@ -46,7 +48,13 @@ static void adopt(rs_cluster *cluster, const rs_capture *capture, rs_capture_res
     rs_log_adopt(log, &result->log);
 }
 
-static void read_ranks(const rs_request *request, const rs_discovery *found, rs_cluster *cluster, rs_log *log)
+static bool is_sound(const rs_capture_result *result, rs_error *err)
+{
+    return !result->fault || rs_fail(err, RS_ERR_INPUT, "%s", result->fault);
+}
+
+static bool read_ranks(const rs_request *request, const rs_discovery *found, rs_cluster *cluster, rs_log *log,
+                       rs_error *err)
 {
     batch b = {request, found->captures.at, rs_alloc(found->captures.count, sizeof *b.results), {0}};
     for (size_t i = 0; i < found->captures.count; i++)
@@ -54,11 +62,16 @@ static void read_ranks(const rs_request *request, const rs_discovery *found, rs_
             RS_PUSH(b.jobs, (job){-expect_reading(request, &b.captures[i]), i});
     RS_SORT_BY_KEY(b.jobs);
     rs_parallel_for(request->threads, b.jobs.count, read_job, &b);
-    for (size_t i = 0; i < found->captures.count; i++)
+    rs_drop_packed_repeats(b.captures, b.results, found->captures.count);
+    bool ok = true;
+    for (size_t i = 0; i < found->captures.count; i++) {
+        ok = ok && is_sound(&b.results[i], err);
         adopt(cluster, &b.captures[i], &b.results[i], log);
+    }
     RS_FREE(b.jobs);
     free(b.results);
     rs_reconcile_ranks(cluster, log);
+    return ok;
 }
 
 static bool is_same_capture(const rs_rank *own, const rs_rank *summarised)
@@ -88,6 +101,8 @@ static bool is_worth_reading(const rs_request *request, const rs_capture *captur
             own && !rs_request_skips(request, own->id) && (request->parts | RS_PART_STEPS) & ~own->parts;
         disagrees |= own && !is_same_capture(own, rank);
     }
+    /* A damaged pack is reported by the reading that follows. */
+    adds_ranks |= capture->packed && !result.ranks.count;
     rs_capture_result_free(&result);
     if (disagrees && (adds_ranks || follows_another))
         rs_warn(log, capture->path,
@@ -102,12 +117,13 @@ static bool is_worth_reading(const rs_request *request, const rs_capture *captur
 
 /* A cluster's output repeats its ranks' figures, so it supplies only the ranks and parts that are not here.
  */
-static void add_cluster_output(const rs_request *request, const rs_capture *capture, rs_cluster *cluster,
-                               rs_log *log)
+static bool add_cluster_output(const rs_request *request, const rs_capture *capture, rs_cluster *cluster,
+                               rs_log *log, rs_error *err)
 {
     rs_capture_result result = {0};
     expect_reading(request, capture);
     rs_capture_read(capture, request, request->parts, &result);
+    bool ok = is_sound(&result, err);
     size_t kept = 0, supplied = 0;
     RS_EACH (rs_rank, rank, result.ranks) {
         rs_rank *own = rs_cluster_rank(cluster, rank->id);
@@ -129,6 +145,7 @@ static void add_cluster_output(const rs_request *request, const rs_capture *capt
                 supplied, rs_plural(supplied));
     adopt(cluster, capture, &result, log);
     rs_reconcile_ranks(cluster, log);
+    return ok;
 }
 
 /* Tasks are most of a profile. They are worth reading where a group is small or mostly missing; the world of
@@ -172,8 +189,9 @@ static void add_tasks(rs_request request, rs_parts parts, rs_ranks wanted, const
     rs_log again_log = {0};
     request.parts = parts;
     request.only_ranks = &wanted;
-    if (wanted.count && found->captures.at)
-        read_ranks(&request, found, &again, &again_log);
+    rs_error err;
+    if (wanted.count && found->captures.at && !read_ranks(&request, found, &again, &again_log, &err))
+        rs_warn(log, NULL, "the tasks of some ranks are left out: %s", err.message);
     RS_EACH (rs_rank, rank, again.ranks) {
         rs_rank *own = rs_cluster_rank(cluster, rank->id);
         if (!own)
@@ -196,6 +214,23 @@ static void add_tasks(rs_request request, rs_parts parts, rs_ranks wanted, const
     RS_FREE(wanted);
 }
 
+static void check_patterns(const rs_request *request, const rs_cluster *cluster, rs_log *log)
+{
+    const char *pack = NULL;
+    bool reads_files = false;
+    RS_EACH (const rs_rank, rank, cluster->ranks) {
+        pack = pack ? pack : rank->pack;
+        reads_files |= !rank->pack;
+    }
+    if (pack && request->comm_patterns.count)
+        rs_warn(log, pack, "--comm-pattern cannot change what is packed; give it to `ringside pack` instead");
+    for (size_t i = 0; reads_files && i < request->comm_patterns.count; i++)
+        if (!request->patterns_matched[i])
+            rs_note(log, "unmatched_pattern", NULL,
+                    "--comm-pattern \"%s\" matched no kernel that was read; `ringside ops` lists their names",
+                    request->comm_patterns.at[i]);
+}
+
 bool rs_load(const rs_request *asked, rs_cluster *cluster, rs_log *log, rs_error *err)
 {
     *cluster = (rs_cluster){0};
@@ -204,28 +239,22 @@ bool rs_load(const rs_request *asked, rs_cluster *cluster, rs_log *log, rs_error
     own.patterns_matched =
         rs_arena_alloc(&cluster->arena, own.comm_patterns.count, sizeof *own.patterns_matched);
     rs_discovery found;
-    bool ok = rs_discover(request, &found, log, err);
-    if (ok)
-        read_ranks(request, &found, cluster, log);
+    bool ok = rs_discover(request, &found, log, err) && read_ranks(request, &found, cluster, log, err);
     size_t outputs = 0;
     RS_EACH (const rs_capture, capture, found.captures) {
-        if (capture->scope != RS_SCOPE_CLUSTER)
+        if (!ok || capture->scope != RS_SCOPE_CLUSTER)
             continue;
         if (!cluster->ranks.count || is_worth_reading(request, capture, outputs > 0, cluster, log))
-            add_cluster_output(request, capture, cluster, log);
+            ok = add_cluster_output(request, capture, cluster, log, err);
         outputs++;
     }
-    if (!cluster->ranks.count) {
+    if (!ok || !cluster->ranks.count) {
         rs_discovery_free(&found);
         return ok && rs_fail(err, RS_ERR_INPUT, "no rank could be read from %s; the warnings say why",
                              request->paths.at[0]);
     }
 
-    for (size_t i = 0; i < own.comm_patterns.count; i++)
-        if (!own.patterns_matched[i])
-            rs_note(log, "unmatched_pattern", NULL,
-                    "--comm-pattern \"%s\" matched no kernel that was read; `ringside ops` lists their names",
-                    own.comm_patterns.at[i]);
+    check_patterns(request, cluster, log);
     rs_describe_cluster(cluster, log);
     rs_place_on_hosts(cluster);
     rs_place_in_groups(cluster, log);

@@ -47,7 +47,10 @@ bool rs_load_one_rank(const rs_request *first, const rs_rank *known, rs_parts pa
     request.progress = NULL;
     rs_log all = {0};
     *cluster = (rs_cluster){0};
-    bool ok = load_from_own_path(request, known, cluster, &all) || rs_load(&request, cluster, &all, err);
+    if (parts & RS_PART_OPERATORS && !rs_rank_has_events(known, "the list of operators", err))
+        return false;
+    bool ok = (!known->pack && load_from_own_path(request, known, cluster, &all)) ||
+              rs_load(&request, cluster, &all, err);
     if (ok && !rs_cluster_rank(cluster, known->id))
         ok = rs_fail(err, RS_ERR_INPUT, "%s: rank %d is no longer there", known->path, known->id);
     RS_EACH (const rs_log_entry, warning, all.warnings)

@@ -4,10 +4,9 @@
 #pragma once
 #include "read/capture_facts.h"
 #include "read/discover/discover.h"
+#include "read/pack/frame.h"
 
 #include <stdio.h>
-
-#define RS_PACK_EXTENSION ".rspack"
 
 /* Plain bytes, the same on every machine. Its owner calls RS_FREE. */
 typedef RS_VEC(char) rs_pack_record;

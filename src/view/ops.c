@@ -23,6 +23,8 @@ bool rs_view_ops(const rs_question *question, int32_t id, const rs_ops_choice *c
     if (!rank)
         return rs_fail(err, RS_ERR_USAGE, "rank %d was not captured; the profile has ranks %s", id,
                        rs_ranks_text(question->cluster, question->arena));
+    if (!rs_rank_has_events(rank, "the list of operators", err))
+        return false;
     if (!rank->operators.count)
         return rs_fail(err, RS_ERR_INPUT, "%s: rank %d has no operators; they come from %s", rank->path, id,
                        rank->format == RS_FORMAT_KINETO

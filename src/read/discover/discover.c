@@ -3,6 +3,7 @@
 #include "base/sort.h"
 #include "read/discover/choose.h"
 #include "read/discover/identify.h"
+#include "read/pack/found.h"
 #include "read/parallel_metadata.h"
 
 /* What a folder's files and children make it. */
@@ -111,7 +112,7 @@ static void count_bytes(const layout *l, const rs_folder *folder)
     while (top && !role_of(l, top)->capture.files.count)
         top = rs_tree_parent(&l->found->tree, top);
     RS_EACH (const rs_file, file, folder->files)
-        if (top && (!file->reader || file->reader->scope == RS_SCOPE_FOLDER))
+        if (top && file->trait != RS_FILE_PACK && (!file->reader || file->reader->scope == RS_SCOPE_FOLDER))
             role_of(l, top)->capture.data_bytes += file->size;
 }
 
@@ -229,6 +230,8 @@ bool rs_discover(const rs_request *request, rs_discovery *found, rs_log *log, rs
         add_rank_folder(&l, folder);
     rs_names_free(&seen_traces);
     free(l.roles);
+    if (!rs_add_packed_captures(found, log, err))
+        return false;
     RS_SORT(found->captures, by_path, NULL);
     return found->captures.count || explain_absence(request, tree, err);
 }

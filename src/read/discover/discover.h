@@ -2,12 +2,15 @@
 #pragma once
 #include "read/discover/walk.h"
 
+typedef struct rs_packed rs_packed;
+
 /* The files of one profiling window of one process, or of one cluster's output. */
 typedef struct {
     const char *path;
     rs_scope scope;
     RS_VEC(const rs_file *) files; /* in the order of the readers; only those to be used */
     int64_t data_bytes;
+    const rs_packed *packed; /* its place in a pack, when it has no files; else NULL */
 } rs_capture;
 
 typedef struct {

@@ -2,6 +2,7 @@
 
 #include "base/database.h"
 #include "base/parallel.h"
+#include "read/pack/frame.h"
 
 #include <fnmatch.h>
 #include <limits.h>
@@ -35,6 +36,8 @@ static bool identify_by_name(rs_file *file)
     file->has_vendor_name = file->reader != NULL;
     if (rs_str_ends(name, ".json.tmp") || rs_str_ends(name, ".json.gz.tmp"))
         file->trait = RS_FILE_UNFINISHED;
+    if (!file->reader && rs_str_ends(name, RS_PACK_EXTENSION) && name.at[0] != '.')
+        file->trait = RS_FILE_PACK;
     return file->reader || file->trait ||
            (name_matches(unneeded, RS_COUNT(unneeded), plain) && !rs_str_contains(name, ".json"));
 }
@@ -78,7 +81,9 @@ static void identify_by_content(rs_file *file)
         rs_str head = {bytes, rs_stream_read_all(stream, bytes, HEAD_SIZE)};
         bool is_database = rs_str_starts(head, "SQLite format 3"),
              is_json = rs_head_start(head) == '{' || rs_head_start(head) == '[';
-        if (is_archive(file, head))
+        if (rs_str_starts(head, RS_PACK_START))
+            file->trait = RS_FILE_PACK;
+        else if (is_archive(file, head))
             file->trait = RS_FILE_ARCHIVE;
         else
             file->reader = is_database ? database_reader(file->path) : reader_for(head, false);
@@ -129,7 +134,7 @@ static void warn_of_leftovers(const rs_folder *folder, rs_log *log)
         else if (file->trait == RS_FILE_BROKEN && (has_traces || file->named_by_user))
             rs_warn(log, file->path, "%s; it is left out. If it is a rank's trace, copy it again",
                     file->fault);
-        else if (!file->reader && file->named_by_user)
+        else if (!file->reader && file->named_by_user && file->trait != RS_FILE_PACK)
             rs_warn(log, file->path,
                     file->trait == RS_FILE_ARCHIVE
                         ? "it is an archive, and is left out; unpack it first"

@@ -6,7 +6,13 @@ typedef struct {
     uint64_t device, inode;
 } rs_file_id;
 
-typedef enum { RS_FILE_OTHER, RS_FILE_ARCHIVE, RS_FILE_UNFINISHED, RS_FILE_BROKEN } rs_file_trait;
+typedef enum {
+    RS_FILE_OTHER,
+    RS_FILE_ARCHIVE,
+    RS_FILE_PACK,
+    RS_FILE_UNFINISHED,
+    RS_FILE_BROKEN
+} rs_file_trait;
 
 typedef struct {
     const char *path;

@@ -65,6 +65,7 @@ static void join_window(rs_rank *run, rs_rank *window, rs_log *log)
     run->data_bytes += window->data_bytes;
     /* A bubble needs every window's receives; links and operators are shown as far as they go. */
     run->parts = (run->parts | window->parts) & ~((run->parts ^ window->parts) & RS_PART_RECEIVES);
+    run->pack = run->pack ? run->pack : window->pack;
     run->damaged |= window->damaged;
     rs_rank_fill_identity(run, window);
     rs_rank_free(window);

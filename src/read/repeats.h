@@ -1,0 +1,7 @@
+/* repeats.h: finds the captures that come twice because they were packed, as when a pack lies beside its
+ * profile. */
+#pragma once
+#include "read/capture.h"
+
+/* Empties the result of each packed capture that files, or another pack, have given too. */
+void rs_drop_packed_repeats(const rs_capture *captures, rs_capture_result *results, size_t count);
