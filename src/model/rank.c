@@ -7,6 +7,7 @@ rs_rank rs_rank_unknown(void)
     return (rs_rank){.id = RS_NO_RANK,
                      .device = RS_NO_RANK,
                      .stage = RS_NO_RANK,
+                     .sequence_parallel = -1,
                      .host = RS_NO_RANK,
                      .boot_ns = RS_UNKNOWN,
                      .process_id = RS_UNKNOWN,

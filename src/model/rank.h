@@ -78,6 +78,8 @@ typedef struct {
     int32_t stage;      /* in the pipeline, from 0 */
     int32_t world_size; /* 0 when not recorded */
     rs_sizes sizes;
+    int32_t sequence_parallel; /* 1 or 0; -1 when not recorded */
+
     const char *path;   /* of its folder or file */
     const char *pack;   /* that it came from, which holds no events; NULL when its own files were read */
     int64_t data_bytes; /* of its files on disk */

@@ -30,6 +30,7 @@ void rs_rank_fill_identity(rs_rank *into, const rs_rank *from)
     FILL(into, from, device, RS_NO_RANK);
     FILL(into, from, stage, RS_NO_RANK);
     FILL(into, from, world_size, 0);
+    FILL(into, from, sequence_parallel, -1);
     FILL(into, from, host_id, NULL);
     FILL(into, from, host_name, NULL);
     FILL(into, from, boot_ns, RS_UNKNOWN);

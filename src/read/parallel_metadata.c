@@ -87,6 +87,14 @@ int32_t rs_rank_in_file_name(rs_str path)
     return rs_rank_in_name(name);
 }
 
+/* 1 or 0; -1 for any other value. */
+static int32_t read_flag(rs_json *json)
+{
+    char first = rs_json_peek(json);
+    rs_json_skip(json);
+    return first == 't' ? 1 : first == 'f' ? 0 : -1;
+}
+
 static void read_distributed_args(rs_json *json, rs_rank *rank)
 {
     rs_sizes sizes = {0};
@@ -104,6 +112,8 @@ static void read_distributed_args(rs_json *json, rs_rank *rank)
             *size = rs_read_rank_count(json);
         else if (rs_str_is(key, "rank") && rank->id == RS_NO_RANK)
             rank->id = rs_read_rank(json);
+        else if (rs_str_is(key, "sequence_parallel"))
+            rank->sequence_parallel = read_flag(json);
         else
             rs_json_skip(json);
     }

@@ -127,6 +127,7 @@ static void settle_cluster(rs_fact_sheet *best, rs_facts *common, rs_capture_res
         rank->id = (*entry)->key;
         rank->sizes = common->rank.sizes;
         rank->world_size = common->rank.world_size;
+        rank->sequence_parallel = common->rank.sequence_parallel;
         rank->parts |= common->rank.parts;
         add_rank(*entry, result);
     }
