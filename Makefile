@@ -20,7 +20,7 @@ LTO := $(LTO)
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla $(WERROR)
 LANGUAGE := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Isrc $(if $(ISAL),-DRS_HAVE_ISAL)
 COMPILE := $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(LTO) -pthread
-LIBRARIES := -larchive -levent -lsqlite3 -lzstd $(if $(ISAL),-lisal,-lz) -lm
+LIBRARIES := -larchive -levent -lsqlite3 -lzstd $(if $(ISAL),-lisal,-lz) -ldl -lm
 
 ALL_SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c))
 SOURCES := $(filter-out src/collective/% src/mpi/%,$(ALL_SOURCES)) $(EXTRA_SOURCES)

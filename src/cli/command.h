@@ -27,6 +27,7 @@ enum {
     RS_FOR_PFC = 1024,
     RS_FOR_COMPARE = 2048,
     RS_FOR_EXPERTS = 4096,
+    RS_FOR_PACK = 8192,
     RS_FOR_MANUALS = 1 << 20,
     RS_FOR_FABRIC = RS_FOR_INCAST | RS_FOR_ANALYZE | RS_FOR_SERVE,
     RS_FOR_PROFILES = RS_FOR_ALL | RS_FOR_SERVE | RS_FOR_EXPORT | RS_FOR_INCAST | RS_FOR_COMPARE,
@@ -81,7 +82,7 @@ struct rs_options {
     int32_t port;
     int export_format;
     const char *output;
-    bool raw_clocks;
+    bool raw_clocks, anonymize, no_mpi;
     rs_changes changes;
     rs_thresholds thresholds;
     rs_arena arena; /* for pieces of the arguments */
@@ -97,6 +98,6 @@ struct rs_options {
 extern const rs_command rs_analyze_command, rs_summary_command, rs_ops_command, rs_groups_command,
     rs_comm_command, rs_incast_command, rs_pfc_command, rs_experts_command, rs_compare_command,
     rs_bandwidth_command, rs_serve_command, rs_export_command, rs_simulate_command;
-extern const rs_command rs_manual_command, rs_completion_command;
+extern const rs_command rs_pack_command, rs_manual_command, rs_completion_command;
 /* Ends in NULL. */
 extern const rs_command *const rs_commands[];

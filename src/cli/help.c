@@ -4,7 +4,7 @@ const char rs_purpose_help[] =
     "ringside shows where the time goes in distributed training and inference on Ascend NPUs and GPUs.";
 const char rs_paths_help[] =
     "A PATH is a folder, searched to any depth, or a file: Ascend profiler output (TEXT "
-    "or DB), cluster_analysis_output, or PyTorch traces, gzipped or not.";
+    "or DB), cluster_analysis_output, PyTorch traces, gzipped or not, or a pack.";
 
 static bool is_taken(const rs_option *option, const rs_command *command)
 {

@@ -12,11 +12,23 @@
 
 enum { MOST_THREADS = 1024 };
 
-const rs_command *const rs_commands[] = {
-    &rs_analyze_command,  &rs_summary_command,   &rs_ops_command,        &rs_groups_command,
-    &rs_comm_command,     &rs_incast_command,    &rs_pfc_command,        &rs_experts_command,
-    &rs_compare_command,  &rs_bandwidth_command, &rs_serve_command,      &rs_export_command,
-    &rs_simulate_command, &rs_manual_command,    &rs_completion_command, NULL};
+const rs_command *const rs_commands[] = {&rs_analyze_command,
+                                         &rs_summary_command,
+                                         &rs_ops_command,
+                                         &rs_groups_command,
+                                         &rs_comm_command,
+                                         &rs_incast_command,
+                                         &rs_pfc_command,
+                                         &rs_experts_command,
+                                         &rs_compare_command,
+                                         &rs_bandwidth_command,
+                                         &rs_serve_command,
+                                         &rs_export_command,
+                                         &rs_pack_command,
+                                         &rs_simulate_command,
+                                         &rs_manual_command,
+                                         &rs_completion_command,
+                                         NULL};
 
 const char *rs_choices_text(rs_arena *arena, const rs_choice *choices)
 {
@@ -221,19 +233,22 @@ const rs_option rs_option_table[] = {
     {"--order", "NAME", RS_FOR_PROFILES & ~RS_FOR_OPS,
      "The order of the ranks, such as Megatron-LM(tp-cp-ep-dp-pp), tp-pp-dp, mindspeed, mindie or vllm",
      FIELD(strategy_order)},
-    {"--comm-pattern", "TEXT", RS_FOR_PROFILES,
+    {"--comm-pattern", "TEXT", RS_FOR_PROFILES | RS_FOR_PACK,
      "Count kernels whose name holds this text as communication; * stands for anything and | separates "
      "choices. May be repeated",
      .set = add_pattern},
     {"--json", NULL, RS_FOR_ANSWERS, "Write JSON, with every row", FIELD(json)},
     {"--wide", NULL, RS_FOR_ANSWERS, "Never shorten or wrap to fit the terminal", FIELD(wide)},
     {"--lang", "en|zh", RS_FOR_ANSWERS, "The language of labels and advice", .set = set_language},
-    {"--strict", NULL, RS_FOR_ANSWERS | RS_FOR_EXPORT, "Exit with 1 when there is a warning", FIELD(strict)},
-    {"--threads", "N", RS_FOR_PROFILES, "Read with N threads instead of one per core", .set = rs_set_threads},
-    {"--help", NULL, RS_FOR_MANUALS | RS_FOR_ANSWERS | RS_FOR_SERVE | RS_FOR_EXPORT | RS_FOR_SIMULATE,
+    {"--strict", NULL, RS_FOR_PACK | RS_FOR_ANSWERS | RS_FOR_EXPORT, "Exit with 1 when there is a warning",
+     FIELD(strict)},
+    {"--threads", "N", RS_FOR_PROFILES | RS_FOR_PACK, "Read with N threads instead of one per core",
+     .set = rs_set_threads},
+    {"--help", NULL,
+     RS_FOR_PACK | RS_FOR_MANUALS | RS_FOR_ANSWERS | RS_FOR_SERVE | RS_FOR_EXPORT | RS_FOR_SIMULATE,
      "Show this help", FIELD(help)},
-    {"--version", NULL, RS_FOR_ANSWERS | RS_FOR_SERVE | RS_FOR_EXPORT | RS_FOR_SIMULATE, "Show the version",
-     FIELD(version)},
+    {"--version", NULL, RS_FOR_PACK | RS_FOR_ANSWERS | RS_FOR_SERVE | RS_FOR_EXPORT | RS_FOR_SIMULATE,
+     "Show the version", FIELD(version)},
     {0},
 };
 

@@ -1,8 +1,8 @@
 #include "collective/hang.h"
 
 #include "base/sort.h"
-#include "collective/launcher.h"
 #include "collective/message.h"
+#include "launch/launcher.h"
 
 #include <inttypes.h>
 #include <unistd.h>

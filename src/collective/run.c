@@ -3,9 +3,9 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "collective/backends/products.h"
-#include "collective/launcher.h"
 #include "collective/message.h"
 #include "collective/options.h"
+#include "launch/launcher.h"
 
 #include <errno.h>
 #include <stdio.h>

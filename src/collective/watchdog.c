@@ -4,8 +4,8 @@
 #include "base/memory.h"
 #include "base/statistics.h"
 #include "collective/hang.h"
-#include "collective/launcher.h"
 #include "collective/message.h"
+#include "launch/launcher.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

@@ -5,9 +5,9 @@
 #include "base/sort.h"
 #include "base/text.h"
 #include "collective/host.h"
-#include "collective/launcher.h"
 #include "collective/message.h"
 #include "collective/watchdog.h"
+#include "launch/launcher.h"
 
 #include <math.h>
 #include <sched.h>
@@ -23,13 +23,7 @@ typedef struct {
 
 void rs_world_abort(const rs_world *world, rs_exit_code code)
 {
-    /* The launcher needs a moment to pass on what was printed. */
-    rs_sleep(0.2);
-    /* Across a dead link, MPI can hang in this too. */
-    alarm(10);
-    if (world && world->members)
-        world->mpi->abort((int)code);
-    _exit((int)code);
+    rs_launcher_abort(world && world->members ? world->mpi : NULL, (int)code);
 }
 
 bool rs_world_mpi_passed(const rs_world *world, int error, rs_error *err)
@@ -282,11 +276,7 @@ bool rs_world_join(rs_world *world, const char *program, bool needs_mail, rs_err
 
 void rs_world_leave(rs_world *world)
 {
-    /* MPICH 4.0 over UCX's TCP hangs when one rank shuts down while another still polls for its last message.
-     */
-    if (world->node_count > 1)
-        rs_sleep(0.5);
-    world->mpi->finalize();
+    rs_launcher_finalize(world->mpi, world->node_count > 1);
     free(world->members);
     world->members = NULL;
 }

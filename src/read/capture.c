@@ -264,6 +264,14 @@ void rs_capture_read_facts(const rs_capture *capture, const rs_request *request,
     rs_names_free(&c.names);
 }
 
+int64_t rs_capture_cost(const rs_capture *capture)
+{
+    int64_t size = capture->packed ? (int64_t)capture->packed->head.body_size : 0;
+    RS_EACH (const rs_file *const, file, capture->files)
+        size += (*file)->size;
+    return size;
+}
+
 void rs_capture_result_free(rs_capture_result *result)
 {
     RS_EACH (rs_rank, rank, result->ranks)

@@ -16,3 +16,5 @@ void rs_capture_read(const rs_capture *capture, const rs_request *request, rs_pa
 /* Reads every part that a pack holds from a capture's own files. */
 void rs_capture_read_facts(const rs_capture *capture, const rs_request *request, rs_capture_facts *facts);
 void rs_capture_result_free(rs_capture_result *result);
+/* The bytes that reading the capture takes. */
+int64_t rs_capture_cost(const rs_capture *capture);

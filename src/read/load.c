@@ -6,6 +6,7 @@
 #include "read/capture.h"
 #include "read/merge/placement.h"
 #include "read/merge/reconcile.h"
+#include "read/pack/found.h"
 #include "read/pack/records.h"
 #include "read/repeats.h"
 
@@ -30,9 +31,7 @@ static void read_job(void *context, size_t number)
 
 static int64_t expect_reading(const rs_request *request, const rs_capture *capture)
 {
-    int64_t size = capture->packed ? (int64_t)capture->packed->head.body_size : 0;
-    RS_EACH (const rs_file *const, file, capture->files)
-        size += (*file)->size;
+    int64_t size = rs_capture_cost(capture);
     rs_progress_add(request->progress, 0, size);
     return size;
 }
@@ -222,13 +221,10 @@ static void check_patterns(const rs_request *request, const rs_cluster *cluster,
         pack = pack ? pack : rank->pack;
         reads_files |= !rank->pack;
     }
-    if (pack && request->comm_patterns.count)
-        rs_warn(log, pack, "--comm-pattern cannot change what is packed; give it to `ringside pack` instead");
-    for (size_t i = 0; reads_files && i < request->comm_patterns.count; i++)
-        if (!request->patterns_matched[i])
-            rs_note(log, "unmatched_pattern", NULL,
-                    "--comm-pattern \"%s\" matched no kernel that was read; `ringside ops` lists their names",
-                    request->comm_patterns.at[i]);
+    if (pack)
+        rs_warn_of_patterns_on_pack(request, pack, log);
+    if (reads_files)
+        rs_note_unmatched_patterns(request, log);
 }
 
 bool rs_load(const rs_request *asked, rs_cluster *cluster, rs_log *log, rs_error *err)

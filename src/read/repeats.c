@@ -3,16 +3,20 @@
 #include "base/stable_hash.h"
 #include "read/pack/records.h"
 
+uint64_t rs_hash_rank_marks(uint64_t hash, const rs_rank *rank)
+{
+    int64_t marks[] = {rank->id, rank->device, rank->process_id, rank->captured_ns,
+                       rank->steps.count ? rank->steps.at[0].computing_ns : 0};
+    return rs_stable_hash(hash, RS_KEY(marks));
+}
+
 /* The folders above a capture are left out: they depend on where the command was typed. */
 static uint64_t fingerprint(const rs_capture *capture, const rs_capture_result *result)
 {
     uint64_t hash = rs_stable_hash(RS_EMPTY_HASH, rs_path_name(rs_str_of(capture->path)));
     hash = rs_stable_hash(hash, RS_KEY(capture->data_bytes));
-    RS_EACH (const rs_rank, rank, result->ranks) {
-        int64_t marks[] = {rank->id, rank->device, rank->process_id, rank->captured_ns,
-                           rank->steps.count ? rank->steps.at[0].computing_ns : 0};
-        hash = rs_stable_hash(hash, RS_KEY(marks));
-    }
+    RS_EACH (const rs_rank, rank, result->ranks)
+        hash = rs_hash_rank_marks(hash, rank);
     return hash;
 }
 

@@ -29,3 +29,12 @@ bool rs_request_names_communication(const rs_request *request, rs_str kernel)
     }
     return matched;
 }
+
+void rs_note_unmatched_patterns(const rs_request *request, rs_log *log)
+{
+    for (size_t i = 0; i < request->comm_patterns.count; i++)
+        if (!request->patterns_matched[i])
+            rs_note(log, "unmatched_pattern", NULL,
+                    "--comm-pattern \"%s\" matched no kernel that was read; `ringside ops` lists their names",
+                    request->comm_patterns.at[i]);
+}

@@ -1,5 +1,6 @@
 /* request.h: what a question needs to have read. */
 #pragma once
+#include "base/log.h"
 #include "base/progress.h"
 #include "base/real_paths.h"
 #include "model/rank.h"
@@ -16,6 +17,7 @@ typedef struct {
     int32_t only_rank;           /* the other ranks get no more than their identity */
     const rs_ranks *only_ranks;  /* the same for a set, unless NULL */
     const rs_real_paths *bounds; /* unless NULL, no file outside them is opened */
+    const char *earlier_pack;    /* unless NULL, a pack that is about to be replaced, and so is no input */
     int threads;
     atomic_bool *patterns_matched; /* one for each pattern; rs_load provides them */
     rs_progress *progress;         /* may be NULL */
@@ -23,6 +25,9 @@ typedef struct {
 
 /* A pattern is plain text in any letter case, in which '*' stands for anything and '|' separates choices. */
 bool rs_request_names_communication(const rs_request *request, rs_str kernel);
+
+/* Notes each pattern that has matched no kernel. */
+void rs_note_unmatched_patterns(const rs_request *request, rs_log *log);
 
 static inline bool rs_request_skips(const rs_request *request, int32_t rank)
 {

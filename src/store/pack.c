@@ -3,6 +3,7 @@
 #include "base/checksum.h"
 #include "base/sort.h"
 #include "read/capture.h"
+#include "read/pack/decode.h"
 #include "read/pack/records.h"
 #include "store/pack_encode.h"
 
@@ -13,7 +14,7 @@ static void start_record(const char *path, rs_pack_record *record)
     memcpy(rs_record_extend(record, RS_RECORD_HEAD_SIZE + size) + RS_RECORD_HEAD_SIZE, path, size);
 }
 
-static void make_record(rs_record_kind kind, const rs_capture_facts *facts, rs_pack_record *record)
+void rs_pack_facts(rs_record_kind kind, const rs_capture_facts *facts, rs_pack_record *record)
 {
     start_record(facts->path, record);
     size_t body_at = record->count;
@@ -43,34 +44,34 @@ static bool copy_record(const rs_capture *capture, rs_pack_record *record, rs_er
     return ok;
 }
 
-bool rs_pack_capture(const rs_capture *capture, const rs_request *request, rs_pack_edit_fn *edit,
-                     void *context, rs_pack_record *record, rs_log *log, rs_error *err)
+bool rs_pack_capture(const rs_capture *capture, const rs_request *request, rs_pack_record *record,
+                     rs_error *err)
 {
     static const rs_record_kind kinds[] = {[RS_SCOPE_FOLDER] = RS_RECORD_FOLDER,
                                            [RS_SCOPE_FILE] = RS_RECORD_FILE,
                                            [RS_SCOPE_CLUSTER] = RS_RECORD_CLUSTER};
-    rs_request whole = *request;
-    whole.only_rank = RS_EVERY_RANK;
-    whole.only_ranks = NULL;
     *record = (rs_pack_record){0};
     rs_capture_facts facts;
-    bool copies = capture->packed && !edit, ok = true;
-    if (capture->packed)
-        ok = rs_read_packed_facts(capture, &whole, copies ? 0 : RS_PACKED_PARTS, &facts, err);
-    else
-        rs_capture_read_facts(capture, &whole, &facts);
-    if (ok) {
-        RS_EACH (const rs_source_facts, source, facts.sources)
-            rs_log_copy(log, &source->log);
-        if (edit)
-            edit(context, &facts);
-        if (copies)
-            ok = copy_record(capture, record, err);
-        else
-            make_record(kinds[facts.scope], &facts, record);
+    bool ok = true;
+    if (capture->packed) {
+        ok = rs_read_packed_facts(capture, request, 0, &facts, err) && copy_record(capture, record, err);
+    } else {
+        rs_capture_read_facts(capture, request, &facts);
+        rs_pack_facts(kinds[facts.scope], &facts, record);
     }
     rs_capture_facts_free(&facts);
     return ok;
+}
+
+bool rs_pack_record_facts(rs_str record, rs_parts parts, rs_capture_facts *facts, rs_error *err)
+{
+    rs_record_head head = rs_get_record_head(record.at);
+    *facts =
+        (rs_capture_facts){.scope = rs_scope_of_record(head.kind), .data_bytes = (int64_t)head.data_bytes};
+    facts->path = rs_arena_copy(&facts->arena, (rs_str){record.at + RS_RECORD_HEAD_SIZE, head.path_size});
+    return rs_decode_record(rs_str_after(record, RS_RECORD_HEAD_SIZE + (size_t)head.path_size), head.version,
+                            &(rs_request){.only_rank = RS_EVERY_RANK}, parts, facts, err) ||
+           rs_wrap(err, "the digest of %s is damaged", facts->path);
 }
 
 void rs_pack_log_entry(const rs_log_entry *entry, rs_pack_record *record)
@@ -82,7 +83,7 @@ void rs_pack_log_entry(const rs_log_entry *entry, rs_pack_record *record)
     else
         RS_PUSH(source.log.warnings, *entry);
     RS_PUSH(facts.sources, source);
-    make_record(RS_RECORD_LOG, &facts, record);
+    rs_pack_facts(RS_RECORD_LOG, &facts, record);
     rs_capture_facts_free(&facts);
 }
 
@@ -109,17 +110,12 @@ rs_pack_writer rs_pack_start(FILE *stream)
     return writer;
 }
 
-bool rs_pack_add(rs_pack_writer *writer, rs_str record)
+void rs_pack_add(rs_pack_writer *writer, rs_str record)
 {
-    if (writer->last.count == record.len && memcmp(writer->last.at, record.at, record.len) == 0)
-        return false;
-    writer->last.count = 0;
-    memcpy(rs_record_extend(&writer->last, record.len), record.at, record.len);
     size_t head_size = RS_RECORD_HEAD_SIZE + (size_t)rs_get_record_head(record.at).path_size;
     writer->checksum = rs_checksum(writer->checksum, (rs_str){record.at, head_size});
     writer->count++;
     fwrite(record.at, 1, record.len, writer->stream);
-    return true;
 }
 
 void rs_pack_finish(rs_pack_writer *writer)
@@ -129,5 +125,4 @@ void rs_pack_finish(rs_pack_writer *writer)
     rs_put_little_endian(trailer + 8, 4, writer->checksum);
     fwrite(trailer, 1, sizeof trailer, writer->stream);
     fputs(RS_PACK_END, writer->stream);
-    RS_FREE(writer->last);
 }

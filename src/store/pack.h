@@ -11,14 +11,15 @@
 /* Plain bytes, the same on every machine. Its owner calls RS_FREE. */
 typedef RS_VEC(char) rs_pack_record;
 
-/* May change anything before it is stored; new strings go in `facts->arena`. */
-typedef void rs_pack_edit_fn(void *context, rs_capture_facts *facts);
-
-/* Reads every part of a capture, or copies it from its pack. `edit` may be NULL. The warnings on its files
- * are stored, and go to `log` too. It fails only on a damaged pack. Any number of threads may call it.
+/* Reads every part of a capture, or copies it from its pack. The warnings on its files are stored with it.
+ * It fails only on a damaged pack. Any number of threads may call it.
  * `request->patterns_matched` must have a place for each pattern. */
-bool rs_pack_capture(const rs_capture *capture, const rs_request *request, rs_pack_edit_fn *edit,
-                     void *context, rs_pack_record *record, rs_log *log, rs_error *err);
+bool rs_pack_capture(const rs_capture *capture, const rs_request *request, rs_pack_record *record,
+                     rs_error *err);
+/* Gives the identities, steps and logs of a record that one of these functions made, and `parts`. Free the
+ * facts either way. */
+bool rs_pack_record_facts(rs_str record, rs_parts parts, rs_capture_facts *facts, rs_error *err);
+void rs_pack_facts(rs_record_kind kind, const rs_capture_facts *facts, rs_pack_record *record);
 /* A warning or note that belongs to no capture, such as those of rs_discover. */
 void rs_pack_log_entry(const rs_log_entry *entry, rs_pack_record *record);
 
@@ -30,12 +31,10 @@ typedef struct {
     FILE *stream;
     uint64_t count; /* of the records written */
     uint32_t checksum;
-    rs_pack_record last;
 } rs_pack_writer;
 
 /* Failed writes show in the stream's error flag. */
 rs_pack_writer rs_pack_start(FILE *stream);
-/* A record equal to the one before it is dropped, and gives false. */
-bool rs_pack_add(rs_pack_writer *writer, rs_str record);
-/* Writes the end, without which the pack counts as cut off, and frees the writer. */
+void rs_pack_add(rs_pack_writer *writer, rs_str record);
+/* Writes the end, without which the pack counts as cut off. */
 void rs_pack_finish(rs_pack_writer *writer);

@@ -230,7 +230,7 @@ bool rs_discover(const rs_request *request, rs_discovery *found, rs_log *log, rs
         add_rank_folder(&l, folder);
     rs_names_free(&seen_traces);
     free(l.roles);
-    if (!rs_add_packed_captures(found, log, err))
+    if (!rs_add_packed_captures(request, found, log, err))
         return false;
     RS_SORT(found->captures, by_path, NULL);
     return found->captures.count || explain_absence(request, tree, err);

@@ -3,9 +3,7 @@
 #include "read/merge/reconcile.h"
 #include "read/parallel_metadata.h"
 
-/* "rank3" anywhere in the capture's own name, or at the start of one of the two folders above it:
- * "lora_rank16" is no rank's folder. */
-static int32_t rank_in_path(const char *path)
+int32_t rs_rank_in_path(const char *path)
 {
     int32_t rank = RS_NO_RANK;
     rs_str rest = rs_str_of(path);
@@ -39,7 +37,7 @@ void rs_number_ranks(rs_cluster *cluster, rs_log *log)
     RS_EACH (rs_rank, rank, cluster->ranks)
         rs_names_add(&taken, RS_KEY(rank->id));
     RS_EACH (rs_rank, rank, cluster->ranks) {
-        int32_t named = rank->id == RS_NO_RANK ? rank_in_path(rank->path) : RS_NO_RANK;
+        int32_t named = rank->id == RS_NO_RANK ? rs_rank_in_path(rank->path) : RS_NO_RANK;
         /* A profile's folder that names a recorded rank is another capture of it. */
         bool usable = named != RS_NO_RANK && (rs_names_add_new(&taken, RS_KEY(named)) ||
                                               (rank->format != RS_FORMAT_KINETO &&

@@ -17,3 +17,6 @@ static inline bool rs_differ(int64_t a, int64_t b, int64_t unknown, int64_t tole
     return a != unknown && b != unknown &&
            (uint64_t)rs_max(a, b) - (uint64_t)rs_min(a, b) > (uint64_t)tolerance;
 }
+/* "rank3" anywhere in a capture's own name, or at the start of one of the two folders above it:
+ * "lora_rank16" is no rank's folder. Else RS_NO_RANK. */
+int32_t rs_rank_in_path(const char *path);

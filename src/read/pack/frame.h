@@ -5,6 +5,8 @@
 #include <stdint.h>
 
 #define RS_PACK_EXTENSION ".rspack"
+/* The kind of the note by which a pack says that its names were replaced. */
+#define RS_ANONYMIZED_NOTE "anonymized"
 #define RS_PACK_START "\x89RSPACK\n"
 #define RS_PACK_END "RSPACK.\n"
 

@@ -75,9 +75,6 @@ static bool read_header(listing *l, rs_error *err)
 /* Moves `*offset` past the record. */
 static bool read_head(listing *l, int64_t *offset, int64_t end, rs_error *err)
 {
-    static const rs_scope scopes[] = {[RS_RECORD_FOLDER] = RS_SCOPE_FOLDER,
-                                      [RS_RECORD_FILE] = RS_SCOPE_FILE,
-                                      [RS_RECORD_CLUSTER] = RS_SCOPE_CLUSTER};
     const char *pack = l->file->path;
     char bytes[RS_RECORD_HEAD_SIZE];
     if (end - *offset < RS_RECORD_HEAD_SIZE)
@@ -88,7 +85,7 @@ static bool read_head(listing *l, int64_t *offset, int64_t end, rs_error *err)
     uint64_t room = (uint64_t)(end - *offset - RS_RECORD_HEAD_SIZE);
     if (head.path_size > room || head.body_size > room - head.path_size)
         return damaged(pack, *offset, "a record runs past the end", err);
-    if (!head.version || head.version > l->version || head.kind >= RS_COUNT(scopes) ||
+    if (!head.version || head.version > l->version || head.kind > RS_RECORD_CLUSTER ||
         head.data_bytes > RS_MOST_CAPTURE_BYTES)
         return damaged(pack, *offset, "no record begins here", err);
     char *path = rs_arena_alloc(l->arena, (size_t)head.path_size + 1, 1);
@@ -99,7 +96,7 @@ static bool read_head(listing *l, int64_t *offset, int64_t end, rs_error *err)
     rs_packed *packed = rs_arena_alloc(l->arena, 1, sizeof *packed);
     *packed = (rs_packed){pack, l->file->named_by_user, *offset, head};
     RS_PUSH(l->records, (rs_capture){.path = path,
-                                     .scope = scopes[head.kind],
+                                     .scope = rs_scope_of_record(head.kind),
                                      .data_bytes = (int64_t)head.data_bytes,
                                      .packed = packed});
     *offset += RS_RECORD_HEAD_SIZE + head.path_size + (int64_t)head.body_size;

@@ -11,6 +11,13 @@ struct rs_packed {
     rs_record_head head;
 };
 
+static inline rs_scope rs_scope_of_record(unsigned kind)
+{
+    return kind == RS_RECORD_FILE      ? RS_SCOPE_FILE
+           : kind == RS_RECORD_CLUSTER ? RS_SCOPE_CLUSTER
+                                       : RS_SCOPE_FOLDER;
+}
+
 /* Adds the pack's captures to `found`, and its loose warnings and notes to `log`; on failure, nothing. */
 bool rs_list_pack(const rs_file *file, rs_discovery *found, rs_log *log, rs_error *err);
 /* Fails unless the checksum is right. Free `*body` either way. */

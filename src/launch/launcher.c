@@ -1,5 +1,6 @@
-#include "collective/launcher.h"
+#include "launch/launcher.h"
 
+#include "base/clock.h"
 #include "base/decimal.h"
 #include "base/memory.h"
 
@@ -44,6 +45,11 @@ static int launched_count(int otherwise)
         (const char *const[]){"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS", NULL}, otherwise);
 }
 
+bool rs_launcher_started_several(void)
+{
+    return launched_count(getenv("PMI_ID") || getenv("PMIX_RANK") ? 2 : 1) > 1;
+}
+
 rs_mpi_mail rs_launcher_mail(void)
 {
     enum { MOST_RANKS = 128 }; /* every two have a box */
@@ -58,7 +64,10 @@ static bool find_plugin(const mpi_family *family, char path[PATH_MAX])
     char program[PATH_MAX];
     ssize_t length = readlink("/proc/self/exe", program, sizeof program);
     rs_str folders[] = {rs_path_parent((rs_str){program, length > 0 ? (size_t)length : 0}),
-                        RS_STR(RS_PLUGIN_FOLDER)};
+#ifdef RS_PLUGIN_FOLDER
+                        RS_STR(RS_PLUGIN_FOLDER)
+#endif
+    };
     for (size_t i = 0; i < RS_COUNT(folders); i++)
         if (snprintf(path, PATH_MAX, "%.*s/ringside-%s.so", (int)folders[i].len, folders[i].at,
                      family->name) < PATH_MAX &&
@@ -129,4 +138,24 @@ bool rs_launcher_check(const rs_mpi_facts *facts, rs_error *err)
                "the launcher does not match %s: it started %d processes, but MPI sees a job of %d; start the "
                "program with that MPI's own mpirun, or build it with make MPI_HOME=<the launcher's MPI>",
                facts->library, (int)rs_max(started, rs_launcher_rank() + 1), facts->size);
+}
+
+void rs_launcher_finalize(const rs_mpi *mpi, bool spans_nodes)
+{
+    /* MPICH 4.0 over UCX's TCP hangs when one rank shuts down while another still polls for its last message.
+     */
+    if (spans_nodes)
+        rs_sleep(0.5);
+    mpi->finalize();
+}
+
+void rs_launcher_abort(const rs_mpi *mpi, int exit_code)
+{
+    /* The launcher needs a moment to pass on what was printed. */
+    rs_sleep(0.2);
+    /* Across a dead link, MPI can hang in this too. */
+    alarm(10);
+    if (mpi)
+        mpi->abort(exit_code);
+    _exit(exit_code);
 }
