@@ -5,7 +5,7 @@
 extern const char rs_page_script[], rs_page_style[];
 
 static const char without_page[] =
-    "this ringside was built without its page; install Node.js 18 or later with npm, and run make again";
+    "this ringside was built without its page; install Node.js 18 or later with npm, and build it again";
 
 void rs_check_page(rs_log *log)
 {

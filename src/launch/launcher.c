@@ -100,7 +100,7 @@ static bool choose_plugin(char path[PATH_MAX], rs_error *err)
                     err, RS_ERR_USAGE,
                     "the launcher is %s's, but this program has no ringside-%s.so beside it; start it "
                     "with the mpirun of the MPI that it was built for, or build it with "
-                    "make MPI_HOME=<where %s is>",
+                    "`ringside-build-plugin <its mpicc>`, or in the source with make MPI_HOME=<where %s is>",
                     families[i].title, families[i].name, families[i].title);
         }
     }
@@ -108,9 +108,9 @@ static bool choose_plugin(char path[PATH_MAX], rs_error *err)
     for (size_t i = RS_COUNT(families); i--;)
         if (find_plugin(&families[i], path))
             return true;
-    return rs_fail(
-        err, RS_ERR_INPUT,
-        "neither ringside-mpich.so nor ringside-openmpi.so is beside this program; copy the whole of bin/");
+    return rs_fail(err, RS_ERR_INPUT,
+                   "neither ringside-mpich.so nor ringside-openmpi.so is beside this program; "
+                   "run ringside-build-plugin, or from a build copy the whole of bin/");
 }
 
 const rs_mpi *rs_launcher_load_mpi(rs_error *err)

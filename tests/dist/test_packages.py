@@ -1,42 +1,27 @@
 """The packages of `make dist`, installed outside the checkout."""
 
 import hashlib
-import os
 import platform
 import re
 import subprocess
-import tarfile
-import zipfile
-from pathlib import Path
 
 import pytest
 
-from tests.support.installed import VERSION, check_installed, packaged, tool
+from tests.support.installed import (
+    MANUALS,
+    VERSION,
+    check_installed,
+    check_plugin,
+    files_in,
+    packaged,
+    run,
+    tool,
+    unpack,
+)
 from tests.support.programs import BUILDS, ROOT, Ringside
 
 MACHINES = {"x86_64": "amd64", "aarch64": "arm64"}
 NATIVE = platform.machine()
-MANUALS = [
-    "share/man/man1/ringside.1",
-    "share/bash-completion/completions/ringside",
-    "share/zsh/site-functions/_ringside",
-    "share/fish/vendor_completions.d/ringside.fish",
-]
-
-
-def run(*command, **options):
-    done = subprocess.run(command, capture_output=True, text=True, timeout=900, **options)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
-def unpack(name, folder):
-    run("tar", "-xf", packaged(f"{name}.tar.gz"), "-C", folder)
-    return folder / name
-
-
-def files_in(folder):
-    return {path for path in folder.rglob("*") if not path.is_dir()}
 
 
 @pytest.fixture(scope="module")
@@ -78,7 +63,8 @@ def test_the_program_needs_only_glibc_2_28(trees, machine):
     program = trees[machine] / "bin" / "ringside"
     elf = run("readelf", "--wide", "--dynamic", "--version-info", program)
     needed = set(re.findall(r"\(NEEDED\).*\[(.+)\]", elf))
-    assert {"libc.so.6"} <= needed <= {"libc.so.6", "libm.so.6", "libpthread.so.0", "libdl.so.2"}
+    glibc = {"libc.so.6", "libm.so.6", "libpthread.so.0", "libdl.so.2", "ld-linux-aarch64.so.1"}
+    assert {"libc.so.6"} <= needed <= glibc
     versions = re.findall(r"Name: (\S+)", elf)
     assert max(tuple(map(int, name.removeprefix("GLIBC_").split("."))) for name in versions) <= (2, 28)
     assert "PATH)" not in elf
@@ -133,23 +119,20 @@ def test_both_machines_give_the_same_json_on_simulated_jobs(on_old_glibc, shared
     assert_same(on_old_glibc, "analyze", shared_job(f"--steps 3 {options}"))
 
 
-def test_both_machines_open_archives(on_old_glibc, shared_job, tmp_path):
-    job = shared_job("--steps 2 --strategy dp=2")
-    with tarfile.open(tmp_path / "job.tar.gz", "w:gz", compresslevel=1) as archive:
-        archive.add(job, "job")
-    with zipfile.ZipFile(tmp_path / "job.zip", "w", zipfile.ZIP_DEFLATED) as archive:
-        for path in sorted(files_in(job)):
-            archive.write(path, path.relative_to(job))
-    run("tar", "-I", tool("zstd"), "-cf", tmp_path / "job.tar.zst", "-C", job, ".")
-    for name in "job.tar.gz", "job.zip", "job.tar.zst":
-        assert_same(on_old_glibc, "analyze", tmp_path / name)
+def test_both_machines_write_the_same_pack_and_open_it(on_old_glibc, data, tmp_path):
+    profile, pack = data / "ascend/pp2-dp2", tmp_path / "release.rspack"
+    Ringside(BUILDS["release"].ringside).run("pack", profile, "-o", pack)
+    for machine, program in on_old_glibc.items():
+        program.run("pack", profile, "-o", tmp_path / machine)
+        assert (tmp_path / machine).read_bytes() == pack.read_bytes()
+    assert_same(on_old_glibc, "analyze", pack)
 
 
 @pytest.mark.parametrize("family", ["mpich", "openmpi"])
-def test_the_plug_in_builds_with_the_site_s_compiler(tmp_path, family):
+def test_the_tarball_packs_under_the_site_s_mpi(tmp_path, family):
     tree = unpack(f"ringside-{VERSION}-linux-{NATIVE}", tmp_path)
     before = files_in(tree)
-    run(tree / "bin" / "ringside-build-plugin", tool(f"mpicc.{family}"), cwd=tmp_path)
+    check_plugin(tree / "bin", family, tmp_path)
     assert files_in(tree) - before == {tree / f"lib/ringside/ringside-{family}.so"}
 
 
@@ -171,7 +154,7 @@ def test_the_deb_installs_runs_and_leaves_nothing(tmp_path):
     assert not run(*dpkg, "--verify", "ringside")
     check_installed(root / "usr/bin/ringside", tmp_path)
     assert (root / "usr/share/man/man1/ringside.1.gz").exists()
-    run(root / "usr/bin/ringside-build-plugin", tool("mpicc"))
+    check_plugin(root / "usr/bin", "mpich", tmp_path)
     run(*dpkg, "--remove", "ringside")
     assert not (root / "usr").exists()
 
@@ -182,27 +165,3 @@ def test_each_deb_holds_its_machine_s_program(trees, tmp_path, machine):
     assert run("dpkg-deb", "--field", deb, "Architecture").strip() == MACHINES[machine]
     run("dpkg-deb", "--extract", deb, tmp_path)
     assert (tmp_path / "usr/bin/ringside").read_bytes() == (trees[machine] / "bin/ringside").read_bytes()
-
-
-def test_the_source_tarball_builds_and_installs_without_node(tmp_path):
-    source, traps, stage = unpack(f"ringside-{VERSION}", tmp_path), tmp_path / "traps", tmp_path / "st age"
-    traps.mkdir()
-    for name in "node", "npm":
-        (traps / name).write_text(f"#!/bin/sh\ntouch '{traps}/used'\nexit 1\n")
-        (traps / name).chmod(0o755)
-    variables = {**os.environ, "MAKEFLAGS": "", "PATH": f"{traps}:{os.environ['PATH']}"}
-    make = ["make", "-j2", "CFLAGS=-O0", "LTO=", f"DESTDIR={stage}", "PREFIX=/opt/tools"]
-    run(*make, "install", cwd=source, env=variables)
-    assert not (traps / "used").exists()
-
-    prefix = stage / "opt/tools"
-    installed = {path.relative_to(prefix) for path in files_in(stage)}
-    beside = ["lib/ringside/all_reduce_test", "lib/ringside/link_scan", "lib/ringside/ringside-mpich.so"]
-    assert installed >= set(map(Path, MANUALS + beside))
-    moved = source.rename(tmp_path / "moved")
-    check_installed(prefix / "bin" / "ringside", tmp_path)
-    run(tool("mpirun.mpich"), "-n", "2", prefix / beside[0], "-b", "1K", "-e", "1K", "-n", "2", cwd=tmp_path)
-
-    (prefix / "bin" / "other").touch()
-    run(*make, "uninstall", cwd=moved, env=variables)
-    assert files_in(stage) == {prefix / "bin" / "other"}

@@ -1,0 +1,3 @@
+from ringside._program import main
+
+main()
