@@ -5,6 +5,8 @@ VERSION := $(shell sed -n 's/^.define RS_VERSION "\(.*\)"/\1/p' src/base/version
 MACHINES := x86_64 aarch64
 SYSROOTS := build/sysroots
 STATIC_LIBRARIES := archive event sqlite3 zstd lzma lz4 bz2 z
+# CI names its own machine here: it tests that machine's optimised code anyway, and only the packaging is new.
+UNOPTIMISED ?=
 PORTABLE := $(MACHINES:%=portable-%)
 
 .PHONY: install uninstall sysroots portable $(PORTABLE) dist
@@ -36,6 +38,6 @@ $(PORTABLE): portable-%: $(SYSROOTS)/fetched build/page/app.js
 	@test -s build/page/app.js || { echo "Packages always hold the page, which could not be built." >&2; false; }
 	@$(MAKE) --no-print-directory ringside BUILD=build/portable/$* BINARY=build/portable/$*/ringside \
 		CC='$(PORTABLE_CC)' ISAL= CPPFLAGS= \
-		CFLAGS='-O2 -ffp-contract=off' LDFLAGS='-s -Wl,-z,relro,-z,now' PLUGIN_FOLDER=/usr/lib/ringside \
-		EXTRA_SOURCES=packaging/stand_ins.c \
+		$(if $(filter $*,$(UNOPTIMISED)),CFLAGS='-O0 -pipe' LTO=,CFLAGS='-O2 -ffp-contract=off') \
+		LDFLAGS='-s -Wl,-z,relro,-z,now' EXTRA_SOURCES=packaging/stand_ins.c \
 		LIBRARIES='-L$(STATIC)/lib/$*-linux-gnu $(STATIC_LIBRARIES:%=-l:lib%.a) -pthread -ldl -lm'
