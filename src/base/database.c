@@ -1,5 +1,7 @@
 #include "base/database.h"
 
+#include "base/file_part.h"
+#include "base/member_vfs.h"
 #include "base/memory.h"
 #include "base/stream.h"
 
@@ -63,7 +65,10 @@ static bool open_in_place(rs_db *db, const char *path)
     rs_arena scratch = {0};
     struct stat journal;
     /* "immutable" is what keeps SQLite from making side files, but it also ignores an unmerged log. */
-    bool has_log = stat(rs_arena_format(&scratch, "%s-wal", path), &journal) == 0 && journal.st_size > 0;
+    const char *log = rs_arena_format(&scratch, "%s-wal", path);
+    rs_member_place member;
+    bool has_log =
+        rs_member_find(log, &member) ? member.size > 0 : stat(log, &journal) == 0 && journal.st_size > 0;
     rs_arena_free(&scratch);
     if (has_log)
         return rs_fail(
@@ -71,8 +76,9 @@ static bool open_in_place(rs_db *db, const char *path)
             "its -wal file holds changes that are not in it yet: close the program that has it open, or run "
             "\"PRAGMA wal_checkpoint(TRUNCATE)\" on a copy");
 
+    const char *vfs = rs_member_find(path, NULL) ? rs_member_vfs() : NULL;
     sqlite3_str *uri = sqlite3_str_new(NULL);
-    sqlite3_str_appendall(uri, path[0] == '/' ? "file://" : "file:./");
+    sqlite3_str_appendall(uri, path[0] == '/' ? "file://" : vfs ? "file:" : "file:./");
     for (const char *c = path; *c; c++) {
         if (strchr("%?#", *c))
             sqlite3_str_appendf(uri, "%%%02x", *c);
@@ -81,8 +87,8 @@ static bool open_in_place(rs_db *db, const char *path)
     }
     sqlite3_str_appendall(uri, "?immutable=1");
     char *text = sqlite3_str_finish(uri);
-    int code = text ? sqlite3_open_v2(text, &db->handle, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, NULL)
-                    : SQLITE_NOMEM;
+    int code =
+        text ? sqlite3_open_v2(text, &db->handle, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, vfs) : SQLITE_NOMEM;
     sqlite3_free(text);
     return succeeded(db, code, NULL);
 }

@@ -1,4 +1,5 @@
-/* real_paths.h: a set of places, the same however they were spelled or linked to. */
+/* real_paths.h: a set of places, the same however they were spelled or linked to.
+ * A place may go on inside a file, as in an archive. */
 #pragma once
 #include "base/arena.h"
 #include "base/error.h"
@@ -6,6 +7,7 @@
 typedef struct {
     const char **at; /* absolute, without links, sorted and distinct */
     size_t count;
+    bool shuts_archives; /* as bounds: archives among them are not looked into */
 } rs_real_paths;
 
 /* Fails when a path does not exist. The result lasts as long as the arena. */

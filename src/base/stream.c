@@ -1,12 +1,11 @@
 #include "base/stream.h"
 
+#include "base/file_part.h"
 #include "base/inflate.h"
 #include "base/memory.h"
 #include "base/text.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { PACKED_SIZE = 64 * 1024, MARK_SIZE = 4, WIDE_SIZE = 4096 };
@@ -14,9 +13,10 @@ enum { PACKED_SIZE = 64 * 1024, MARK_SIZE = 4, WIDE_SIZE = 4096 };
 typedef enum { UTF8, UTF16_LITTLE, UTF16_BIG } encoding;
 
 struct rs_stream {
-    int fd; /* -1 for text in memory */
+    rs_file_part file; /* its fd is -1 for bytes in memory */
+    int64_t position;  /* in a member */
     rs_str text;
-    size_t step;
+    size_t step; /* of text that is given as it is; else 0 */
     rs_progress *progress;
     const char *fault;
 
@@ -44,14 +44,18 @@ static size_t take(rs_str *from, char *buffer, size_t room)
 
 static size_t read_file(rs_stream *stream, char *buffer, size_t room)
 {
+    if (stream->file.fd < 0)
+        return take(&stream->text, buffer, room);
     ssize_t count;
     do
-        count = read(stream->fd, buffer, room);
+        count = stream->file.is_member ? rs_file_part_read(&stream->file, stream->position, buffer, room)
+                                       : read(stream->file.fd, buffer, room);
     while (count < 0 && errno == EINTR);
     if (count < 0) {
         stream->fault = "the disk gave a read error";
         return 0;
     }
+    stream->position += count;
     rs_progress_add(stream->progress, count, 0);
     return (size_t)count;
 }
@@ -135,17 +139,8 @@ static void detect_encoding(rs_stream *stream)
     }
 }
 
-rs_stream *rs_stream_open(const char *path, rs_progress *progress, rs_error *err)
+static rs_stream *start(rs_stream *stream)
 {
-    /* O_NONBLOCK: a file that was swapped for a pipe must not hang the run. */
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (fd < 0) {
-        rs_error_set(err, RS_ERR_INPUT, "cannot open it: %s", strerror(errno));
-        return NULL;
-    }
-    rs_stream *stream = rs_alloc(1, sizeof *stream);
-    stream->fd = fd;
-    stream->progress = progress;
     look_at_mark(stream);
     if (rs_str_starts(stream->unread_mark, "\x1f\x8b")) {
         stream->inflater = rs_inflater_new();
@@ -158,16 +153,31 @@ rs_stream *rs_stream_open(const char *path, rs_progress *progress, rs_error *err
     return stream;
 }
 
+rs_stream *rs_stream_open(const char *path, rs_progress *progress, rs_error *err)
+{
+    rs_file_part file;
+    if (!rs_file_part_open(path, &file, err))
+        return NULL;
+    rs_stream *stream = rs_alloc(1, sizeof *stream);
+    *stream = (rs_stream){.file = file, .progress = progress};
+    return start(stream);
+}
+
+rs_stream *rs_stream_of_bytes(rs_str bytes)
+{
+    return start(rs_stream_of_text(bytes, 0));
+}
+
 rs_stream *rs_stream_of_text(rs_str text, size_t step)
 {
     rs_stream *stream = rs_alloc(1, sizeof *stream);
-    *stream = (rs_stream){.fd = -1, .text = text, .step = step};
+    *stream = (rs_stream){.file.fd = -1, .text = text, .step = step};
     return stream;
 }
 
 size_t rs_stream_read(rs_stream *stream, char *buffer, size_t room)
 {
-    if (stream->fd < 0)
+    if (stream->step)
         return take(&stream->text, buffer, room < stream->step ? room : stream->step);
     if (stream->encoding == UTF8)
         return read_bytes(stream, buffer, room);
@@ -193,16 +203,16 @@ bool rs_stream_is_compressed(const rs_stream *stream)
 
 int64_t rs_stream_seekable_size(const rs_stream *stream)
 {
-    struct stat status;
-    bool is_plain =
-        stream->fd >= 0 && !stream->inflater && stream->encoding == UTF8 && stream->mark[0] != '\xef';
-    return is_plain && fstat(stream->fd, &status) == 0 ? status.st_size : 0;
+    bool is_plain = !stream->inflater && stream->encoding == UTF8 && stream->mark[0] != '\xef';
+    return is_plain ? stream->file.size : 0;
 }
 
 bool rs_stream_seek(rs_stream *stream, int64_t offset)
 {
-    if (offset >= rs_stream_seekable_size(stream) || lseek(stream->fd, offset, SEEK_SET) != offset)
+    if (offset >= rs_stream_seekable_size(stream) ||
+        (!stream->file.is_member && lseek(stream->file.fd, offset, SEEK_SET) != offset))
         return false;
+    stream->position = offset;
     stream->unread_mark.len = 0;
     return true;
 }
@@ -211,8 +221,7 @@ void rs_stream_close(rs_stream *stream)
 {
     if (!stream)
         return;
-    if (stream->fd >= 0)
-        close(stream->fd);
+    rs_file_part_close(&stream->file);
     rs_inflater_free(stream->inflater);
     free(stream->packed);
     free(stream->narrowed);

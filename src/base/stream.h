@@ -1,5 +1,5 @@
 /* stream.h: the bytes of a file, with gzip undone, a byte-order mark dropped and UTF-16 turned into UTF-8.
- * The encoding is told from the content, never from the name. */
+ * The encoding is told from the content, never from the name. A file may be a member of an open archive. */
 #pragma once
 #include "base/error.h"
 #include "base/progress.h"
@@ -11,6 +11,8 @@ typedef struct rs_stream rs_stream;
 rs_stream *rs_stream_open(const char *path, rs_progress *progress, rs_error *err);
 /* Reads `text` as it is, at most `step` bytes at a time. `text` must outlive the stream. */
 rs_stream *rs_stream_of_text(rs_str text, size_t step);
+/* Reads `bytes` as if they were a file. They must outlive the stream. */
+rs_stream *rs_stream_of_bytes(rs_str bytes);
 /* Reads up to `room` bytes. 0 means the end, or a fault. */
 size_t rs_stream_read(rs_stream *stream, char *buffer, size_t room);
 /* Reads until `buffer` is full or the stream ends. */

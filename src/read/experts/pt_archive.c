@@ -1,16 +1,38 @@
 #include "read/experts/pt_archive.h"
 
+#include "base/file_part.h"
 #include "base/sort.h"
 #include "base/text.h"
 
 #include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <locale.h>
-#include <unistd.h>
 
 enum { MOST_BYTES = 1 << 30, BLOCK_BYTES = 1 << 16 };
+
+typedef struct {
+    rs_file_part part;
+    int64_t position;
+    char block[BLOCK_BYTES];
+} source;
+
+static la_ssize_t give_bytes(struct archive *zip, void *context, const void **bytes)
+{
+    (void)zip;
+    source *file = context;
+    ssize_t count = rs_file_part_read(&file->part, file->position, file->block, sizeof file->block);
+    file->position += rs_max(count, 0);
+    *bytes = file->block;
+    return count;
+}
+
+static la_int64_t seek(struct archive *zip, void *context, la_int64_t offset, int whence)
+{
+    (void)zip;
+    source *file = context;
+    return file->position = rs_file_part_seek(&file->part, file->position, offset, whence);
+}
 
 static int by_name(const void *a, const void *b, const void *context)
 {
@@ -25,10 +47,10 @@ static bool damaged(struct archive *zip, rs_arena *arena, rs_error *err)
                    rs_text_printable(arena, rs_str_trim(rs_str_of(cause ? cause : "no cause is told"))));
 }
 
-static bool check_start(int file, rs_error *err)
+static bool check_start(const source *file, rs_error *err)
 {
     char bytes[32];
-    ssize_t size = pread(file, bytes, sizeof bytes, 0);
+    ssize_t size = rs_file_part_read(&file->part, 0, bytes, sizeof bytes);
     if (size < 0)
         return rs_fail(err, RS_ERR_INPUT, "cannot read it: %s", strerror(errno));
     if (rs_str_starts((rs_str){bytes, (size_t)size}, "PK"))
@@ -62,11 +84,12 @@ static bool read_member(struct archive *zip, rs_arena *arena, rs_pt_archive *arc
     }
 }
 
-static bool read_members(struct archive *zip, int file, rs_arena *arena, rs_pt_archive *archive,
+static bool read_members(struct archive *zip, source *file, rs_arena *arena, rs_pt_archive *archive,
                          rs_error *err)
 {
     archive_read_support_format_zip_seekable(zip);
-    if (archive_read_open_fd(zip, file, BLOCK_BYTES) != ARCHIVE_OK)
+    archive_read_set_seek_callback(zip, seek);
+    if (archive_read_open(zip, file, NULL, give_bytes, NULL) != ARCHIVE_OK)
         return damaged(zip, arena, err);
     struct archive_entry *entry;
     for (int status; (status = archive_read_next_header(zip, &entry)) != ARCHIVE_EOF;) {
@@ -86,18 +109,18 @@ static bool read_members(struct archive *zip, int file, rs_arena *arena, rs_pt_a
 
 bool rs_pt_archive_read(const char *path, rs_arena *arena, rs_pt_archive *archive, rs_error *err)
 {
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file < 0)
-        return rs_fail(err, RS_ERR_INPUT, "cannot open it: %s", strerror(errno));
+    source *file = rs_alloc(1, sizeof *file);
     /* The folder is named after the file, and libarchive drops names that the locale cannot spell. */
     locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL), usual = uselocale(utf8);
     struct archive *zip = archive_read_new();
-    bool ok = check_start(file, err) && read_members(zip, file, arena, archive, err);
+    bool ok = rs_file_part_open(path, &file->part, err) && check_start(file, err) &&
+              read_members(zip, file, arena, archive, err);
     archive_read_free(zip);
     uselocale(usual);
     if (utf8)
         freelocale(utf8);
-    close(file);
+    rs_file_part_close(&file->part);
+    free(file);
     return ok;
 }
 

@@ -1,18 +1,17 @@
 #include "read/pack/records.h"
 
 #include "base/checksum.h"
+#include "base/file_part.h"
 #include "read/pack/decode.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <unistd.h>
 
 #define REMEDY "Copy it again, or pack the profile again"
 
 typedef struct {
     const rs_file *file;
-    int fd;
+    rs_file_part part;
     unsigned version;
     uint32_t checksum; /* of the header and the heads so far */
     RS_VEC(rs_capture) records;
@@ -36,17 +35,11 @@ static bool cannot_read(const char *pack, rs_error *err)
     return rs_fail(err, RS_ERR_INPUT, "%s: cannot read the pack: %s", pack, strerror(errno));
 }
 
-static bool read_at(int fd, const char *pack, int64_t offset, char *bytes, size_t size, rs_error *err)
+static bool read_at(const rs_file_part *part, const char *pack, int64_t offset, char *bytes, size_t size,
+                    rs_error *err)
 {
-    for (size_t done = 0; done < size;) {
-        ssize_t more = pread(fd, bytes + done, size - done, offset + (int64_t)done);
-        if (more < 0 && errno != EINTR)
-            return cannot_read(pack, err);
-        if (!more)
-            return cut_off(pack, offset + (int64_t)done, err);
-        done += more > 0 ? (size_t)more : 0;
-    }
-    return true;
+    ssize_t count = rs_file_part_read(part, offset, bytes, size);
+    return count < 0 ? cannot_read(pack, err) : (size_t)count == size || cut_off(pack, offset + count, err);
 }
 
 static bool read_header(listing *l, rs_error *err)
@@ -54,7 +47,7 @@ static bool read_header(listing *l, rs_error *err)
     const char *pack = l->file->path;
     char header[RS_PACK_HEADER_SIZE];
     rs_str checked = {header, RS_PACK_MARK_SIZE + 4};
-    if (!read_at(l->fd, pack, 0, header, sizeof header, err))
+    if (!read_at(&l->part, pack, 0, header, sizeof header, err))
         return false;
     if (rs_str_starts(checked, "\x1f\x8b"))
         return rs_fail(err, RS_ERR_INPUT, "%s: the pack was gzipped, which gains nothing; gunzip it first",
@@ -79,7 +72,7 @@ static bool read_head(listing *l, int64_t *offset, int64_t end, rs_error *err)
     char bytes[RS_RECORD_HEAD_SIZE];
     if (end - *offset < RS_RECORD_HEAD_SIZE)
         return damaged(pack, *offset, "a record runs past the end", err);
-    if (!read_at(l->fd, pack, *offset, bytes, sizeof bytes, err))
+    if (!read_at(&l->part, pack, *offset, bytes, sizeof bytes, err))
         return false;
     rs_record_head head = rs_get_record_head(bytes);
     uint64_t room = (uint64_t)(end - *offset - RS_RECORD_HEAD_SIZE);
@@ -89,7 +82,7 @@ static bool read_head(listing *l, int64_t *offset, int64_t end, rs_error *err)
         head.data_bytes > RS_MOST_CAPTURE_BYTES)
         return damaged(pack, *offset, "no record begins here", err);
     char *path = rs_arena_alloc(l->arena, (size_t)head.path_size + 1, 1);
-    if (!read_at(l->fd, pack, *offset + RS_RECORD_HEAD_SIZE, path, head.path_size, err))
+    if (!read_at(&l->part, pack, *offset + RS_RECORD_HEAD_SIZE, path, head.path_size, err))
         return false;
     l->checksum = rs_checksum(rs_checksum(l->checksum, RS_KEY(bytes)), (rs_str){path, head.path_size});
 
@@ -110,7 +103,7 @@ static bool read_heads(listing *l, rs_error *err)
     char trailer[RS_PACK_TRAILER_SIZE];
     if (end < offset)
         return cut_off(pack, l->file->size, err);
-    if (!read_at(l->fd, pack, end, trailer, sizeof trailer, err))
+    if (!read_at(&l->part, pack, end, trailer, sizeof trailer, err))
         return false;
     if (memcmp(trailer + 12, RS_PACK_END, RS_PACK_MARK_SIZE) != 0)
         return cut_off(pack, l->file->size, err);
@@ -140,12 +133,12 @@ static bool read_loose_entries(const listing *l, rs_log *log, rs_error *err)
 
 bool rs_list_pack(const rs_file *file, rs_discovery *found, rs_log *log, rs_error *err)
 {
-    listing l = {.file = file, .fd = open(file->path, O_RDONLY | O_CLOEXEC), .arena = &found->tree.arena};
-    if (l.fd < 0)
-        return cannot_read(file->path, err);
+    listing l = {.file = file, .arena = &found->tree.arena};
+    if (!rs_file_part_open(file->path, &l.part, err))
+        return rs_wrap(err, "%s", file->path);
     rs_log entries = {0};
     bool ok = read_header(&l, err) && read_heads(&l, err) && read_loose_entries(&l, &entries, err);
-    close(l.fd);
+    rs_file_part_close(&l.part);
     if (ok) {
         rs_log_adopt(log, &entries);
         RS_EACH (const rs_capture, record, l.records)
@@ -161,12 +154,12 @@ bool rs_read_record_body(const rs_packed *packed, char **body, rs_error *err)
 {
     const rs_record_head *head = &packed->head;
     *body = rs_resize(NULL, head->body_size, 1);
-    int fd = open(packed->pack, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return cannot_read(packed->pack, err);
-    bool ok = read_at(fd, packed->pack, packed->offset + RS_RECORD_HEAD_SIZE + head->path_size, *body,
+    rs_file_part part;
+    if (!rs_file_part_open(packed->pack, &part, err))
+        return rs_wrap(err, "%s", packed->pack);
+    bool ok = read_at(&part, packed->pack, packed->offset + RS_RECORD_HEAD_SIZE + head->path_size, *body,
                       head->body_size, err);
-    close(fd);
+    rs_file_part_close(&part);
     return ok && (rs_checksum(0, (rs_str){*body, head->body_size}) == head->body_checksum ||
                   damaged(packed->pack, packed->offset, "the record there does not match its checksum", err));
 }
