@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include "base/parallel.h"
+#include "cli/archive_options.h"
 #include "cli/benchmark_options.h"
 #include "cli/dump_options.h"
 #include "cli/fabric_options.h"
@@ -237,6 +238,10 @@ const rs_option rs_option_table[] = {
      "Count kernels whose name holds this text as communication; * stands for anything and | separates "
      "choices. May be repeated",
      .set = add_pattern},
+    {"--archive-limit", "NAME=VALUE", RS_FOR_PROFILES | RS_FOR_PACK | RS_FOR_BANDWIDTH | RS_FOR_EXPERTS,
+     "Change how far an archive may expand: size=256G, ratio=1000, members=2000000 or depth=3. May be "
+     "repeated",
+     .set = rs_set_archive_limit},
     {"--json", NULL, RS_FOR_ANSWERS, "Write JSON, with every row", FIELD(json)},
     {"--wide", NULL, RS_FOR_ANSWERS, "Never shorten or wrap to fit the terminal", FIELD(wide)},
     {"--lang", "en|zh", RS_FOR_ANSWERS, "The language of labels and advice", .set = set_language},

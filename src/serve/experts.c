@@ -16,22 +16,25 @@ static void free_source(rs_expert_source *source)
     rs_log_free(&source->log);
 }
 
-static bool read_dumps(const rs_strings *paths, rs_load_version version, rs_expert_source *source,
-                       rs_error *err)
+static bool read_dumps(const rs_strings *paths, rs_load_version version, bool is_upload,
+                       rs_expert_source *source, rs_error *err)
 {
     rs_real_paths bounds;
     rs_arena *arena = &source->log.arena;
+    if (!rs_real_paths_of(paths->at, paths->count, arena, &bounds, err))
+        return false;
+    /* Expanded, an upload would pass its limit, and stay until the server stops. */
+    bounds.shuts_archives = is_upload;
     return !paths->count ||
-           (rs_real_paths_of(paths->at, paths->count, arena, &bounds, err) &&
-            rs_load_expert_maps(paths, &bounds, version, arena, &source->maps, &source->log, err));
+           rs_load_expert_maps(paths, &bounds, version, arena, &source->maps, &source->log, err);
 }
 
 bool rs_served_experts_read(rs_served_experts *experts, rs_error *err)
 {
     experts->has_dumps = experts->unbalanced.count || experts->balanced.count;
-    return (read_dumps(&experts->unbalanced, RS_UNBALANCED, &experts->sources[RS_UNBALANCED], err) ||
+    return (read_dumps(&experts->unbalanced, RS_UNBALANCED, false, &experts->sources[RS_UNBALANCED], err) ||
             rs_wrap(err, "--expert-load")) &&
-           (read_dumps(&experts->balanced, RS_BALANCED, &experts->sources[RS_BALANCED], err) ||
+           (read_dumps(&experts->balanced, RS_BALANCED, false, &experts->sources[RS_BALANCED], err) ||
             rs_wrap(err, "--balanced"));
 }
 
@@ -42,7 +45,7 @@ bool rs_served_experts_read_alone(rs_served_experts *experts, const rs_strings *
     rs_error why;
     if (experts->unbalanced.count)
         return false;
-    bool ok = read_dumps(paths, RS_UNBALANCED, source, &why);
+    bool ok = read_dumps(paths, RS_UNBALANCED, false, source, &why);
     if (!ok && why.kind == RS_ERR_ABSENT) {
         rs_log_free(&source->log);
         return false;
@@ -97,7 +100,7 @@ bool rs_served_experts_import(rs_served_experts *experts, rs_upload *upload, rs_
 {
     rs_expert_source source = {0};
     rs_strings chosen = {0};
-    bool ok = rs_upload_unpack(upload, &chosen, err) && read_dumps(&chosen, version, &source, err);
+    bool ok = rs_upload_unpack(upload, &chosen, err) && read_dumps(&chosen, version, true, &source, err);
     if (ok) {
         reword_source(upload, &source);
         pthread_mutex_lock(&experts->swapping);

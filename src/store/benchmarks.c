@@ -1,5 +1,6 @@
 #include "store/benchmarks.h"
 
+#include "base/file_part.h"
 #include "read/benchmark/log.h"
 #include "read/discover/walk.h"
 #include "store/benchmark_formats.h"
@@ -95,7 +96,7 @@ static bool walk(const rs_bench_request *request, const rs_strings *paths, rs_tr
 {
     struct stat status;
     RS_EACH (const char *const, path, *paths)
-        if (stat(*path, &status) != 0)
+        if (!rs_stat_outer(*path, &status))
             return rs_fail(err, RS_ERR_INPUT,
                            "%s: %s; give a benchmark's results or log, or a folder of them", *path,
                            strerror(errno));

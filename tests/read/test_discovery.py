@@ -187,10 +187,10 @@ def test_other_files_are_passed_over(ringside, tmp_path):
 
 def test_no_profile_says_what_was_sought_and_found(ringside, tmp_path):
     (tmp_path / "train.log").write_text("hello")
-    with tarfile.open(tmp_path / "all.tar.gz", "w:gz") as archive:
+    with tarfile.open(tmp_path / "all.tar.xz", "w:xz") as archive:
         archive.add(EXAMPLE, "profile")
     message = ringside.run(tmp_path, code=1).stderr
-    for part in "step_trace_time.csv", "traceEvents", "2 other files: all.tar.gz, train.log", "Unpack":
+    for part in "step_trace_time.csv", "traceEvents", "2 other files: all.tar.xz, train.log", "Unpack":
         assert part in message
     assert "No such file" in ringside.run(tmp_path / "absent", code=1).stderr
 

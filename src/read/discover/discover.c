@@ -212,7 +212,7 @@ bool rs_discover(const rs_request *request, rs_discovery *found, rs_log *log, rs
 {
     *found = (rs_discovery){0};
     rs_tree *tree = &found->tree;
-    if (!rs_walk(request, tree, log, err))
+    if (!rs_walk_for(request, rs_interest_in_profile, tree, log, err))
         return false;
     rs_identify(tree, request->threads, log);
 

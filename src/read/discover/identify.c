@@ -1,5 +1,6 @@
 #include "read/discover/identify.h"
 
+#include "base/archive_scan.h"
 #include "base/database.h"
 #include "base/parallel.h"
 #include "read/pack/frame.h"
@@ -63,30 +64,32 @@ static const rs_reader *database_reader(const char *path)
     return reader;
 }
 
+/* Of a kind that the walk does not open, or under a name that it does not take for one. */
 static bool is_archive(const rs_file *file, rs_str head)
 {
-    /* Checkpoints are zip files too. */
-    return (rs_str_starts(head, "PK\3\4") && rs_str_ends(rs_str_of(file->path), ".zip")) ||
-           rs_str_starts(head, "\x28\xb5\x2f\xfd") ||
-           (head.len > TAR_MAGIC_AT && rs_str_starts(rs_str_after(head, TAR_MAGIC_AT), "ustar"));
+    static const char *const marks[] = {"\x28\xb5\x2f\xfd", "\3757zXZ", "BZh", "7z\xbc\xaf", "Rar!"};
+    bool is_marked = head.len > TAR_MAGIC_AT && rs_str_starts(rs_str_after(head, TAR_MAGIC_AT), "ustar");
+    for (size_t i = 0; i < RS_COUNT(marks); i++)
+        is_marked |= rs_str_starts(head, marks[i]);
+    return is_marked && !rs_archive_ending(rs_str_of(file->path));
 }
 
-static void identify_by_content(rs_file *file)
+/* `stream` is NULL when the file cannot be opened. A database gets no reader here, and gives true. */
+static bool identify_by_head(rs_file *file, rs_stream *stream)
 {
-    rs_error ignored;
-    rs_stream *stream = rs_stream_open(file->path, NULL, &ignored);
     const char *fault = "it cannot be opened";
+    bool is_database = false;
     if (stream) {
         char *bytes = rs_resize(NULL, HEAD_SIZE, 1);
         rs_str head = {bytes, rs_stream_read_all(stream, bytes, HEAD_SIZE)};
-        bool is_database = rs_str_starts(head, "SQLite format 3"),
-             is_json = rs_head_start(head) == '{' || rs_head_start(head) == '[';
+        is_database = rs_str_starts(head, "SQLite format 3");
+        bool is_json = rs_head_start(head) == '{' || rs_head_start(head) == '[';
         if (rs_str_starts(head, RS_PACK_START))
             file->trait = RS_FILE_PACK;
         else if (is_archive(file, head))
             file->trait = RS_FILE_ARCHIVE;
-        else
-            file->reader = is_database ? database_reader(file->path) : reader_for(head, false);
+        else if (!is_database)
+            file->reader = reader_for(head, false);
         if (!file->reader && is_json && head.len == HEAD_SIZE) {
             head.at = bytes = rs_resize(bytes, LONG_HEAD_SIZE, 1);
             head.len += rs_stream_read_all(stream, bytes + HEAD_SIZE, LONG_HEAD_SIZE - HEAD_SIZE);
@@ -99,7 +102,6 @@ static void identify_by_content(rs_file *file)
                  !rs_str_ends(rs_str_trim(head), "]"))
             fault = "it is cut off before any event";
         free(bytes);
-        rs_stream_close(stream);
     }
     rs_str name = rs_path_name(rs_str_of(file->path));
     if (!file->reader && !file->trait && fault && name.at[0] != '.' &&
@@ -107,6 +109,36 @@ static void identify_by_content(rs_file *file)
         file->trait = RS_FILE_BROKEN;
         file->fault = fault;
     }
+    return is_database;
+}
+
+static void identify_by_content(rs_file *file)
+{
+    rs_error ignored;
+    rs_stream *stream = rs_stream_open(file->path, NULL, &ignored);
+    if (identify_by_head(file, stream) && (file->reader = database_reader(file->path)))
+        file->trait = RS_FILE_OTHER;
+    rs_stream_close(stream);
+}
+
+static bool will_be_read(const rs_file *file)
+{
+    return file->reader || file->trait == RS_FILE_PACK;
+}
+
+rs_interest rs_interest_in_profile(const char *path, int64_t size, rs_stream *head)
+{
+    rs_file file = {.path = path, .size = size};
+    if (head)
+        return identify_by_head(&file, head) || will_be_read(&file) || file.trait == RS_FILE_BROKEN
+                   ? RS_WANTED
+                   : RS_UNWANTED;
+    if (rs_is_raw_data(path))
+        return RS_UNWANTED;
+    /* Its database is refused for it. */
+    if (rs_str_ends(rs_str_of(path), "-wal"))
+        return RS_WANTED;
+    return !identify_by_name(&file) ? RS_SHOW_HEAD : will_be_read(&file) ? RS_WANTED : RS_UNWANTED;
 }
 
 static void identify_job(void *context, size_t index)
@@ -137,7 +169,8 @@ static void warn_of_leftovers(const rs_folder *folder, rs_log *log)
         else if (!file->reader && file->named_by_user && file->trait != RS_FILE_PACK)
             rs_warn(log, file->path,
                     file->trait == RS_FILE_ARCHIVE
-                        ? "it is an archive, and is left out; unpack it first"
+                        ? "it is an archive of a kind that ringside does not open, and is left out; unpack "
+                          "it first"
                         : "it is no profile file that ringside reads, and is left out");
     }
 }
@@ -150,7 +183,7 @@ void rs_identify(rs_tree *tree, int threads, rs_log *log)
             continue;
         size_t named = 0;
         RS_EACH (rs_file, file, folder->files) {
-            if (!identify_by_name(file))
+            if (!identify_by_name(file) && !file->is_left_packed)
                 RS_PUSH(unknown, file);
             named += file->has_vendor_name;
         }

@@ -1,7 +1,9 @@
 #include "read/discover/walk.h"
 
+#include "base/file_part.h"
 #include "base/parallel.h"
 #include "base/sort.h"
+#include "read/discover/archives.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -32,6 +34,7 @@ typedef struct {
     rs_tree *tree;
     rs_names visited, above_roots, outputs;
     subfolders next, links;
+    rs_archive_roots files; /* that were given, or a part of which was */
 } walker;
 
 static rs_file_id id_of(const struct stat *status)
@@ -118,7 +121,7 @@ static void list_folder(void *context, size_t index)
     }
 }
 
-static rs_folder *add_folder(rs_tree *tree, rs_str path)
+rs_folder *rs_tree_add_folder(rs_tree *tree, rs_str path)
 {
     uint32_t index = rs_names_add(&tree->paths, path);
     if (index == tree->folders.count)
@@ -141,7 +144,7 @@ static void list_next_level(walker *w, int threads, rs_log *log)
     w->next.count = 0;
     rs_parallel_for(threads, count, list_folder, lists);
     for (listing *list = lists; list < lists + count; list++) {
-        rs_folder *folder = add_folder(w->tree, rs_str_of(list->folder.path));
+        rs_folder *folder = rs_tree_add_folder(w->tree, rs_str_of(list->folder.path));
         RS_MOVE(folder->files, list->folder.files);
         folder->holds_raw_data = list->self.holds_raw_data;
         folder->is_ranks_output = list->self.is_ranks_output;
@@ -183,7 +186,7 @@ static bool lies_within(walker *w, const char *path, const rs_names *given)
 
 static bool look_at_root(const char *path, struct stat *status, rs_error *err)
 {
-    if (stat(path, status) != 0)
+    if (!rs_stat_outer(path, status))
         return rs_fail(err, RS_ERR_INPUT, "%s: %s; give a profile's folder or trace file", path,
                        strerror(errno));
     if (!S_ISDIR(status->st_mode) && !S_ISREG(status->st_mode))
@@ -197,7 +200,7 @@ static void add_identity_files(walker *w, rs_str output, rs_log *log)
 {
     listing list = {.self.path = rs_arena_copy(&w->tree->arena, rs_path_parent(output))};
     list_folder(&list, 0);
-    rs_folder *folder = add_folder(w->tree, rs_str_of(list.self.path));
+    rs_folder *folder = rs_tree_add_folder(w->tree, rs_str_of(list.self.path));
     RS_EACH (const rs_file, file, list.folder.files) {
         if (!rs_str_starts(rs_path_name(rs_str_of(file->path)), "profiler_") ||
             !rs_str_contains(rs_str_of(file->path), ".json"))
@@ -215,9 +218,24 @@ static void add_identity_files(walker *w, rs_str output, rs_log *log)
     rs_log_free(&list.log);
 }
 
+/* Several parts of one archive may be given. */
+static void add_given_file(walker *w, const char *path, rs_names *added)
+{
+    struct stat status;
+    rs_str outer = {path, rs_stat_outer(path, &status)};
+    bool is_new = rs_names_add_new(added, outer);
+    const char *kept = rs_intern(added, outer);
+    RS_PUSH(w->files, (rs_archive_root){kept, path});
+    if (!outer.len || !is_new)
+        return;
+    rs_folder *folder = rs_tree_add_folder(w->tree, rs_path_parent(outer));
+    RS_PUSH(folder->files,
+            (rs_file){.path = kept, .size = status.st_size, .id = id_of(&status), .named_by_user = true});
+}
+
 static bool add_roots(walker *w, const rs_request *request, rs_log *log, rs_error *err)
 {
-    rs_names given = {.arena = &w->tree->arena};
+    rs_names given = {.arena = &w->tree->arena}, added = given;
     struct stat *status = rs_alloc(request->paths.count, sizeof *status);
     bool ok = true;
     for (size_t i = 0; ok && i < request->paths.count; i++) {
@@ -237,19 +255,17 @@ static bool add_roots(walker *w, const rs_request *request, rs_log *log, rs_erro
                 add_identity_files(w, path, log);
             enqueue(w, (subfolder){.path = kept, .id = id_of(&status[i])});
         } else {
-            rs_folder *folder = add_folder(w->tree, rs_path_parent(path));
-            RS_PUSH(folder->files, (rs_file){.path = kept,
-                                             .size = status[i].st_size,
-                                             .id = id_of(&status[i]),
-                                             .named_by_user = true});
+            add_given_file(w, kept, &added);
         }
     }
     free(status);
     rs_names_free(&given);
+    rs_names_free(&added);
     return ok;
 }
 
-bool rs_walk(const rs_request *request, rs_tree *tree, rs_log *log, rs_error *err)
+bool rs_walk_for(const rs_request *request, rs_interest_fn *interest, rs_tree *tree, rs_log *log,
+                 rs_error *err)
 {
     *tree = (rs_tree){.paths.arena = &tree->arena};
     walker w = {.bounds = request->bounds,
@@ -271,11 +287,51 @@ bool rs_walk(const rs_request *request, rs_tree *tree, rs_log *log, rs_error *er
     RS_EACH (rs_folder, folder, tree->folders)
         if (!folder->is_ranks_output && rs_names_find(&w.outputs, RS_KEY(folder->id)) != RS_NO_NAME)
             RS_FREE(folder->files);
+    ok = ok && rs_open_archives(request, &w.files, interest, tree, log, err);
+    RS_FREE(w.files);
     rs_names_free(&w.outputs);
     RS_FREE(w.next);
     RS_FREE(w.links);
     rs_names_free(&w.visited);
     rs_names_free(&w.above_roots);
+    return ok;
+}
+
+bool rs_is_raw_data(const char *path)
+{
+    rs_str rest = rs_str_of(path), above = {0};
+    for (rs_str part; rs_str_split(&rest, '/', &part) && rest.len; above = part)
+        if ((rs_str_is(part, "data") || rs_str_is(part, "sqlite")) &&
+            rs_str_contains((rs_str){path, (size_t)(part.at - path)}, "PROF_") &&
+            (rs_str_is(above, "host") || rs_str_starts(above, "device_")))
+            return true;
+    return false;
+}
+
+/* JSON of that size is a trace. */
+static rs_interest interest_in_text(const char *path, int64_t size, rs_stream *head)
+{
+    enum { HEAD_SIZE = 32, LARGEST_JSON = 256 << 20 };
+    if (!head)
+        return rs_is_raw_data(path) ||
+                       (size > LARGEST_JSON && rs_str_contains(rs_path_name(rs_str_of(path)), ".json"))
+                   ? RS_UNWANTED
+                   : RS_SHOW_HEAD;
+    char bytes[HEAD_SIZE];
+    size_t count = rs_stream_read_all(head, bytes, sizeof bytes);
+    return count && !memchr(bytes, 0, count) ? RS_WANTED : RS_UNWANTED;
+}
+
+bool rs_walk(const rs_request *request, rs_tree *tree, rs_log *log, rs_error *err)
+{
+    bool ok = rs_walk_for(request, interest_in_text, tree, log, err);
+    RS_EACH (rs_folder, folder, tree->folders) {
+        size_t kept = 0;
+        RS_EACH (const rs_file, file, folder->files)
+            if (!file->is_left_packed)
+                folder->files.at[kept++] = *file;
+        folder->files.count = kept;
+    }
     return ok;
 }
 

@@ -1,12 +1,12 @@
 #include "read/experts/files.h"
 
+#include "base/file_part.h"
 #include "base/stream.h"
 #include "read/discover/walk.h"
 #include "read/experts/config.h"
 
 #include <errno.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 /* A larger .pt file that nobody named is a checkpoint. */
 enum { HEAD_BYTES = 4096, LARGEST_LOOSE_BYTES = 64 << 20 };
@@ -14,7 +14,7 @@ enum { HEAD_BYTES = 4096, LARGEST_LOOSE_BYTES = 64 << 20 };
 bool rs_is_within_reach(const char *path, const rs_real_paths *bounds)
 {
     struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+    return (rs_member_find(path, NULL) || (stat(path, &status) == 0 && S_ISREG(status.st_mode))) &&
            (!bounds || rs_real_paths_hold(bounds, path));
 }
 
@@ -63,13 +63,11 @@ static bool parse_rank_file(rs_str stem, rs_dump_file *file, bool *is_ignored)
     return true;
 }
 
-static bool identify_by_content(rs_dump_file *file, bool is_json)
+/* `stream` is NULL when the file cannot be opened. */
+static bool identify_by_head(rs_dump_file *file, rs_stream *stream, bool is_json)
 {
     char bytes[HEAD_BYTES];
-    rs_error ignored;
-    rs_stream *stream = rs_stream_open(file->path, NULL, &ignored);
     rs_str head = rs_str_trim((rs_str){bytes, stream ? rs_stream_read_all(stream, bytes, sizeof bytes) : 0});
-    rs_stream_close(stream);
     if (!is_json && !rs_str_starts(head, "{") && !rs_str_starts(head, "[")) {
         file->kind = rs_str_contains(head, "/data.pkl") ? RS_PT_FILE : RS_CSV_FILE;
         return file->kind == RS_PT_FILE || !memchr(head.at, 0, head.len);
@@ -79,6 +77,15 @@ static bool identify_by_content(rs_dump_file *file, bool is_json)
     file->kind = is_deployment ? RS_DEPLOYMENT_FILE : RS_JSON_TENSOR_FILE;
     return is_deployment || rs_str_contains(head, "\"logical_count\"") ||
            rs_str_contains(head, "\"physical_to_logical_map\"");
+}
+
+static bool identify_by_content(rs_dump_file *file, bool is_json)
+{
+    rs_error ignored;
+    rs_stream *stream = rs_stream_open(file->path, NULL, &ignored);
+    bool is_dump = identify_by_head(file, stream, is_json);
+    rs_stream_close(stream);
+    return is_dump;
 }
 
 static bool identify(const rs_file *found, rs_dump_file *file)
@@ -104,6 +111,22 @@ static bool identify(const rs_file *found, rs_dump_file *file)
         is_ignored = !(file->is_named || is_json) || !identify_by_content(file, is_json);
     }
     return !is_ignored;
+}
+
+static rs_interest interest_in_dumps(const char *path, int64_t size, rs_stream *head)
+{
+    rs_str name = rs_path_name(rs_str_of(path));
+    rs_dump_file file = {.path = path};
+    take_ending(&name, ".gz");
+    if (head)
+        return identify_by_head(&file, head, true) ? RS_WANTED : RS_UNWANTED;
+    /* Backups and tables are looked up by name later. */
+    if (take_ending(&name, RS_DUMP_CONFIG_NAME) || take_ending(&name, "global_deployment.json") ||
+        take_ending(&name, ".csv") || take_ending(&name, ".tsv"))
+        return RS_WANTED;
+    if (take_ending(&name, ".json"))
+        return RS_SHOW_HEAD;
+    return identify(&(rs_file){.size = size}, &file) ? RS_WANTED : RS_UNWANTED;
 }
 
 static const char *backup_of(const char *path, const rs_real_paths *bounds, rs_arena *arena)
@@ -132,19 +155,22 @@ static rs_names named_files(const rs_strings *paths, rs_arena *arena)
 bool rs_find_dump_files(const rs_strings *paths, const rs_real_paths *bounds, rs_arena *arena,
                         rs_dump_files *files, rs_log *log, rs_error *err)
 {
+    struct stat status;
     RS_EACH (const char *const, path, *paths)
-        if (access(*path, F_OK) != 0)
+        if (!rs_stat_outer(*path, &status))
             return rs_fail(err, RS_ERR_INPUT, "%s: %s; give a dump of expert load, or a folder with one",
                            *path, strerror(errno));
     rs_tree tree;
-    bool ok = rs_walk(&(rs_request){.paths = *paths, .bounds = bounds, .threads = 1}, &tree, log, err);
+    bool ok = rs_walk_for(&(rs_request){.paths = *paths, .bounds = bounds, .threads = 1}, interest_in_dumps,
+                          &tree, log, err);
     rs_names seen = {.arena = &tree.arena}, named = named_files(paths, &tree.arena);
     RS_EACH (const rs_folder, folder, tree.folders) {
         RS_EACH (const rs_file, found, folder->files) {
             rs_dump_file file = {.path = found->path,
                                  .pass = pass_of(rs_str_of(found->path)),
-                                 .is_named = rs_names_find(&named, RS_KEY(found->id)) != RS_NO_NAME};
-            if (!identify(found, &file)) {
+                                 .is_named = found->named_by_user ||
+                                             rs_names_find(&named, RS_KEY(found->id)) != RS_NO_NAME};
+            if (found->is_left_packed || !identify(found, &file)) {
                 if (file.is_named)
                     rs_note(log, "no_expert_load", file.path,
                             "it is neither a file of counts nor a deployment table");

@@ -1,6 +1,7 @@
 #include "read/topology/load.h"
 
 #include "base/buffer.h"
+#include "base/file_part.h"
 #include "base/stream.h"
 #include "read/discover/walk.h"
 #include "read/topology/source.h"
@@ -72,7 +73,7 @@ static bool read_file(rs_topology_source *source, const rs_file *file)
 static bool read_path(rs_topology_source *source, const char *path, rs_names *seen)
 {
     struct stat status;
-    if (stat(path, &status) != 0)
+    if (!rs_stat_outer(path, &status))
         return rs_fail(source->err, RS_ERR_INPUT,
                        "%s: %s; --topology takes a file, a folder, rail or per-server", path,
                        strerror(errno));
