@@ -90,10 +90,11 @@ def _run(command: str, paths: Iterable[Path], options: Mapping[str, Option]) -> 
             warnings.warn(text, ProfileWarning, stacklevel=3)
         return result
     message = done.stderr.decode(errors="replace").strip()
-    if done.returncode < 0:
-        raise Error(f"ringside was ended by signal {-done.returncode}\n{message}".strip(), done.returncode)
-    written = Result(json.loads(done.stdout)) if done.stdout else None
-    raise Error(message or f"ringside {command} exited with {done.returncode}", done.returncode, written)
+    try:
+        written = Result(json.loads(done.stdout))
+    except ValueError:
+        written = None
+    raise Error(message or f"ringside {command} ended with code {done.returncode}", done.returncode, written)
 
 
 def analyze(*paths: Path, **options: Option) -> Result:
