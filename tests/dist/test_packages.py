@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from tests.support.archives import KINDS, files_of, write_archive
 from tests.support.installed import (
     MANUALS,
     VERSION,
@@ -18,7 +19,7 @@ from tests.support.installed import (
     tool,
     unpack,
 )
-from tests.support.programs import BUILDS, ROOT, Ringside
+from tests.support.programs import BUILDS, EXAMPLE, ROOT, Ringside
 
 MACHINES = {"x86_64": "amd64", "aarch64": "arm64"}
 NATIVE = platform.machine()
@@ -117,6 +118,12 @@ def test_both_machines_give_the_same_json_from_other_commands(on_old_glibc, data
 )
 def test_both_machines_give_the_same_json_on_simulated_jobs(on_old_glibc, shared_job, options):
     assert_same(on_old_glibc, "analyze", shared_job(f"--steps 3 {options}"))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_both_machines_open_archives(on_old_glibc, tmp_path, kind):
+    archive = write_archive(tmp_path / f"job.{kind}", files_of(EXAMPLE, "训练/"))
+    assert_same(on_old_glibc, "analyze", archive)
 
 
 def test_both_machines_write_the_same_pack_and_open_it(on_old_glibc, data, tmp_path):
