@@ -13,7 +13,7 @@ static void check(rs_sql *sql, int status)
     rs_error_set(sql->err, RS_ERR_INPUT, "cannot write %s: %s", sql->path, sqlite3_errmsg(sql->handle));
 }
 
-static void execute(rs_sql *sql, const char *text)
+void rs_sql_execute(rs_sql *sql, const char *text)
 {
     if (!sql->failed)
         check(sql, sqlite3_exec(sql->handle, text, NULL, NULL, NULL));
@@ -28,12 +28,12 @@ void rs_sql_open(rs_sql *sql, const char *path, rs_error *err)
     if (!sql->failed)
         check(sql, sqlite3_open_v2(sql->path, &sql->handle,
                                    SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, NULL));
-    execute(sql, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN");
+    rs_sql_execute(sql, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN");
 }
 
 bool rs_sql_close(rs_sql *sql)
 {
-    execute(sql, "COMMIT");
+    rs_sql_execute(sql, "COMMIT");
     for (sqlite3_stmt *statement; sql->handle && (statement = sqlite3_next_stmt(sql->handle, NULL));)
         sqlite3_finalize(statement);
     sqlite3_close(sql->handle);
@@ -44,7 +44,7 @@ rs_sql_table rs_sql_create(rs_sql *sql, const char *name, const char *columns)
 {
     rs_sql_table table = {sql, NULL};
     rs_arena scratch = {0};
-    execute(sql, rs_arena_format(&scratch, "CREATE TABLE %s (%s)", name, columns));
+    rs_sql_execute(sql, rs_arena_format(&scratch, "CREATE TABLE %s (%s)", name, columns));
     const char *marks = "?";
     for (const char *comma = columns; (comma = strchr(comma + 1, ','));)
         marks = rs_arena_format(&scratch, "%s,?", marks);

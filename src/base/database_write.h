@@ -49,6 +49,7 @@ typedef struct {
 void rs_sql_open(rs_sql *sql, const char *path, rs_error *err);
 /* False when a fault has occurred. */
 bool rs_sql_close(rs_sql *sql);
+void rs_sql_execute(rs_sql *sql, const char *text);
 /* `columns` is SQL, with commas only between columns. The table lasts until the file is closed. */
 rs_sql_table rs_sql_create(rs_sql *sql, const char *name, const char *columns);
 /* Takes a value for each column. */

@@ -82,7 +82,7 @@ struct rs_options {
     int32_t port;
     int export_format;
     const char *output;
-    bool raw_clocks, anonymize, no_mpi;
+    bool raw_clocks, with_operators, anonymize, no_mpi;
     rs_changes changes;
     rs_thresholds thresholds;
     rs_arena arena; /* for pieces of the arguments */

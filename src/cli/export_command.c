@@ -1,15 +1,19 @@
 #include "cli/export_format.h"
 #include "cli/options.h"
 
-enum { NO_FORMAT, PERFETTO };
+enum { NO_FORMAT, PERFETTO, SQLITE, CSV };
 
 static const rs_choice names[] = {
     {PERFETTO, {"perfetto"}},
+    {SQLITE, {"sqlite"}},
+    {CSV, {"csv"}},
     {0},
 };
 
 static const rs_export_format *const formats[] = {
     [PERFETTO] = &rs_perfetto_format,
+    [SQLITE] = &rs_sqlite_format,
+    [CSV] = &rs_csv_format,
 };
 
 static bool run(const rs_options *options, const rs_question *question, const rs_terminal *term,
@@ -30,17 +34,25 @@ static bool finish_options(rs_options *options, rs_error *err)
         return rs_fail(err, RS_ERR_USAGE, "choose a format with --to: %s",
                        rs_choices_text(&options->arena, names));
     if (!options->output || !*options->output)
-        return rs_fail(err, RS_ERR_USAGE, "name the file to write with -o");
+        return rs_fail(err, RS_ERR_USAGE, "name the file or folder to write with -o");
+    if (options->raw_clocks && options->export_format != PERFETTO)
+        return rs_fail(err, RS_ERR_USAGE, "--raw-clocks is only for --to perfetto");
+    if (options->with_operators && options->export_format != SQLITE && options->export_format != CSV)
+        return rs_fail(err, RS_ERR_USAGE, "--operators is only for --to sqlite and --to csv");
     const rs_export_format *format = formats[options->export_format];
     options->request.parts = format->parts;
     return format->check_output(options->output, err) || rs_wrap(err, "-o");
 }
 
 static const rs_option own_options[] = {
-    {"--to", "FORMAT", RS_FOR_EXPORT, "perfetto: the ranks' timelines as one trace in Chrome's JSON",
+    {"--to", "FORMAT", RS_FOR_EXPORT,
+     "perfetto: the ranks' timelines as one trace in Chrome's JSON; sqlite: the answers as tables of one "
+     "database; csv: the same tables in a folder",
      .set = set_format, .choices = names},
-    {"-o", "FILE", RS_FOR_EXPORT, "The file to write. Only an earlier export is replaced",
+    {"-o", "FILE", RS_FOR_EXPORT, "The file or folder to write. Only an earlier export is replaced",
      .field = offsetof(rs_options, output)},
+    {"--operators", NULL, RS_FOR_EXPORT, "Add every operator of each rank to the tables",
+     .field = offsetof(rs_options, with_operators)},
     {"--raw-clocks", NULL, RS_FOR_EXPORT, "Leave each rank on its own clock, instead of aligning them",
      .field = offsetof(rs_options, raw_clocks)},
     {"--json", NULL, RS_FOR_EXPORT, "Say what was written as JSON, with every note",
@@ -51,10 +63,12 @@ static const rs_option own_options[] = {
 const rs_command rs_export_command = {
     .name = "export",
     .synopsis = "PATH... --to FORMAT -o FILE",
-    .purpose = "The timelines of chosen ranks as one trace on aligned clocks, for Perfetto.",
+    .purpose =
+        "A profile for other tools: its timelines for Perfetto, or its figures as SQLite or CSV tables.",
     .bit = RS_FOR_EXPORT,
-    .examples = {"export ./profiles --to perfetto -o trace.json",
-                 "export ./profiles --to perfetto -o trace.json --ranks 0,3"},
+    .examples = {"export ./profiles --to perfetto -o trace.json --ranks 0,3",
+                 "export ./profiles --to sqlite -o run.db --operators",
+                 "export ./profiles --to csv -o tables"},
     .own_options = own_options,
     .finish_options = finish_options,
     .run = run,

@@ -4,11 +4,11 @@
 #include "base/new_file.h"
 #include "base/stream.h"
 #include "export/chrome_writer.h"
+#include "export/output_check.h"
 #include "view/document.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <sys/stat.h>
 
 typedef struct {
     const rs_export *what;
@@ -19,18 +19,7 @@ typedef struct {
 
 bool rs_check_perfetto_path(const char *path, rs_error *err)
 {
-    struct stat status;
-    if (stat(path, &status) != 0 || (S_ISREG(status.st_mode) && !status.st_size))
-        return true;
-    rs_stream *stream = S_ISREG(status.st_mode) ? rs_stream_open(path, NULL, err) : NULL;
-    char head[sizeof RS_EXPORT_START];
-    bool is_export = stream && rs_str_starts((rs_str){head, rs_stream_read_all(stream, head, sizeof head)},
-                                             RS_EXPORT_START);
-    rs_stream_close(stream);
-    return is_export ||
-           rs_fail(err, RS_ERR_USAGE,
-                   "%s is there already and is not an earlier export, so it is not replaced; name a new file",
-                   path);
+    return rs_check_replaceable(path, 0, RS_EXPORT_START, err);
 }
 
 static int64_t within_range(int64_t time_ns)

@@ -127,13 +127,9 @@ void rs_note_waiting(const rs_question *question, const rs_matching *matching, c
             "kernel_details.csv or databases");
 }
 
-bool rs_view_waiting(const rs_question *question, const char *group, rs_waiting_order order,
-                     const rs_benchmarks *benchmarks, rs_waiting_view *view, rs_error *err)
+static void fill_view(const rs_question *question, const bool *chosen, bool lists_operations,
+                      const rs_benchmarks *benchmarks, rs_waiting_view *view)
 {
-    *view = (rs_waiting_view){.origin_ns = INFINITY};
-    const bool *chosen = group ? rs_choose_groups(question, group, err) : NULL;
-    if (group && !chosen)
-        return false;
     const rs_matching *matching = &view->matching;
     rs_match(question->cluster, &view->matching);
     view->report = rs_report_matching(matching, question->arena);
@@ -147,13 +143,30 @@ bool rs_view_waiting(const rs_question *question, const char *group, rs_waiting_
         if (!rs_selects_instance(matching, &question->selection, chosen, instance))
             continue;
         RS_PUSH(instances, (uint32_t)(instance - matching->instances.at));
-        if (chosen)
+        if (lists_operations)
             RS_PUSH(view->operations, rs_operation_row_of(&traffic, instance, view->origin_ns));
     }
     view->traffic = rs_view_traffic(question, &traffic, &instances, benchmarks);
     RS_FREE(instances);
+}
+
+bool rs_view_waiting(const rs_question *question, const char *group, rs_waiting_order order,
+                     const rs_benchmarks *benchmarks, rs_waiting_view *view, rs_error *err)
+{
+    *view = (rs_waiting_view){.origin_ns = INFINITY};
+    const bool *chosen = group ? rs_choose_groups(question, group, err) : NULL;
+    if (group && !chosen)
+        return false;
+    fill_view(question, chosen, chosen != NULL, benchmarks, view);
     rs_waiting_sort(view, order, question->reverse);
     return true;
+}
+
+void rs_view_all_waiting(const rs_question *question, rs_waiting_view *view)
+{
+    *view = (rs_waiting_view){.origin_ns = INFINITY};
+    fill_view(question, NULL, true, NULL, view);
+    rs_waiting_sort(view, RS_WAITING_BY_RANK, false);
 }
 
 void rs_waiting_view_free(rs_waiting_view *view)

@@ -30,7 +30,7 @@ typedef struct {
     rs_match_report report;
     rs_waiting_totals totals;
     rs_traffic_view traffic;
-    rs_operation_rows operations; /* only when groups were chosen */
+    rs_operation_rows operations; /* only when groups were chosen, or all is asked for */
     double origin_ns;
 } rs_waiting_view;
 
@@ -38,6 +38,8 @@ typedef struct {
  */
 bool rs_view_waiting(const rs_question *question, const char *group, rs_waiting_order order,
                      const rs_benchmarks *benchmarks, rs_waiting_view *view, rs_error *err);
+/* Of every group, with every operation, by rank and start. */
+void rs_view_all_waiting(const rs_question *question, rs_waiting_view *view);
 /* Ranks, start times and bandwidths ascend, and the rest descend; `reverse` turns that round. */
 void rs_waiting_sort(rs_waiting_view *view, rs_waiting_order order, bool reverse);
 double rs_gb_per_s(double size_bytes, double time_ns);

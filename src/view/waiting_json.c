@@ -69,8 +69,8 @@ static void put_operation(const rs_question *question, const rs_waiting_view *vi
 {
     const rs_instance *instance = row->instance;
     rs_put_object(out, NULL);
-    rs_put_string(out, "group",
-                  rs_group_title(rs_group_at(&view->matching, instance->group), question->arena));
+    const rs_group *group = rs_group_at(&view->matching, instance->group);
+    rs_put_string(out, "group", group ? rs_group_title(group, question->arena) : NULL);
     rs_put_operation_row(out, row);
     rs_put_array(out, "members");
     for (uint32_t i = 0; i < instance->count; i++) {
