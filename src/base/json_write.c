@@ -31,9 +31,24 @@ static void begin_value(rs_json_writer *out, const char *key)
     out->has_items = true;
 }
 
-static void open_bracket(rs_json_writer *out, const char *key, rs_str bracket)
+static void put_quoted(rs_json_writer *out, const char *text)
 {
-    begin_value(out, key);
+    put(out, RS_STR("\""));
+    for (rs_str rest = rs_str_of(text); rest.len;) {
+        char bytes[4];
+        uint32_t code = rs_utf8_take(&rest);
+        if (code == '"' || code == '\\')
+            put(out, RS_STR("\\"));
+        if (code < 0x20 || (code >= 0x7f && code < 0xa0))
+            fprintf(out->file, "\\u%04x", code);
+        else
+            put(out, (rs_str){bytes, rs_utf8_encode(code, bytes)});
+    }
+    put(out, RS_STR("\""));
+}
+
+static void open_bracket(rs_json_writer *out, rs_str bracket)
+{
     put(out, bracket);
     out->depth++;
     out->has_items = false;
@@ -51,7 +66,15 @@ static void close_bracket(rs_json_writer *out, rs_str bracket)
 
 void rs_put_object(rs_json_writer *out, const char *key)
 {
-    open_bracket(out, key, RS_STR("{"));
+    begin_value(out, key);
+    open_bracket(out, RS_STR("{"));
+}
+
+void rs_put_named_object(rs_json_writer *out, const char *name)
+{
+    begin_value(out, NULL);
+    put_quoted(out, name);
+    open_bracket(out, RS_STR(": {"));
 }
 
 void rs_put_object_end(rs_json_writer *out)
@@ -61,7 +84,8 @@ void rs_put_object_end(rs_json_writer *out)
 
 void rs_put_array(rs_json_writer *out, const char *key)
 {
-    open_bracket(out, key, RS_STR("["));
+    begin_value(out, key);
+    open_bracket(out, RS_STR("["));
 }
 
 void rs_put_array_end(rs_json_writer *out)
@@ -88,18 +112,7 @@ void rs_put_string(rs_json_writer *out, const char *key, const char *text)
         return;
     }
     begin_value(out, key);
-    put(out, RS_STR("\""));
-    for (rs_str rest = rs_str_of(text); rest.len;) {
-        char bytes[4];
-        uint32_t code = rs_utf8_take(&rest);
-        if (code == '"' || code == '\\')
-            put(out, RS_STR("\\"));
-        if (code < 0x20 || (code >= 0x7f && code < 0xa0))
-            fprintf(out->file, "\\u%04x", code);
-        else
-            put(out, (rs_str){bytes, rs_utf8_encode(code, bytes)});
-    }
-    put(out, RS_STR("\""));
+    put_quoted(out, text);
 }
 
 void rs_put_decimal(rs_json_writer *out, const char *key, int64_t value, int scale)

@@ -13,6 +13,8 @@ typedef struct {
 } rs_json_writer;
 
 void rs_put_object(rs_json_writer *out, const char *key);
+/* The same under a name from the input, which unlike a `key` is escaped. */
+void rs_put_named_object(rs_json_writer *out, const char *name);
 void rs_put_object_end(rs_json_writer *out);
 void rs_put_array(rs_json_writer *out, const char *key);
 void rs_put_array_end(rs_json_writer *out);

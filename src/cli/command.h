@@ -80,7 +80,7 @@ struct rs_options {
     const char *html, *host;
     bool token, has_port;
     int32_t port;
-    int export_format;
+    int export_format, export_form;
     const char *output;
     bool raw_clocks, with_operators, anonymize, no_mpi;
     rs_changes changes;

@@ -1,19 +1,24 @@
 #include "cli/export_format.h"
 #include "cli/options.h"
+#include "export/cluster_analysis/folder.h"
 
-enum { NO_FORMAT, PERFETTO, SQLITE, CSV };
+enum { NO_FORMAT, PERFETTO, SQLITE, CSV, CLUSTER_ANALYSIS };
 
 static const rs_choice names[] = {
     {PERFETTO, {"perfetto"}},
     {SQLITE, {"sqlite"}},
     {CSV, {"csv"}},
+    {CLUSTER_ANALYSIS, {"cluster-analysis"}},
     {0},
 };
+
+static const rs_choice forms[] = {{RS_TEXT_FORM, {"text"}}, {RS_DB_FORM, {"db"}}, {0}};
 
 static const rs_export_format *const formats[] = {
     [PERFETTO] = &rs_perfetto_format,
     [SQLITE] = &rs_sqlite_format,
     [CSV] = &rs_csv_format,
+    [CLUSTER_ANALYSIS] = &rs_cluster_analysis_format,
 };
 
 static bool run(const rs_options *options, const rs_question *question, const rs_terminal *term,
@@ -28,6 +33,11 @@ static bool set_format(rs_options *options, const char *value, rs_error *err)
     return rs_choose(names, value, &options->export_format, err);
 }
 
+static bool set_form(rs_options *options, const char *value, rs_error *err)
+{
+    return rs_choose(forms, value, &options->export_form, err);
+}
+
 static bool finish_options(rs_options *options, rs_error *err)
 {
     if (options->export_format == NO_FORMAT)
@@ -39,6 +49,8 @@ static bool finish_options(rs_options *options, rs_error *err)
         return rs_fail(err, RS_ERR_USAGE, "--raw-clocks is only for --to perfetto");
     if (options->with_operators && options->export_format != SQLITE && options->export_format != CSV)
         return rs_fail(err, RS_ERR_USAGE, "--operators is only for --to sqlite and --to csv");
+    if (options->export_form && options->export_format != CLUSTER_ANALYSIS)
+        return rs_fail(err, RS_ERR_USAGE, "--form is only for --to cluster-analysis");
     const rs_export_format *format = formats[options->export_format];
     options->request.parts = format->parts;
     return format->check_output(options->output, err) || rs_wrap(err, "-o");
@@ -47,12 +59,15 @@ static bool finish_options(rs_options *options, rs_error *err)
 static const rs_option own_options[] = {
     {"--to", "FORMAT", RS_FOR_EXPORT,
      "perfetto: the ranks' timelines as one trace in Chrome's JSON; sqlite: the answers as tables of one "
-     "database; csv: the same tables in a folder",
+     "database; csv: the same tables in a folder; cluster-analysis: the files that msprof-analyze writes and "
+     "MindStudio Insight reads",
      .set = set_format, .choices = names},
     {"-o", "FILE", RS_FOR_EXPORT, "The file or folder to write. Only an earlier export is replaced",
      .field = offsetof(rs_options, output)},
     {"--operators", NULL, RS_FOR_EXPORT, "Add every operator of each rank to the tables",
      .field = offsetof(rs_options, with_operators)},
+    {"--form", "FORM", RS_FOR_EXPORT, "Write only the text or only the db form of cluster-analysis",
+     .set = set_form, .choices = forms},
     {"--raw-clocks", NULL, RS_FOR_EXPORT, "Leave each rank on its own clock, instead of aligning them",
      .field = offsetof(rs_options, raw_clocks)},
     {"--json", NULL, RS_FOR_EXPORT, "Say what was written as JSON, with every note",
@@ -64,7 +79,7 @@ const rs_command rs_export_command = {
     .name = "export",
     .synopsis = "PATH... --to FORMAT -o FILE",
     .purpose =
-        "A profile for other tools: its timelines for Perfetto, or its figures as SQLite or CSV tables.",
+        "A profile for other tools: timelines for Perfetto, tables for SQLite or CSV, files for Insight.",
     .bit = RS_FOR_EXPORT,
     .examples = {"export ./profiles --to perfetto -o trace.json --ranks 0,3",
                  "export ./profiles --to sqlite -o run.db --operators",

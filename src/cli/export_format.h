@@ -11,4 +11,4 @@ typedef struct {
                   rs_error *err);
 } rs_export_format;
 
-extern const rs_export_format rs_perfetto_format, rs_sqlite_format, rs_csv_format;
+extern const rs_export_format rs_perfetto_format, rs_sqlite_format, rs_csv_format, rs_cluster_analysis_format;

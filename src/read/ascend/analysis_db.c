@@ -47,8 +47,9 @@ static void read_steps(rs_reading *reading, rs_db *db, const schema *tables)
         if (rs_ascend_add_step(facts, rs_ascend_step(rs_query_text(&row, STEP)), figures_ns) !=
             RS_ROW_FIGURES)
             rs_query_reject(&row, "a figure cannot be a time of one step");
-        /* The index is 0 too when the sizes are unknown. */
-        if (rs_reading_rank(reading)->sizes.pp)
+        /* The index is 0 too when the sizes are unknown, and msprof-analyze knows no context parallelism. */
+        rs_sizes sizes = rs_reading_rank(reading)->sizes;
+        if (sizes.pp && (sizes.cp <= 1 || rank_at(&row, STAGE)))
             facts->rank.stage = rank_at(&row, STAGE);
     }
     if (!db->failed)

@@ -1,5 +1,7 @@
 #include "read/ascend/spelling.h"
 
+#include "model/matrix_entry.h"
+
 int64_t rs_ascend_step(rs_str text)
 {
     int64_t id;
@@ -39,13 +41,7 @@ rs_work_kind rs_ascend_kernel_kind(const rs_request *request, rs_str name)
 
 bool rs_ascend_is_total(rs_str name)
 {
-    return rs_str_starts(name, "Total Op Info");
-}
-
-bool rs_ascend_counts_traffic(rs_str name)
-{
-    return !rs_ascend_is_total(name) && !rs_str_contains(name, "-top") && !rs_str_contains(name, "-middle") &&
-           !rs_str_contains(name, "-bottom");
+    return rs_str_starts(name, RS_TOTAL_NAME);
 }
 
 rs_str rs_ascend_unquote(rs_str text)

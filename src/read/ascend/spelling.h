@@ -12,8 +12,6 @@ uint64_t rs_ascend_group_id(rs_str text, uint64_t otherwise);
 rs_work_kind rs_ascend_kernel_kind(const rs_request *request, rs_str name);
 /* "Total Op Info" sums other entries. */
 bool rs_ascend_is_total(rs_str name);
-/* Whether a matrix entry has traffic of its own: the top, middle and bottom entries repeat the total's. */
-bool rs_ascend_counts_traffic(rs_str name);
 /* Shapes are stored inside quotes of their own. */
 rs_str rs_ascend_unquote(rs_str text);
 /* The size of `count` elements of a type such as "FP32", or RS_UNKNOWN. */

@@ -1,6 +1,7 @@
 #include "read/ascend/summary_rows.h"
 
 #include "base/sort.h"
+#include "model/matrix_entry.h"
 
 #include <inttypes.h>
 
@@ -160,13 +161,13 @@ rs_op_name rs_ascend_op_name(rs_reading *reading, rs_str name)
 
 bool rs_ascend_wants_entry(const rs_reading *reading, rs_str entry)
 {
-    return reading->wanted & RS_PART_MATRIX ? !rs_ascend_is_total(entry) : rs_ascend_counts_traffic(entry);
+    return reading->wanted & RS_PART_MATRIX ? !rs_ascend_is_total(entry) : rs_entry_counts_traffic(entry);
 }
 
 bool rs_ascend_add_cell(rs_reading *reading, rs_matrix_cell cell)
 {
     rs_link *link = &cell.link;
-    bool counts = rs_ascend_counts_traffic(rs_str_of(cell.entry ? cell.entry : ""));
+    bool counts = rs_entry_counts_traffic(rs_str_of(cell.entry ? cell.entry : ""));
     /* An entry that only repeats traffic must not cost the links, which are read without it elsewhere. */
     if (link->src == RS_NO_RANK || link->dst == RS_NO_RANK || link->size_bytes < 0 ||
         !rs_is_duration(link->time_ns))
