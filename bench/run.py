@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Callable
 
-from bench import collective, experts, incast, page, scale, timeline
+from bench import collective, experts, incast, packs, page, scale, timeline
 from bench.measure import Cost, run_often, run_once, verdict
 from bench.widen_ascend import widen_db, widen_text
 from bench.widen_kineto import widen_trace
@@ -154,7 +154,7 @@ def check_one_huge_file() -> bool:
 
 
 def main(names: list[str]) -> int:
-    self_made = [*scale.CASES, *page.CASES, *incast.CASES, *experts.CASES, *collective.CASES]
+    self_made = [*scale.CASES, *packs.CASES, *page.CASES, *incast.CASES, *experts.CASES, *collective.CASES]
     known = [case.name for case in CASES] + [HUGE, *timeline.CASES, *self_made]
     if set(names) - set(known):
         raise SystemExit(f"the cases are: {' '.join(known)}")
@@ -166,6 +166,7 @@ def main(names: list[str]) -> int:
     if HUGE in (names or known):
         met.append(check_one_huge_file())
     met += [scale.check(name, RINGSIDE, WORK) for name in scale.CASES if name in (names or known)]
+    met += [packs.check(RINGSIDE, WORK / name) for name in packs.CASES if name in (names or known)]
     met += [check(RINGSIDE, WORK / name) for name, check in page.CASES.items() if name in (names or known)]
     met += [incast.check(RINGSIDE, WORK / name) for name in incast.CASES if name in (names or known)]
     met += [experts.check(RINGSIDE, WORK / name) for name in experts.CASES if name in (names or known)]

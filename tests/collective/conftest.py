@@ -5,6 +5,7 @@ import pytest
 
 from tests.support.devices import STUBS, Accelerator
 from tests.support.mpi import FAMILIES, Benchmark
+from tests.support.network import network  # noqa: F401 (fixture)
 from tests.support.programs import BUILDS
 
 
