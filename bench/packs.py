@@ -1,4 +1,4 @@
-"""Packs 1,024 and 10,240 simulated ranks, alone and under MPI, and diagnoses them from the pack and the files.
+"""Packs 1,024 and 10,240 simulated ranks, alone and under MPI, and diagnoses them from pack and files.
 
 `python3 -m bench.packs --ranks N` takes N and a tenth of it instead. docs/many-machines.md has the method.
 """
@@ -96,7 +96,11 @@ def measure(ringside: str, work: Path, ranks: int, mpirun: str, repeats: int) ->
 
 
 def judge(small: Size, large: Size) -> bool:
-    ours, theirs, scale = large.runs["from pack, again"], small.runs["from pack, again"], small.ranks / large.ranks
+    ours, theirs, scale = (
+        large.runs["from pack, again"],
+        small.runs["from pack, again"],
+        small.ranks / large.ranks,
+    )
     limits = [
         *(
             (
@@ -108,14 +112,25 @@ def judge(small: Size, large: Size) -> bool:
         ),
         ("MB from the pack", ours.peak_mb, MOST_MB),
         ("KB of pack per rank", large.pack_bytes / 1e3 / large.ranks, MOST_KB_PER_RANK),
-        (f"x the time per rank of {small.ranks}", ours.seconds / theirs.seconds * scale, MOST_GROWTH_PER_RANK),
-        (f"x the memory per rank of {small.ranks}", ours.peak_mb / theirs.peak_mb * scale, MOST_GROWTH_PER_RANK),
+        (
+            f"x the time per rank of {small.ranks}",
+            ours.seconds / theirs.seconds * scale,
+            MOST_GROWTH_PER_RANK,
+        ),
+        (
+            f"x the memory per rank of {small.ranks}",
+            ours.peak_mb / theirs.peak_mb * scale,
+            MOST_GROWTH_PER_RANK,
+        ),
     ]
     for unit, value, most in limits:
         print(f"  {value:.2f} {unit} (target {most}: {verdict(value <= most)})")
     speedup = large.runs["pack, 1 process"].seconds / large.runs["pack, 2 processes"].seconds
     is_fast = speedup >= LEAST_SPEEDUP
-    print(f"  {speedup:.2f} x as fast with two processes (target {LEAST_SPEEDUP}: {verdict(is_fast)})", flush=True)
+    print(
+        f"  {speedup:.2f} x as fast with two processes (target {LEAST_SPEEDUP}: {verdict(is_fast)})",
+        flush=True,
+    )
     return is_fast and all(value <= most for _, value, most in limits)
 
 
@@ -128,7 +143,9 @@ def check(ringside: str, work: Path, ranks: int = RANKS, repeats: int = 3) -> bo
     try:
         needed, free = ranks * DISK_BYTES_PER_RANK, shutil.disk_usage(work).free
         if free < needed:
-            raise SystemExit(f"{ranks} ranks need {needed / 1e9:.0f} GB in {work}, which has {free / 1e9:.0f}")
+            raise SystemExit(
+                f"{ranks} ranks need {needed / 1e9:.0f} GB in {work}, which has {free / 1e9:.0f}"
+            )
         print(f"pack: simulated, with {mpirun}")
         return judge(*(measure(ringside, work, count, mpirun, repeats) for count in (ranks // 10, ranks)))
     finally:
@@ -144,7 +161,9 @@ def main() -> int:
     if options.ranks < 400 or options.ranks % (10 * RANKS_PER_REPLICA) or options.repeats < 1:
         parser.error("--ranks takes a multiple of 80, from 400, and --repeats at least 1")
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
-    met = check(str(root / "bin" / "ringside"), root / "build" / "bench" / "pack", options.ranks, options.repeats)
+    met = check(
+        str(root / "bin" / "ringside"), root / "build" / "bench" / "pack", options.ranks, options.repeats
+    )
     return 0 if met else 1
 
 

@@ -63,7 +63,7 @@ static void count(const rs_capture_facts *capture, rs_contents_totals *totals)
     totals->data_bytes += capture->data_bytes;
     RS_EACH (const rs_source_facts, source, capture->sources)
         RS_EACH (const rs_facts, facts, source->facts)
-            totals->has_figures |= (facts->rank.parts & ~(rs_parts)(RS_PART_IDENTITY | RS_PART_PORT)) != 0;
+            totals->has_figures |= (facts->rank.parts & RS_DATA_PARTS) != 0;
 }
 
 bool rs_contents_settle(rs_contents *contents, rs_contents_totals *totals, rs_log *log, rs_error *err)

@@ -5,6 +5,7 @@
 #include "read/capture.h"
 #include "read/pack/records.h"
 
+#include <limits.h>
 #include <sys/stat.h>
 
 /* What some processes all see. On a common file system there is just one. */
@@ -33,19 +34,32 @@ static uint64_t mix(uint64_t hash, uint64_t number)
     return rs_scramble(hash ^ number);
 }
 
+/* Of the file itself, or of the archive that holds it. */
+static uint64_t mix_identity(uint64_t hash, const char *file)
+{
+    char path[PATH_MAX];
+    struct stat status;
+    snprintf(path, sizeof path, "%s", file);
+    while (stat(path, &status) != 0) {
+        char *slash = strrchr(path, '/');
+        if (!slash)
+            return hash;
+        *slash = '\0';
+    }
+    return mix(mix(mix(hash, status.st_ino), (uint64_t)status.st_mtim.tv_sec),
+               (uint64_t)status.st_mtim.tv_nsec);
+}
+
 /* Equal on all machines that mount the same files, which a device's number is not. Two nodes' own files may
  * share a path, and must not be taken for one. */
 static uint64_t key_of(const rs_capture *capture)
 {
     uint64_t hash = rs_stable_hash(RS_EMPTY_HASH, rs_str_of(capture->path));
     if (capture->packed)
-        hash = mix(mix(hash, capture->packed->head.body_size), capture->packed->head.body_checksum);
+        return mix(mix(hash, capture->packed->head.body_size), capture->packed->head.body_checksum);
     RS_EACH (const rs_file *const, file, capture->files)
-        hash = mix(mix(hash, (uint64_t)(*file)->size), (*file)->id.inode);
-    struct stat status;
-    if (capture->files.count && stat(capture->files.at[0]->path, &status) == 0)
-        hash = mix(mix(hash, (uint64_t)status.st_mtim.tv_sec), (uint64_t)status.st_mtim.tv_nsec);
-    return hash;
+        hash = mix(hash, (uint64_t)(*file)->size);
+    return capture->files.count ? mix_identity(hash, capture->files.at[0]->path) : hash;
 }
 
 static void add_offer(planner *p, int process, rs_str offer)

@@ -162,12 +162,24 @@ static void read_sources(capture_reading *c)
     }
 }
 
+/* Of these a database knows only through its operations. */
+static void forget_bare_groups(rs_rank *rank)
+{
+    size_t kept = 0;
+    RS_EACH (const rs_membership, group, rank->groups)
+        if (group->label || group->members.count)
+            rank->groups.at[kept++] = *group;
+    rank->groups.count = kept;
+}
+
 /* Leaves of a packed source's facts what its reader gives when it is asked for `wanted` only. */
-static void narrow(rs_facts *facts, rs_parts wanted)
+static void narrow(rs_facts *facts, rs_parts offered, rs_parts wanted)
 {
     rs_rank *rank = &facts->rank;
-    bool reads_data = wanted & ~(rs_parts)(RS_PART_IDENTITY | RS_PART_PORT);
+    bool reads_data = wanted & RS_DATA_PARTS;
     rs_parts kept = wanted | (reads_data ? RS_PART_STEPS | RS_PART_PREPARING : 0);
+    if (!reads_data && offered & RS_DATA_PARTS)
+        forget_bare_groups(rank);
     rank->parts &= kept;
     rank->damaged &= kept;
     facts->partial &= kept;
@@ -190,7 +202,7 @@ static void take_packed_sources(capture_reading *c, rs_capture_facts *packed)
             continue;
         rs_log_copy(c->log, &source->log);
         RS_EACH (rs_facts, facts, source->facts) {
-            narrow(facts, wanted);
+            narrow(facts, source->offers, wanted);
             take_facts(c, facts, source);
         }
     }

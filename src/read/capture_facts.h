@@ -9,6 +9,9 @@
                 RS_PART_LINKS | RS_PART_KERNELS | RS_PART_WAITS | RS_PART_TRANSITS | RS_PART_FLOWS |         \
                 RS_PART_PORT | RS_PART_EXPERT_TIMES | RS_PART_MATRIX))
 
+/* Those that make a rank worth showing. */
+#define RS_DATA_PARTS (~(rs_parts)(RS_PART_IDENTITY | RS_PART_PORT))
+
 typedef struct {
     rs_parts offers;        /* a question that still wants none of these leaves the source unread */
     RS_VEC(rs_facts) facts; /* none when it could not be read; their ranks have no path */

@@ -25,7 +25,8 @@ def refusal(ringside, tmp_path):
         path = tmp_path / "damaged.rspack"
         path.write_bytes(content)
         done = ringside.run("analyze", path, code=1)
-        assert not done.stdout and str(path) in done.stderr
+        assert not done.stdout
+        assert str(path) in done.stderr
         assert ringside.run("pack", path, "-o", tmp_path / "merged.rspack", code=1).stderr == done.stderr
         assert not (tmp_path / "merged.rspack").exists()
         return done.stderr
@@ -36,7 +37,8 @@ def refusal(ringside, tmp_path):
 def test_a_cut_off_pack(refusal):
     for size in 0, 5, 16, 30, FIRST_BODY + len(RECORDS[0].body), len(SOUND) // 2, len(SOUND) - 1:
         said = refusal(SOUND[:size])
-        assert f"byte {size}: the pack is cut off" in said and "Copy it again" in said
+        assert f"byte {size}: the pack is cut off" in said
+        assert "Copy it again" in said
 
 
 def test_one_wrong_bit_anywhere(refusal):
@@ -51,11 +53,14 @@ def test_a_record_that_is_lost(refusal):
 
 def test_a_newer_pack(refusal):
     said = refusal(packs.join(RECORDS, version=999))
-    assert "version 999" in said and "Upgrade ringside" in said
+    assert "version 999" in said
+    assert "Upgrade ringside" in said
 
 
 def test_a_section_that_claims_a_terabyte(refusal):
-    assert "more than the limit" in refusal(packs.join([replace(RECORDS[0], body=packs.code(2**40) + b"\1x")]))
+    assert "more than the limit" in refusal(
+        packs.join([replace(RECORDS[0], body=packs.code(2**40) + b"\1x")])
+    )
 
 
 def test_beside_other_input_damage_is_a_warning(ringside, tmp_path):

@@ -3,6 +3,7 @@
 import json
 import shutil
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -23,7 +24,9 @@ def alone():
     """The bytes of the pack that one process makes."""
 
     def make(folder, *options):
-        Ringside(BUILDS["release"].ringside).run("pack", folder, *options, "-o", folder.parent / "alone.rspack")
+        Ringside(BUILDS["release"].ringside).run(
+            "pack", folder, *options, "-o", folder.parent / "alone.rspack"
+        )
         return (folder.parent / "alone.rspack").read_bytes()
 
     return make
@@ -51,7 +54,16 @@ def test_no_file_is_opened_twice(mpi, job, tmp_path):
     lines = [line for log in tmp_path.glob("opened.*") for line in log.read_text().splitlines()]
     opened = Counter(line.split('"')[1] for line in lines if line.startswith("openat("))
     files = [str(file) for file in job.glob("rank*/**/*") if file.is_file()]
-    assert files and [opened[file] for file in files] == [1] * len(files)
+    assert files
+    assert [opened[file] for file in files] == [1] * len(files)
+
+
+def test_an_archive_is_shared_too(job, alone, tmp_path):
+    mpich = Benchmark(BUILDS["release"].ringside.parent)
+    archive = Path(shutil.make_archive(tmp_path / "job", "tar", job))
+    done = mpirun(mpich, mpich.folder / "ringside", "pack", archive, "-o", tmp_path / "run", "--json")
+    assert [count for _, count in shares_of(done)] == [4, 4, 4]
+    assert (tmp_path / "run").read_bytes() == alone(archive)
 
 
 def on_nodes(network, mpi, folder, slots=1, code=0):
@@ -77,7 +89,8 @@ def test_an_empty_node_and_a_damaged_one_are_warnings(mpi, network, job):
         shutil.copytree(job / f"rank{rank}_ascend_pt", network.folder / f"disk{node}" / "profile")
     (network.folder / "disk3" / "profile" / OUTPUT / "communication.json").write_text('{"step1": {"coll')
     said = warnings_of(json.loads(on_nodes(network, mpi, job).stdout))
-    assert f"node1: no profile in {job}" in said and "communication.json: " in said
+    assert f"node1: no profile in {job}" in said
+    assert "communication.json: " in said
     summary = Ringside(mpi.folder / "ringside").json("summary", network.folder / "run.rspack")
     assert [rank["rank"] for rank in summary["ranks"]] == [0, 1], "both nodes' files have one path"
 
@@ -115,7 +128,9 @@ def test_processes_that_disagree_end_the_job(tmp_path):
     mpich = Benchmark(BUILDS["release"].ringside.parent)
     command = [mpich.folder / "ringside", "pack", EXAMPLE, "-o", tmp_path / "a"]
     done = mpirun(mpich, *command, ":", "-n", 1, *command, "--comm-pattern", "x", processes=1, code=None)
-    assert done.code and "give all nodes the same" in done.stderr and not list(tmp_path.iterdir())
+    assert done.code
+    assert "give all nodes the same" in done.stderr
+    assert not list(tmp_path.iterdir())
 
 
 def test_without_the_plugin_it_says_how_to_go_on(tmp_path):

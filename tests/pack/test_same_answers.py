@@ -48,7 +48,11 @@ def test_simulated_jobs_with_tasks_ports_and_experts(ringside, simulate, pack, o
 
 
 def test_options_apply_to_a_pack(ringside, job, pack):
-    questions = ["analyze --what-if idle=0", "summary --step 2 --strategy tp=4,dp=3", "incast --topology rail"]
+    questions = [
+        "analyze --what-if idle=0",
+        "summary --step 2 --strategy tp=4,dp=3",
+        "incast --topology rail",
+    ]
     assert_same_answers(ringside, job, pack(job), questions)
 
 
@@ -66,7 +70,8 @@ def test_warnings_travel_with_the_pack(ringside, copy, tmp_path):
     damaged = next((folder / "rank1_ascend_pt" / OUTPUT).glob("communication.json*"))
     damaged.write_bytes(damaged.read_bytes()[:500])
     said = warnings_of(ringside.json("pack", folder, "-o", tmp_path / "run.rspack"))
-    assert str(damaged) in said and "rank2_ascend_pt: it is empty" in said
+    assert str(damaged) in said
+    assert "rank2_ascend_pt: it is empty" in said
     assert_same_answers(ringside, folder, tmp_path / "run.rspack", ["analyze", "comm"])
     ringside.run("pack", folder, "-o", tmp_path / "run.rspack", "--strict", code=1)
 
@@ -91,7 +96,8 @@ def test_the_server_answers_alike(serve, data, pack):
 @pytest.mark.parametrize("command", ["ops --rank 1", "export --to perfetto -o trace.json --ranks 1"])
 def test_what_needs_events_names_the_ranks_own_profile(ringside, job, pack, tmp_path, command):
     said = ringside.run(*command.split(), pack(job), code=1, cwd=tmp_path).stderr
-    assert "a pack holds no single events" in said and str(job / "rank1_ascend_pt") in said
+    assert "a pack holds no single events" in said
+    assert str(job / "rank1_ascend_pt") in said
 
 
 def test_a_pack_of_version_1_still_opens(ringside):

@@ -56,7 +56,7 @@ class Network:
                 sh(f"tc -n {name} filter add dev eth0 parent 1: {match} flowid 1:{peer}")
 
     def mpirun(self, benchmark, command, slots=1, code=0, renames=True, on_node=""):
-        """`on_node` is a shell command that each node runs first, with mounts of its own; it may use $node."""
+        """`on_node` is a command that each node runs first, with mounts of its own; it may use $node."""
         shell, hostfile = self.folder / "ssh", self.folder / "hostfile"
         first = "hostname node$node;" * renames + (on_node and f"{on_node};")
         shell.write_text(REMOTE_SHELL.format(prefix=self.prefix, first=first))

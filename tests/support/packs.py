@@ -1,4 +1,4 @@
-"""The frame of a pack, written from docs/packs.md alone, so that tests can take packs apart and forge them."""
+"""The frame of a pack, written from docs/packs.md alone, so that tests can split and forge packs."""
 
 import ctypes
 import struct

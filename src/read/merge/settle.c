@@ -2,8 +2,6 @@
 
 #include "base/sort.h"
 
-#define DATA_PARTS (~(rs_parts)(RS_PART_IDENTITY | RS_PART_PORT))
-
 /* Three digits name a group when just one of the rank's known groups ends in them. */
 static uint64_t join_group(rs_rank *rank, uint64_t id)
 {
@@ -112,7 +110,7 @@ static void add_rank(rs_facts *facts, rs_capture_result *result)
         rank->parts &= ~(rs_parts)RS_PART_RECEIVES;
     if (facts->partial & RS_PART_RECEIVES && !(facts->partial & RS_PART_STEPS))
         mark_uncovered_steps(rank);
-    if (!rank->steps.count && rank->parts & DATA_PARTS)
+    if (!rank->steps.count && rank->parts & RS_DATA_PARTS)
         add_unknown_step(rank, RS_NO_STEP);
     RS_PUSH(result->ranks, *rank);
     *rank = rs_rank_unknown();
@@ -143,7 +141,7 @@ static int64_t busy_ns(const rs_facts *facts)
 
 static bool is_active_device(const rs_facts *facts)
 {
-    return facts->key != RS_NO_RANK && facts->rank.parts & DATA_PARTS;
+    return facts->key != RS_NO_RANK && facts->rank.parts & RS_DATA_PARTS;
 }
 
 /* What was said without a device goes to `chosen`; the rank that the capture names comes before its own. */
@@ -197,7 +195,7 @@ void rs_settle_capture(const rs_capture *capture, rs_fact_sheet *best, bool skip
         parts |= (*entry)->rank.parts;
     if (capture->scope == RS_SCOPE_CLUSTER)
         settle_cluster(best, common, result);
-    else if (skipped || parts & DATA_PARTS)
+    else if (skipped || parts & RS_DATA_PARTS)
         settle_devices(capture, best, common, result);
     if (!result->ranks.count && !result->log.warnings.count)
         rs_warn(&result->log, capture->path,
