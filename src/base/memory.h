@@ -13,6 +13,10 @@ void *rs_alloc(size_t count, size_t item_size) __attribute__((returns_nonnull));
 /* Like realloc: new room is not zeroed. */
 void *rs_resize(void *block, size_t count, size_t item_size) __attribute__((returns_nonnull));
 
+/* Gives the system what has been freed, which the C library would keep although large tables cannot use it.
+ */
+void rs_return_free_memory(void);
+
 /* A growable array. Zero-initialised it is empty; its owner calls RS_FREE. */
 #define RS_VEC(type)            \
     struct {                    \

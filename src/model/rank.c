@@ -80,6 +80,7 @@ void rs_rank_free(rs_rank *rank)
     RS_FREE(rank->waits);
     RS_FREE(rank->sources);
     RS_FREE(rank->transits);
+    RS_FREE(rank->volumes);
     RS_FREE(rank->matrix);
     RS_FREE(rank->sendings);
     RS_FREE(rank->port);

@@ -31,7 +31,7 @@ typedef enum {
     RS_PART_EXPERT_TIMES = 1 << 13, /* the experts' kernels, and the marks of layers */
     RS_PART_MATRIX = 1 << 14,       /* the profiler's matrix with its fastest and slowest operations */
     RS_PART_SLOWED_FLOWS =
-        1 << 12 /* only asked for: flows and transits of the ranks whose RDMA links are slow */
+        1 << 12 /* only asked for: flows and volumes of the ranks whose RDMA links are slow */
 } rs_part;
 typedef unsigned rs_parts;
 
@@ -106,6 +106,7 @@ typedef struct {
     rs_task_waits waits;
     RS_VEC(rs_event_source) sources; /* by window, then reader */
     rs_transits transits;
+    rs_transit_volumes volumes; /* in place of the transits, for RS_PART_SLOWED_FLOWS */
     rs_matrix_cells matrix;
     rs_sendings sendings;
     rs_port_samples port;

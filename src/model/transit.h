@@ -36,6 +36,24 @@ typedef struct {
 
 typedef RS_VEC(rs_transit) rs_transits; /* by start */
 
+/* All that the model of flows takes from a transit, in a fraction of its memory. */
+typedef struct {
+    int64_t start_ns, end_ns;
+    float rdma_bytes;
+    bool has_packets;
+} rs_transit_volume;
+
+typedef RS_VEC(rs_transit_volume) rs_transit_volumes; /* by start */
+
+static inline rs_transit_volume rs_volume_of(const rs_transit *transit)
+{
+    rs_transit_volume volume = {transit->start_ns, transit->end_ns, 0, transit->packets_count > 0};
+    for (size_t p = 0; p < transit->packets_count; p++)
+        if (rs_is_rdma(transit->packets[p].transport))
+            volume.rdma_bytes += (float)transit->packets[p].size_bytes * (float)transit->packets[p].count;
+    return volume;
+}
+
 /* A cell of the profiler's matrix as it stands there, on-chip copies included. */
 typedef struct {
     rs_link link;

@@ -22,11 +22,26 @@ typedef struct {
     RS_VEC(job) jobs;
 } batch;
 
+static void keep_only_volumes(rs_rank *rank)
+{
+    RS_RESERVE(rank->volumes, rank->transits.count);
+    RS_EACH (const rs_transit, transit, rank->transits)
+        RS_PUSH(rank->volumes, rs_volume_of(transit));
+    RS_FREE(rank->transits);
+    RS_FREE(rank->comm_ops);
+    rank->parts &= ~(rs_parts)RS_PART_TRANSITS;
+}
+
 static void read_job(void *context, size_t number)
 {
     batch *b = context;
     size_t index = b->jobs.at[number].index;
-    rs_capture_read(&b->captures[index], b->request, b->request->parts, &b->results[index]);
+    rs_parts parts = b->request->parts;
+    rs_capture_read(&b->captures[index], b->request, parts & ~(rs_parts)RS_PART_SLOWED_FLOWS,
+                    &b->results[index]);
+    RS_EACH (rs_rank, rank, b->results[index].ranks)
+        if (parts & RS_PART_SLOWED_FLOWS)
+            keep_only_volumes(rank);
 }
 
 static int64_t expect_reading(const rs_request *request, const rs_capture *capture)
@@ -191,6 +206,7 @@ static void add_tasks(rs_request request, rs_parts parts, rs_ranks wanted, const
     rs_error err;
     if (wanted.count && found->captures.at && !read_ranks(&request, found, &again, &again_log, &err))
         rs_warn(log, NULL, "the tasks of some ranks are left out: %s", err.message);
+    bool has_payloads = false;
     RS_EACH (rs_rank, rank, again.ranks) {
         rs_rank *own = rs_cluster_rank(cluster, rank->id);
         if (!own)
@@ -199,11 +215,12 @@ static void add_tasks(rs_request request, rs_parts parts, rs_ranks wanted, const
             RS_MOVE(own->waits, rank->waits);
         if (parts & RS_PART_FLOWS)
             RS_MOVE(own->sendings, rank->sendings);
-        if (parts & RS_PART_TRANSITS)
-            RS_MOVE(own->transits, rank->transits);
+        if (parts & RS_PART_SLOWED_FLOWS)
+            RS_MOVE(own->volumes, rank->volumes);
+        has_payloads |= own->sendings.count > 0;
         own->parts |= rank->parts & parts;
     }
-    if (parts & RS_PART_FLOWS)
+    if (has_payloads)
         rs_arena_adopt(&cluster->arena, &again.arena);
     RS_EACH (const rs_log_entry, warning, again_log.warnings)
         if (warning->path && !has_warned_of(log, warning->path))
@@ -258,7 +275,9 @@ bool rs_load(const rs_request *asked, rs_cluster *cluster, rs_log *log, rs_error
     if (asked->parts & RS_PART_WAITS)
         add_tasks(own, RS_PART_WAITS, ranks_that_need_waits(cluster), &found, cluster, log);
     if (asked->parts & RS_PART_SLOWED_FLOWS && !(asked->parts & RS_PART_FLOWS))
-        add_tasks(own, RS_PART_FLOWS | RS_PART_TRANSITS, rs_slowed_senders(cluster), &found, cluster, log);
+        add_tasks(own, RS_PART_SLOWED_FLOWS | RS_PART_FLOWS | RS_PART_TRANSITS, rs_slowed_senders(cluster),
+                  &found, cluster, log);
     rs_discovery_free(&found);
+    rs_return_free_memory();
     return true;
 }

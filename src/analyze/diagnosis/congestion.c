@@ -182,7 +182,7 @@ static void find_flows(rs_congestion *c)
         rs_rank *rank = &cluster.ranks.at[i];
         *rank = matching.cluster->ranks.at[i];
         if (!rs_ranks_contain(&slowed, rank->id))
-            rank->sendings.count = rank->transits.count = 0;
+            rank->sendings.count = rank->transits.count = rank->volumes.count = 0;
     }
     matching.cluster = &cluster;
     rs_find_flows(&matching, &c->layout, &c->flows);

@@ -144,14 +144,16 @@ void rs_diagnose(const rs_chain *chain, const rs_fabric_inputs *fabric, const rs
     double *measured_ns = rs_measured_steps(chain);
     select_steps(&inquiry, selection, measured_ns);
     if (diagnosis->step_count && !rs_is_benchmark_profile(inquiry.cluster)) {
+        /* First, so that its passing memory does not come on top of the replay's. */
+        rs_congestion congestion;
+        rs_find_congestion(chain->matching, fabric, arena, log, &congestion);
+        rs_return_free_memory();
         rs_plan plan = rs_plan_new(chain);
         rs_replay replay = {0};
         diagnosis->replay = check_replay(&inquiry, measured_ns, &plan, &replay);
         rs_find_peers(&inquiry);
         rs_suspect_ranks(&inquiry);
         rs_suspect_stages(&inquiry);
-        rs_congestion congestion;
-        rs_find_congestion(chain->matching, fabric, arena, log, &congestion);
         inquiry.congestion = &congestion;
         rs_suspect_links(&inquiry);
         rs_suspect_incast(&inquiry);

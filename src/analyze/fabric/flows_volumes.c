@@ -66,6 +66,13 @@ static void add_links(rs_volumes *volumes, const rs_rank *rank, cells *found)
     volumes->links.count = kept;
 }
 
+static rs_transit_volume volume_of(const rs_rank *rank, const rs_comm_op *op)
+{
+    const rs_transit_volume *kept = rank->volumes.count ? RS_FIND_SPAN(rank->volumes, op) : NULL;
+    const rs_transit *transit = rank->transits.count ? RS_FIND_SPAN(rank->transits, op) : NULL;
+    return kept ? *kept : transit ? rs_volume_of(transit) : (rs_transit_volume){.rdma_bytes = NAN};
+}
+
 /* Packets tell each call's bytes. Else the matrix's total is shared by size, or by the time in transfer. */
 static void share_among_calls(rs_volumes *volumes, uint32_t rank, cells *found)
 {
@@ -80,12 +87,9 @@ static void share_among_calls(rs_volumes *volumes, uint32_t rank, cells *found)
                    transfer_ns = sends ? rs_instance_of(matching, call)->transfer_ns : 0;
             float *sent = &volumes->sent_bytes[i];
             if (!pass) {
-                const rs_transit *transit = RS_FIND_SPAN(matching->cluster->ranks.at[rank].transits, op);
-                *sent = transit ? 0 : NAN;
-                for (size_t p = 0; transit && p < transit->packets_count; p++)
-                    if (rs_is_rdma(transit->packets[p].transport))
-                        *sent += (float)transit->packets[p].size_bytes * (float)transit->packets[p].count;
-                own->has_packets |= transit && transit->packets_count;
+                rs_transit_volume volume = volume_of(&matching->cluster->ranks.at[rank], op);
+                *sent = volume.rdma_bytes;
+                own->has_packets |= volume.has_packets;
                 own->size_bytes += size_bytes;
                 own->transfer_ns += transfer_ns;
             } else if (!own->has_packets) {

@@ -65,15 +65,31 @@ static rs_queueing queueing_of(const rs_chain *chain, uint32_t index, uint32_t e
     bool same_group = call->group == before->group;
     bool waited = call->kind == before->kind && gap_ns <= (same_group ? prompt_ns : at_once_ns);
     if (gap_ns < -jitter_ns || !(waited || same_group))
-        return (rs_queueing){RS_NONE, RS_NONE, 0, 0};
+        return RS_NOT_QUEUED;
     uint32_t head = chain->queues[earlier].head == RS_NONE ? earlier : chain->queues[earlier].head;
     return waited ? (rs_queueing){earlier, head, (float)gap_ns, NAN} : (rs_queueing){earlier, RS_NONE, 0, 0};
+}
+
+/* NULL until the first leg that overlaps. */
+static rs_queueing *queues_for(builder *b, const rs_leg *leg)
+{
+    rs_chain *chain = b->chain;
+    for (uint32_t i = 0; !chain->queues && i < leg->call_count; i++) {
+        if (!(b->around.calls.at[i].busy_during_ns > 0))
+            continue;
+        chain->queues = rs_resize(NULL, chain->matching->calls.count, sizeof *chain->queues);
+        for (size_t call = 0; call < chain->matching->calls.count; call++)
+            chain->queues[call] = RS_NOT_QUEUED;
+    }
+    return chain->queues;
 }
 
 static void find_queues(builder *b, const rs_leg *leg)
 {
     enum { STREAMS = 4 };
-    rs_queueing *queues = b->chain->queues;
+    rs_queueing *queues = queues_for(b, leg);
+    if (!queues)
+        return;
     uint32_t first = leg->first_call, end = first + leg->call_count;
     b->overlapped.count = 0;
     for (uint32_t i = first; i < end; i++) {
@@ -88,6 +104,11 @@ static void find_queues(builder *b, const rs_leg *leg)
     for (uint32_t i = end; b->overlapped.count && i-- > first;)
         if (queues[i].head != RS_NONE && isnan(queues[i].issue_ns))
             spread_queue(b, leg, i);
+}
+
+static rs_mark mark_of(uint32_t call, uint32_t slot, rs_mark_kind kind)
+{
+    return (rs_mark){call, slot & ((1u << RS_SLOT_BITS) - 1), kind & 3u};
 }
 
 static void add_mark(rs_chain *chain, rs_leg *leg, rs_mark mark, double length_ns, double busy_ns)
@@ -137,19 +158,19 @@ static void add_marks(builder *b, rs_leg *leg)
             rs_greater(around->busy_before_ns + (joins ? around->busy_during_ns : 0), busy_ns);
         /* A queued call starts when its stream is free, whatever the rank is doing or waiting for then. */
         double time_ns = joins ? call->end_ns : call->start_ns;
-        if (!joins && chain->queues[leg->first_call + each->call].head != RS_NONE)
+        if (!joins && rs_queue_of(chain, leg->first_call + each->call).head != RS_NONE)
             time_ns = rs_lesser(time_ns, now_ns + busy_until_ns - busy_ns);
-        add_mark(chain, leg, (rs_mark){leg->first_call + each->call, slot, each->kind},
+        add_mark(chain, leg, mark_of(leg->first_call + each->call, slot, each->kind),
                  time_ns - (joins ? around->quiet_before_ns : 0) - now_ns, busy_until_ns - busy_ns);
         now_ns = rs_greater(now_ns, time_ns);
         busy_ns = busy_until_ns;
         slot += !joins;
     }
     leg->end_ns = rs_greater(b->around.last_ns, now_ns);
-    add_mark(chain, leg, (rs_mark){RS_NONE, slot, RS_MARK_END}, leg->end_ns - now_ns,
+    add_mark(chain, leg, mark_of(RS_NONE, slot, RS_MARK_END), leg->end_ns - now_ns,
              b->around.busy_ns - busy_ns);
     RS_EACH (const uint32_t, call, b->unjoined)
-        add_mark(chain, leg, (rs_mark){*call, slot, RS_MARK_JOIN}, 0, 0);
+        add_mark(chain, leg, mark_of(*call, slot, RS_MARK_JOIN), 0, 0);
     leg->busy_ns = b->around.busy_ns;
     leg->idle_ns = isnan(leg->busy_ns) ? NAN : leg->idle_ns;
 }
@@ -173,7 +194,6 @@ static void start_legs(rs_chain *chain)
         const rs_call *call = &chain->matching->calls.at[i];
         rs_leg *leg = rs_leg_at(chain, call->rank, call->step);
         leg->first_call = leg->call_count++ ? leg->first_call : i;
-        chain->queues[i] = (rs_queueing){RS_NONE, RS_NONE, 0, 0};
     }
 }
 
@@ -262,11 +282,7 @@ static void add_late_starts(rs_chain *chain, size_t step)
 void rs_chain_of(const rs_matching *matching, rs_chain *chain)
 {
     size_t ranks = matching->cluster->ranks.count, steps = matching->cluster->step_ids.count;
-    *chain = (rs_chain){matching,
-                        ranks,
-                        steps,
-                        rs_alloc(ranks * steps, sizeof(rs_leg)),
-                        .queues = rs_alloc(matching->calls.count, sizeof(rs_queueing)),
+    *chain = (rs_chain){matching, ranks, steps, rs_alloc(ranks * steps, sizeof(rs_leg)),
                         .shifts_ns = rs_alloc(ranks, sizeof(double))};
     size_t most_marks = 2 * matching->calls.count + ranks * steps;
     RS_RESERVE(chain->marks, most_marks);

@@ -11,12 +11,14 @@ typedef enum {
     RS_MARK_END    /* of the step's own work; calls that nothing waited for are joined after it */
 } rs_mark_kind;
 
-/* The end of a segment. */
+enum { RS_SLOT_BITS = 30 };
+
+/* The end of a segment. There are two for each call, so it is kept small. */
 typedef struct {
     uint32_t call;
-    uint32_t
-        slot; /* how many of the step's calls started before: like ranks agree on this, even with overlap */
-    rs_mark_kind kind;
+    /* How many of the step's calls started before: like ranks agree on this, even with overlap. */
+    uint32_t slot : RS_SLOT_BITS;
+    rs_mark_kind kind : 2;
 } rs_mark;
 
 /* One step of one rank. */
@@ -36,6 +38,8 @@ typedef struct {
     float issue_ns;  /* when it was probably issued, after `head` was */
 } rs_queueing;
 
+#define RS_NOT_QUEUED ((rs_queueing){RS_NONE, RS_NONE, 0, 0})
+
 /* Marks of one leg that can be replayed in one go. */
 typedef struct {
     uint32_t leg, first_mark, end_mark;
@@ -47,7 +51,7 @@ typedef struct {
     rs_leg *legs; /* rank after rank */
     RS_VEC(rs_mark) marks;
     RS_VEC(float) busy_ns, idle_ns; /* of the segment before each mark */
-    rs_queueing *queues;            /* for each call */
+    rs_queueing *queues;            /* for each call; NULL when none runs beside computing */
     double *shifts_ns;              /* brings each rank's times to where its aligned set starts at 0 */
     RS_VEC(rs_stint) order;
     bool *detached; /* calls whose match made a cycle, and which keep their measured length */
@@ -63,4 +67,9 @@ void rs_chain_free(rs_chain *chain);
 static inline rs_leg *rs_leg_at(const rs_chain *chain, size_t rank, size_t step)
 {
     return &chain->legs[rank * chain->step_count + step];
+}
+
+static inline rs_queueing rs_queue_of(const rs_chain *chain, uint32_t call)
+{
+    return chain->queues ? chain->queues[call] : RS_NOT_QUEUED;
 }

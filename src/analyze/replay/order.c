@@ -65,7 +65,8 @@ static void advance(sorter *s, uint32_t rank)
             continue;
         for (at->mark = first; at->mark < end; at->mark++) {
             const rs_mark *mark = &chain->marks.at[at->mark];
-            uint32_t needed = mark->kind == RS_MARK_ISSUE ? chain->queues[mark->call].behind : mark->call;
+            uint32_t needed =
+                mark->kind == RS_MARK_ISSUE ? rs_queue_of(chain, mark->call).behind : mark->call;
             if (needed != RS_NONE && !can_end(s, needed)) {
                 s->stuck_on[rank] = needed;
                 break;

@@ -61,11 +61,11 @@ static void issue(const rs_chain *chain, const rs_plan *plan, rs_replay *replay,
                   double now_ns)
 {
     const rs_call *call = &chain->matching->calls.at[index];
-    const rs_queueing *queue = &chain->queues[index];
-    if (queue->head != RS_NONE)
-        now_ns = rs_lesser(now_ns, replay->ready_ns[queue->head] + queue->issue_ns);
-    if (queue->behind != RS_NONE)
-        now_ns = rs_greater(now_ns, rs_replay_end(chain, plan, replay, queue->behind) + queue->gap_ns);
+    rs_queueing queue = rs_queue_of(chain, index);
+    if (queue.head != RS_NONE)
+        now_ns = rs_lesser(now_ns, replay->ready_ns[queue.head] + queue.issue_ns);
+    if (queue.behind != RS_NONE)
+        now_ns = rs_greater(now_ns, rs_replay_end(chain, plan, replay, queue.behind) + queue.gap_ns);
     replay->ready_ns[index] = now_ns;
     for (const rs_seat *seat = call->seats; seat < call->seats + 2 && seat->instance != RS_NONE; seat++)
         replay->latest_ns[seat->instance] = rs_greater(replay->latest_ns[seat->instance], now_ns);

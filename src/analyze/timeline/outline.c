@@ -21,7 +21,7 @@ static void find_holdups(const walk *w, size_t leg_index)
             continue;
         const rs_call *call = &chain->matching->calls.at[mark->call];
         if (mark->kind == RS_MARK_ISSUE) {
-            uint32_t behind = chain->queues[mark->call].behind;
+            uint32_t behind = rs_queue_of(chain, mark->call).behind;
             w->before_call[mark->call] = behind != RS_NONE ? behind : last;
             now_ns = behind != RS_NONE ? now_ns : call->start_ns;
         } else if (call->end_ns > now_ns) {

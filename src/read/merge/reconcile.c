@@ -56,6 +56,7 @@ static void join_window(rs_rank *run, rs_rank *window, rs_log *log)
     APPEND(rs_task_wait, run->waits, window->waits);
     APPEND(rs_event_source, run->sources, window->sources);
     APPEND(rs_transit, run->transits, window->transits);
+    APPEND(rs_transit_volume, run->volumes, window->volumes);
     APPEND(rs_matrix_cell, run->matrix, window->matrix);
     APPEND(rs_sending, run->sendings, window->sendings);
     APPEND(rs_port_sample, run->port, window->port);

@@ -21,6 +21,25 @@ typedef struct {
     char *unpacked;
 } decoder;
 
+/* Making one asks the processor what it can do, which in a virtual machine costs as much as decoding a
+ * record. */
+static _Atomic(ZSTD_DCtx *) spare_contexts[16];
+
+static ZSTD_DCtx *take_context(void)
+{
+    ZSTD_DCtx *context = NULL;
+    for (size_t i = 0; !context && i < RS_COUNT(spare_contexts); i++)
+        context = atomic_exchange(&spare_contexts[i], NULL);
+    return context ? context : ZSTD_createDCtx();
+}
+
+static void return_context(ZSTD_DCtx *context)
+{
+    for (size_t i = 0; context && i < RS_COUNT(spare_contexts); i++)
+        context = atomic_exchange(&spare_contexts[i], context);
+    ZSTD_freeDCtx(context);
+}
+
 static void refuse(cursor *in, const char *fault)
 {
     in->fault = in->fault ? in->fault : fault;
@@ -247,7 +266,7 @@ static bool open_section(decoder *d, cursor *body, bool wanted)
     if (body->fault || !wanted)
         return false;
     if (size != stored.len) {
-        d->zstd = d->zstd ? d->zstd : ZSTD_createDCtx();
+        d->zstd = d->zstd ? d->zstd : take_context();
         d->unpacked = rs_resize(d->unpacked, size, 1);
         /* Padding may follow the frame. */
         size_t frame = ZSTD_findFrameCompressedSize(stored.at, stored.len);
@@ -326,7 +345,7 @@ bool rs_decode_record(rs_str bytes, unsigned version, const rs_request *request,
     }
     if (left_in(&body))
         refuse(&body, "bytes are left over");
-    ZSTD_freeDCtx(d.zstd);
+    return_context(d.zstd);
     free(d.unpacked);
     RS_FREE(d.texts);
     rs_names_free(&d.names);
