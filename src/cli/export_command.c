@@ -47,8 +47,12 @@ static bool finish_options(rs_options *options, rs_error *err)
         return rs_fail(err, RS_ERR_USAGE, "name the file or folder to write with -o");
     if (options->raw_clocks && options->export_format != PERFETTO)
         return rs_fail(err, RS_ERR_USAGE, "--raw-clocks is only for --to perfetto");
-    if (options->with_operators && options->export_format != SQLITE && options->export_format != CSV)
-        return rs_fail(err, RS_ERR_USAGE, "--operators is only for --to sqlite and --to csv");
+    const char *of_tables = options->with_operators        ? "--operators"
+                            : options->topologies.count    ? "--topology"
+                            : options->counter_paths.count ? "--counters"
+                                                           : NULL;
+    if (of_tables && options->export_format != SQLITE && options->export_format != CSV)
+        return rs_fail(err, RS_ERR_USAGE, "%s is only for --to sqlite and --to csv", of_tables);
     if (options->export_form && options->export_format != CLUSTER_ANALYSIS)
         return rs_fail(err, RS_ERR_USAGE, "--form is only for --to cluster-analysis");
     const rs_export_format *format = formats[options->export_format];

@@ -163,7 +163,7 @@ const rs_option rs_option_table[] = {
     {"--what-if", "CHANGE", RS_FOR_ANALYZE,
      "Predict the step after a change, such as compute=20%,ranks=5 or links=2x or idle=0. May be repeated",
      .set = rs_add_what_if},
-    {"--threshold", "NAME=VALUE", RS_FOR_ANALYZE,
+    {"--threshold", "NAME=VALUE", RS_FOR_ANALYZE | RS_FOR_EXPORT,
      "Change a threshold of the findings, such as gain=5%. May be repeated", .set = rs_set_threshold},
     {"--html", "FILE", RS_FOR_EXPERTS | RS_FOR_ANALYZE | RS_FOR_BANDWIDTH,
      "Also save the page as one file, which opens without a server", FIELD(html)},

@@ -130,6 +130,22 @@ def test_a_job_with_findings_agrees_with_the_commands(ringside, tried, tmp_path)
     assert len({tuple(note.values()) for note in tables["notes"]}) == len(tables["notes"])
 
 
+def test_the_options_of_the_verdict_apply(ringside, simulate, tmp_path):
+    job, _ = simulate(
+        "--steps 2 --strategy tp=8,dp=4 --layers 1 --micro-batches 1 --fault incast:case=multi_group"
+    )
+    topology, seen = ("--topology", job / "topology.csv"), []
+    for options in (), topology, (*topology, "--threshold", "gain=90%"):
+        ringside.run("export", job, "--to", "sqlite", "-o", tmp_path / "run.db", *options)
+        titles = [row["title"] for row in query(tmp_path / "run.db", "SELECT title FROM findings")]
+        assert titles == [finding["title"] for finding in ringside.json("analyze", job, *options)["findings"]]
+        seen.append(titles)
+    assert seen[0] != seen[1] != seen[2]
+    assert (
+        "--to sqlite" in ringside.run("export", job, "--to", "perfetto", "-o", "x", *topology, code=2).stderr
+    )
+
+
 def test_operators_agree_with_ops(ringside, data, tmp_path):
     folder = data / "ascend" / "pair-text-level1"
     ringside.run("export", folder, "--to", "sqlite", "-o", tmp_path / "run.db", "--operators")
