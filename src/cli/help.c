@@ -44,8 +44,8 @@ const rs_option *rs_help_options(rs_arena *arena, const rs_command *command)
 
 static void print_entry(const rs_terminal *term, int name_width, const char *name, const char *text)
 {
-    rs_print_paragraph(term, RS_PLAIN, rs_arena_format(term->arena, "  %-*s", name_width, name), RS_PLAIN,
-                       text);
+    rs_print_paragraph(term, RS_PLAIN, rs_arena_format(term->arena, "  %-*s ", name_width - 1, name),
+                       RS_PLAIN, text);
 }
 
 static void print_options(const rs_terminal *term, const rs_command *command)
