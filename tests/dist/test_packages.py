@@ -3,7 +3,9 @@
 import hashlib
 import platform
 import re
+import sqlite3
 import subprocess
+from contextlib import closing
 
 import pytest
 
@@ -133,6 +135,27 @@ def test_both_machines_write_the_same_pack_and_open_it(on_old_glibc, data, tmp_p
         program.run("pack", profile, "-o", tmp_path / machine)
         assert (tmp_path / machine).read_bytes() == pack.read_bytes()
     assert_same(on_old_glibc, "analyze", pack)
+
+
+def exported(program, profile, to, folder):
+    """Each file's bytes, or a database's rows, which do not depend on the version of SQLite."""
+    folder.mkdir()
+    program.run("export", profile, "--to", to, "-o", folder / "export")
+    contents = {path.relative_to(folder): path.read_bytes() for path in files_in(folder)}
+    for name, content in contents.items():
+        if content.startswith(b"SQLite format 3"):
+            with closing(sqlite3.connect(folder / name)) as database:
+                contents[name] = list(database.iterdump())
+    return contents
+
+
+@pytest.mark.parametrize("to", ["sqlite", "csv", "cluster-analysis"])
+def test_both_machines_write_the_same_exports(on_old_glibc, data, tmp_path, to):
+    profile = data / "ascend/pair-db-level1"
+    expected = exported(Ringside(BUILDS["release"].ringside), profile, to, tmp_path / "release")
+    assert expected
+    for machine, program in on_old_glibc.items():
+        assert exported(program, profile, to, tmp_path / machine) == expected
 
 
 @pytest.mark.parametrize("family", ["mpich", "openmpi"])
