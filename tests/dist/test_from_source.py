@@ -82,7 +82,7 @@ def test_the_source_tarball_builds_and_installs_offline(offline, tmp_path):
 
 @pytest.mark.full
 def test_pip_installs_the_source_tarball_offline(offline, tmp_path):
-    programs = pip_install(unpack(f"ringside-{VERSION}", tmp_path), tmp_path, env=offline)
+    programs = pip_install(packaged(f"ringside-{VERSION}.tar.gz"), tmp_path, env=offline)
     check_installed(programs / "ringside", tmp_path)
 
 
