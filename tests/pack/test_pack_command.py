@@ -90,7 +90,12 @@ def without_names(document):
 def test_anonymizing_changes_no_figure(ringside, data, pack, family):
     for folder in (path for path in (data / family).iterdir() if path.is_dir()):
         packed = pack(folder, "--anonymize")
-        assert folder.name.encode() not in plain_bytes(packed)
+        hosts = {rank["host"] for rank in ringside.json("summary", folder)["ranks"]}
+        groups = ringside.json("comm", folder)["groups"]
+        names = {group["name"] for group in groups if len(group["name"] or "") > len("group_name_9999")}
+        assert not [
+            name for name in {folder.name, *hosts, *names} - {None} if name.encode() in plain_bytes(packed)
+        ]
         for question in ["analyze"], ["comm", "--matrix"]:
             expected, shown = ringside.json(*question, folder), ringside.json(*question, packed)
             assert without_names(shown) == without_names(expected), (folder, question)

@@ -108,3 +108,20 @@ def test_a_pack_of_version_1_still_opens(ringside):
         for name, rows in tables.items():
             assert [{key: row[key] for key in rows[0]} for row in answer[name]] == rows, (question, name)
     assert blamed(ringside.json("analyze", FIXTURE))[0] == ("slow_device", [5])
+
+
+@pytest.mark.parametrize("name", ["pp2-dp2", "pair-db-level1"])
+def test_exports_and_the_cluster_output_among_them(ringside, data, pack, tmp_path, name):
+    def exported(source, to, folder):
+        ringside.run("export", source, "--to", to, "-o", folder)
+        return {file.name: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+
+    folder = data / "ascend" / name
+    assert exported(pack(folder), "csv", tmp_path / "ours") == exported(folder, "csv", tmp_path / "theirs")
+    expected = exported(folder, "cluster-analysis", tmp_path / "files")
+    assert expected
+    assert exported(pack(folder), "cluster-analysis", tmp_path / "packed") == expected
+    assert_same_answers(ringside, tmp_path / "files", pack(tmp_path / "files"))
+    assert b"90.91.105" not in b"".join(
+        exported(pack(folder, "--anonymize"), "cluster-analysis", tmp_path / "shared").values()
+    )

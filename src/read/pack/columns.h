@@ -41,8 +41,8 @@ struct rs_row_layout {
 /* What is compressed together, and unpacked only for the questions that want one of its parts. */
 typedef struct {
     rs_parts parts;
-    const rs_row_layout *members; /* of each rs_facts */
     unsigned since;
+    const rs_row_layout *members; /* of each rs_facts */
 } rs_pack_section;
 
 /* A record's first section is its rs_capture_facts, with the identities, steps and logs. The others follow.
