@@ -112,6 +112,15 @@ static void count_fault(rs_record_counts *counts, size_t *count, int64_t offset)
     ++*count;
 }
 
+void rs_record_counts_add(rs_record_counts *counts, const rs_record_counts *later)
+{
+    if (!counts->mended && !counts->lost)
+        counts->first_offset = later->first_offset;
+    counts->whole += later->whole;
+    counts->mended += later->mended;
+    counts->lost += later->lost;
+}
+
 static void read_record(rs_json *json, const rs_record_handler *handler, int depth, rs_record_counts *counts)
 {
     size_t missing_values = json->missing_values;
@@ -219,9 +228,8 @@ rs_str rs_json_raw(rs_json *json)
 
 bool rs_json_seek_record(rs_json *json, int64_t offset, int depth)
 {
-    if (!rs_stream_seek(json->in.stream, offset))
+    if (!rs_window_seek(&json->in, offset))
         return false;
-    json->in.buffer_offset = offset;
     json->depth = depth;
     seek_next_record(json);
     bool found = rs_json_item(json) && rs_json_peek(json) == '{';

@@ -17,6 +17,8 @@ typedef struct {
     int64_t first_offset; /* of the first mended or lost record */
 } rs_record_counts;
 
+void rs_record_counts_add(rs_record_counts *counts, const rs_record_counts *later);
+
 /* Reads the items of the array just entered, through its ']'. A damaged record is mended if it can be, and
  * else skipped. The scanner is left in a fault only by a cut-off file or a limit. Adds to `counts`. */
 void rs_json_records(rs_json *json, const rs_record_handler *handler, rs_record_counts *counts);

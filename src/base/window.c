@@ -40,6 +40,17 @@ bool rs_window_more(rs_window *window, int64_t keep)
     return count > 0;
 }
 
+bool rs_window_seek(rs_window *window, int64_t offset)
+{
+    if (!rs_stream_seek(window->stream, offset))
+        return false;
+    memset(window->buffer, 0, RS_WINDOW_PADDING);
+    window->at = window->end = window->buffer;
+    window->buffer_offset = offset;
+    window->ended = false;
+    return true;
+}
+
 void rs_window_close(rs_window *window)
 {
     rs_stream_close(window->stream);

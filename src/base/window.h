@@ -26,6 +26,8 @@ void rs_window_open(rs_window *window, rs_stream *stream);
  * into the window become stale. False when no more came: the stream ended, or the kept bytes pass
  * RS_LONGEST_ITEM and `overflowed` is set. */
 bool rs_window_more(rs_window *window, int64_t keep);
+/* Empties the window, and goes on at that offset of the stream. False when the stream cannot. */
+bool rs_window_seek(rs_window *window, int64_t offset);
 void rs_window_close(rs_window *window);
 
 static inline int64_t rs_window_offset(const rs_window *window, const char *p)

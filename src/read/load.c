@@ -70,11 +70,13 @@ static bool is_sound(const rs_capture_result *result, rs_error *err)
 static bool read_ranks(const rs_request *request, const rs_discovery *found, rs_cluster *cluster, rs_log *log,
                        rs_error *err)
 {
-    batch b = {request, found->captures.at, rs_alloc(found->captures.count, sizeof *b.results), {0}};
+    rs_request shared = *request;
+    batch b = {&shared, found->captures.at, rs_alloc(found->captures.count, sizeof *b.results), {0}};
     for (size_t i = 0; i < found->captures.count; i++)
         if (b.captures[i].scope != RS_SCOPE_CLUSTER)
             RS_PUSH(b.jobs, (job){-expect_reading(request, &b.captures[i]), i});
     RS_SORT_BY_KEY(b.jobs);
+    shared.file_threads = b.jobs.count ? request->threads / (int)b.jobs.count : 0;
     rs_parallel_for(request->threads, b.jobs.count, read_job, &b);
     rs_drop_packed_repeats(b.captures, b.results, found->captures.count);
     bool ok = true;

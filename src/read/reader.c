@@ -28,6 +28,14 @@ bool rs_reading_open_json(rs_reading *reading, rs_json *json, rs_error *err)
     return stream != NULL;
 }
 
+void rs_reading_records(rs_reading *reading, rs_json *json, const rs_split_handler *handler,
+                        rs_record_counts *counts)
+{
+    const rs_request *request = reading->request;
+    rs_json_records_split(json, &(rs_split){reading->path, request->file_threads, request->progress}, handler,
+                          counts);
+}
+
 bool rs_reading_json_object(rs_reading *reading, rs_member_fn *visit, void *context, rs_error *err)
 {
     rs_json json;

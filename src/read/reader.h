@@ -1,7 +1,7 @@
 /* reader.h: the contract of a reader, which turns one kind of file into facts.
  * A new format is one file and one entry in readers.c. */
 #pragma once
-#include "base/json_record.h"
+#include "base/json_split.h"
 #include "base/log.h"
 #include "read/facts.h"
 #include "read/request.h"
@@ -81,6 +81,9 @@ void rs_reading_provide(rs_reading *reading, rs_parts parts);
 void rs_reading_list_step(rs_reading *reading, int64_t step);
 /* Opens `reading->path`. On success the caller closes the scanner. */
 bool rs_reading_open_json(rs_reading *reading, rs_json *json, rs_error *err);
+/* Reads the array of records just entered, with the threads that the other files leave. */
+void rs_reading_records(rs_reading *reading, rs_json *json, const rs_split_handler *handler,
+                        rs_record_counts *counts);
 
 typedef void rs_member_fn(rs_json *json, rs_str key, void *context);
 /* Reads a file that is one JSON object. `visit` must consume the value of each member. */

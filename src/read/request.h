@@ -19,6 +19,7 @@ typedef struct {
     const rs_real_paths *bounds; /* unless NULL, no file outside them is opened */
     const char *earlier_pack;    /* unless NULL, a pack that is about to be replaced, and so is no input */
     int threads;
+    int file_threads;              /* of those, how many one file may take; rs_load sets it */
     atomic_bool *patterns_matched; /* one for each pattern; rs_load provides them */
     rs_progress *progress;         /* may be NULL */
 } rs_request;

@@ -15,7 +15,6 @@ typedef struct {
 
 typedef struct {
     rs_trace_events *trace;
-    event event;
     size_t untimed;
 } parser;
 
@@ -52,10 +51,15 @@ static void parse_args(rs_json *json, event *e, bool wants_tasks)
     }
 }
 
-static void parse_event(rs_json *json, void *context)
+static unsigned needs_tasks(const void *context)
 {
-    parser *p = context;
-    event *e = &p->event;
+    const parser *p = context;
+    return (p->trace->reading->wanted & RS_TASK_PARTS) != 0;
+}
+
+static bool parse_event(rs_json *json, unsigned wants_tasks, void *record)
+{
+    event *e = record;
     *e = (event){.lane = {RS_UNKNOWN, RS_UNKNOWN},
                  .start_ns = RS_UNKNOWN,
                  .duration_ns = RS_UNKNOWN,
@@ -84,8 +88,18 @@ static void parse_event(rs_json *json, void *context)
                  rs_str_is(e->category, "python_function"))
             rs_json_skip(json);
         else if (rs_json_object(json))
-            parse_args(json, e, p->trace->reading->wanted & RS_TASK_PARTS);
+            parse_args(json, e, wants_tasks);
     }
+    return !rs_str_is(e->phase, "C");
+}
+
+static void keep_event(void *record, rs_arena *arena)
+{
+    event *e = record;
+    rs_str *texts[] = {&e->phase,         &e->name,      &e->category,  &e->flow_id,   &e->label,
+                       &e->hardware_type, &e->task_type, &e->link_type, &e->data_type, &e->algorithm};
+    for (size_t i = 0; i < RS_COUNT(texts); i++)
+        rs_keep_text(texts[i], arena);
 }
 
 rs_trace_process *rs_trace_process_of(rs_trace_events *trace, int64_t pid)
@@ -188,10 +202,10 @@ static void take_span(rs_trace_events *trace, const event *e)
     RS_PUSH(trace->spans, span);
 }
 
-static void take_event(void *context)
+static void take_event(void *context, const void *record)
 {
     rs_trace_events *trace = ((parser *)context)->trace;
-    const event *e = &((parser *)context)->event;
+    const event *e = record;
     if (rs_str_is(e->phase, "M"))
         take_name(trace, e);
     if (rs_str_is(e->phase, "X") && !(rs_known(e->start_ns) && rs_is_duration(e->duration_ns)))
@@ -217,11 +231,11 @@ bool rs_trace_events_read(rs_trace_events *trace, rs_error *err)
     if (!rs_reading_open_json(trace->reading, &json, err))
         return false;
     parser p = {.trace = trace};
-    rs_record_handler handler = {parse_event, take_event, &p};
+    rs_split_handler handler = {sizeof(event), needs_tasks, parse_event, keep_event, take_event, &p};
     rs_record_counts counts = {0};
     if (rs_json_peek(&json) == '[') {
         rs_json_array(&json);
-        rs_json_records(&json, &handler, &counts);
+        rs_reading_records(trace->reading, &json, &handler, &counts);
     } else if (rs_json_peek(&json) != '{') {
         rs_json_damage(&json, "expected an array of trace events");
     } else if (rs_json_object(&json)) {
@@ -229,7 +243,7 @@ bool rs_trace_events_read(rs_trace_events *trace, rs_error *err)
             if (!rs_str_is(key, "traceEvents"))
                 rs_json_skip(&json);
             else if (rs_json_array(&json))
-                rs_json_records(&json, &handler, &counts);
+                rs_reading_records(trace->reading, &json, &handler, &counts);
         }
     }
     bool sound = rs_json_finish(&json, err);

@@ -42,7 +42,7 @@ static rs_event_kind kind_of(category cat, rs_str name, rs_event_needs needs)
         rs_is_host_library_call(name) || rs_str_starts(name, "c10d::") ||
         rs_str_starts(name, "_c10d_functional::"))
         return RS_EVENT_COMM_CALL;
-    return cat == OPERATOR && needs.operator_times ? RS_EVENT_OPERATOR : RS_EVENT_IGNORED;
+    return cat == OPERATOR && needs & RS_NEEDS_OPERATORS ? RS_EVENT_OPERATOR : RS_EVENT_IGNORED;
 }
 
 static int64_t read_product(rs_json *json)
@@ -103,7 +103,7 @@ static void parse_args(rs_json *json, rs_event_needs needs, rs_kineto_event *eve
             event->device = rs_json_decimal(json, 0);
         } else if (rs_str_is(key, "External id")) {
             event->external_id = rs_json_decimal(json, 0);
-        } else if (needs.grids && rs_str_is(key, "grid")) {
+        } else if (needs & RS_NEEDS_GRIDS && rs_str_is(key, "grid")) {
             event->grid_blocks = read_product(json);
         } else if (rs_str_is(key, "Input Dims")) {
             event->input_dims = rs_json_raw(json);
@@ -159,7 +159,8 @@ void rs_kineto_parse_event(rs_json *json, rs_event_needs needs, rs_kineto_event 
             event->start_ns = rs_json_decimal(json, 3);
         } else if (rs_str_is(key, "dur")) {
             event->duration_ns = rs_json_decimal(json, 3);
-        } else if (!rs_str_is(key, "args") || (event->kind == RS_EVENT_OPERATOR && !needs.inputs)) {
+        } else if (!rs_str_is(key, "args") ||
+                   (event->kind == RS_EVENT_OPERATOR && !(needs & RS_NEEDS_INPUTS))) {
             rs_json_skip(json);
         } else if (rs_json_object(json)) {
             parse_args(json, needs, event);

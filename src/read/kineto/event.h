@@ -30,11 +30,12 @@ typedef struct {
     rs_str input_dims, input_types, input_values;
 } rs_kineto_event;
 
-typedef struct {
-    bool operator_times; /* report RS_EVENT_OPERATOR */
-    bool inputs;         /* and their inputs */
-    bool grids;          /* of kernels */
-} rs_event_needs;
+enum {
+    RS_NEEDS_OPERATORS = 1, /* report RS_EVENT_OPERATOR */
+    RS_NEEDS_INPUTS = 2,    /* and their inputs */
+    RS_NEEDS_GRIDS = 4      /* of kernels */
+};
+typedef unsigned rs_event_needs;
 
 /* Reads the members of an event through its '}'. */
 void rs_kineto_parse_event(rs_json *json, rs_event_needs needs, rs_kineto_event *event);

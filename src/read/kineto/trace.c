@@ -9,8 +9,6 @@
 
 typedef struct {
     rs_reading *reading;
-    rs_event_needs needs;
-    rs_kineto_event event;
     rs_activity activity;
     rs_host host;
     rs_shapes shapes;
@@ -65,24 +63,41 @@ static void take_kernel(kineto_trace *trace, const rs_kineto_event *event)
     rs_host_pair_last(&trace->host, &trace->activity);
 }
 
-static void parse_event(rs_json *json, void *context)
+static rs_event_needs needs_of(const void *context)
 {
-    kineto_trace *trace = context;
-    trace->needs.inputs =
-        trace->lists_kernels ||
-        (trace->folds_kernels && (trace->keeps_operators || rs_shapes_expected(&trace->shapes)));
+    const kineto_trace *trace = context;
+    bool inputs = trace->lists_kernels ||
+                  (trace->folds_kernels && (trace->keeps_operators || rs_shapes_expected(&trace->shapes)));
     /* Until a step is marked, preparing may have to count from the first operator. */
-    trace->needs.operator_times =
-        trace->keeps_operators || trace->needs.inputs || !trace->activity.marks.count;
-    rs_kineto_parse_event(json, trace->needs, &trace->event);
+    bool times = trace->keeps_operators || inputs || !trace->activity.marks.count;
+    return (inputs ? RS_NEEDS_INPUTS : 0U) | (times ? RS_NEEDS_OPERATORS : 0U) |
+           (trace->reading->wanted & (RS_PART_OPERATORS | RS_PART_KERNELS) ? RS_NEEDS_GRIDS : 0U);
 }
 
-static void take_event(void *context)
+static bool parse_event(rs_json *json, rs_event_needs needs, void *record)
+{
+    rs_kineto_event *event = record;
+    rs_kineto_parse_event(json, needs, event);
+    return event->kind != RS_EVENT_IGNORED;
+}
+
+static void keep_event(void *record, rs_arena *arena)
+{
+    rs_kineto_event *event = record;
+    rs_comm_args *comm = &event->comm;
+    rs_str *texts[] = {&event->name, &event->input_dims, &event->input_types, &event->input_values};
+    rs_str *comm_texts[] = {&comm->collective, &comm->dtype, &comm->group_name, &comm->group_label,
+                            &comm->group_ranks};
+    for (size_t i = 0; i < RS_COUNT(texts); i++)
+        rs_keep_text(texts[i], arena);
+    for (size_t i = 0; event->has_comm_args && i < RS_COUNT(comm_texts); i++)
+        rs_keep_text(comm_texts[i], arena);
+}
+
+static void take_event(void *context, const void *record)
 {
     kineto_trace *trace = context;
-    const rs_kineto_event *event = &trace->event;
-    if (event->kind == RS_EVENT_IGNORED)
-        return;
+    const rs_kineto_event *event = record;
     bool timed = rs_known(event->start_ns) && rs_is_duration(event->duration_ns);
     if (event->kind == RS_EVENT_KERNEL) {
         /* A time before the trace's base is written as 0. */
@@ -111,12 +126,13 @@ static void take_event(void *context)
 
 static void read_events(kineto_trace *trace, rs_json *json)
 {
-    rs_record_handler handler = {parse_event, take_event, trace};
+    rs_split_handler handler = {
+        sizeof(rs_kineto_event), needs_of, parse_event, keep_event, take_event, trace};
     trace->keeps_operators |=
         trace->lists_kernels || (trace->backends.gloo && !trace->backends.nccl && !trace->has_gpus);
     trace->skipped = rs_request_skips(trace->reading->request, rs_reading_rank(trace->reading)->id);
     if (!trace->skipped && rs_json_array(json))
-        rs_json_records(json, &handler, &trace->counts);
+        rs_reading_records(trace->reading, json, &handler, &trace->counts);
 }
 
 static void read_member(kineto_trace *trace, rs_json *json, rs_str key)
@@ -247,7 +263,6 @@ static void free_trace(kineto_trace *trace)
 static bool read_trace(rs_reading *reading, rs_error *err)
 {
     kineto_trace fresh = {.reading = reading,
-                          .needs.grids = reading->wanted & (RS_PART_OPERATORS | RS_PART_KERNELS),
                           .lists_kernels = reading->wanted & RS_PART_OPERATORS,
                           .folds_kernels = reading->wanted & RS_SIGNED_PARTS,
                           .activity = rs_activity_empty()};

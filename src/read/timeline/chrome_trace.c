@@ -94,11 +94,7 @@ static piece *open_piece(const piece *first, const char *path, int64_t offset)
 static void join_piece(piece *first, piece *next)
 {
     rs_draft_adopt(first->draft, next->draft);
-    if (!first->counts.mended && !first->counts.lost)
-        first->counts.first_offset = next->counts.first_offset;
-    first->counts.whole += next->counts.whole;
-    first->counts.mended += next->counts.mended;
-    first->counts.lost += next->counts.lost;
+    rs_record_counts_add(&first->counts, &next->counts);
     first->untimed += next->untimed;
     first->stopped = next->stopped;
     rs_json finished = first->json;
