@@ -199,12 +199,14 @@ int64_t rs_query_number(rs_query *query, int column, int scale)
     int64_t unit = 1, value = RS_UNKNOWN;
     for (int i = 0; i < scale; i++)
         unit *= 10;
-    int type = sqlite3_column_type(query->statement, column);
+    /* An unprotected value, which is safe on a connection without a mutex, and saves a second look-up. */
+    sqlite3_value *cell = sqlite3_column_value(query->statement, column);
+    int type = sqlite3_value_type(cell);
     if (type == SQLITE_INTEGER) {
-        value = rs_multiply(sqlite3_column_int64(query->statement, column), unit);
+        value = rs_multiply(sqlite3_value_int64(cell), unit);
     } else if (type == SQLITE_FLOAT) {
         /* The parts are scaled apart: an epoch time times 1000 would lose digits as a double. */
-        double whole, fraction = modf(sqlite3_column_double(query->statement, column), &whole);
+        double whole, fraction = modf(sqlite3_value_double(cell), &whole);
         if (fabs(whole) <= (double)RS_DECIMAL_MAX)
             value = rs_add(rs_multiply((int64_t)whole, unit), llround(fraction * (double)unit));
     } else if (type == SQLITE_TEXT) {

@@ -87,6 +87,13 @@ size_t rs_count_up_to(const void *items, size_t count, size_t item_size, int64_t
 
 void *rs_find_key(void *items, size_t count, size_t item_size, int64_t key)
 {
+    /* Ids mostly count up by one, and then need no search. */
+    uint64_t guess = count ? (uint64_t)key - (uint64_t)key_of(items) : 0;
+    if (count && guess < count - 1) {
+        char *item = (char *)items + guess * item_size;
+        if (key_of(item) == key && key_of(item + item_size) != key)
+            return item;
+    }
     size_t up_to = rs_count_up_to(items, count, item_size, key);
     if (!up_to)
         return NULL;

@@ -30,10 +30,10 @@ bool rs_str_starts_nocase(rs_str str, const char *prefix)
 
 bool rs_str_contains_nocase(rs_str str, rs_str text)
 {
-    for (size_t i = 0; i + text.len <= str.len; i++)
-        if (same_nocase(str.at + i, text.at, text.len))
+    for (size_t i = 0; text.len && i + text.len <= str.len; i++)
+        if ((str.at[i] | 0x20) == (text.at[0] | 0x20) && same_nocase(str.at + i, text.at, text.len))
             return true;
-    return false;
+    return !text.len;
 }
 
 /* Drops leading spaces and punctuation, with the full-width brackets of a Chinese keyboard. */
