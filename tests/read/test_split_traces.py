@@ -36,7 +36,9 @@ def test_whole_and_damaged_traces(ringside, shared_job, tmp_path, batches, form)
     trace.write_bytes(source.read_bytes())
     assert assert_threads_agree(ringside, trace)["computing"]
     trace.write_bytes(damaged(source.read_bytes(), seed=1))
-    assert any("damaged" in warning["message"] for warning in assert_threads_agree(ringside, trace)["warnings"])
+    assert any(
+        "damaged" in warning["message"] for warning in assert_threads_agree(ringside, trace)["warnings"]
+    )
 
 
 def test_a_real_trace_whose_needs_change_on_the_way(ringside, data, tmp_path):
