@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Callable
 
-from bench import collective, experts, incast, packs, page, scale, timeline
+from bench import collective, experts, incast, packs, page, scale, throughput, timeline
 from bench.measure import Cost, run_often, run_once, verdict
 from bench.widen_ascend import widen_db, widen_text
 from bench.widen_kineto import widen_trace
@@ -155,7 +155,7 @@ def check_one_huge_file() -> bool:
 
 def main(names: list[str]) -> int:
     self_made = [*scale.CASES, *packs.CASES, *page.CASES, *incast.CASES, *experts.CASES, *collective.CASES]
-    known = [case.name for case in CASES] + [HUGE, *timeline.CASES, *self_made]
+    known = [case.name for case in CASES] + [HUGE, *throughput.CASES, *timeline.CASES, *self_made]
     if set(names) - set(known):
         raise SystemExit(f"the cases are: {' '.join(known)}")
     if set(names or known) - set(self_made) and not DATA.is_dir():
@@ -165,6 +165,8 @@ def main(names: list[str]) -> int:
     met = [compare(case) for case in CASES if case.name in (names or known)]
     if HUGE in (names or known):
         met.append(check_one_huge_file())
+    if "throughput" in (names or known):
+        met.append(throughput.check(RINGSIDE, WORK / "throughput", widen_nccl))
     met += [scale.check(name, RINGSIDE, WORK) for name in scale.CASES if name in (names or known)]
     met += [packs.check(RINGSIDE, WORK / name) for name in packs.CASES if name in (names or known)]
     met += [check(RINGSIDE, WORK / name) for name, check in page.CASES.items() if name in (names or known)]
