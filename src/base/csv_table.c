@@ -291,6 +291,14 @@ static int64_t read_unusual_number(rs_table *table, size_t column, rs_str text, 
     return table->failed ? RS_UNKNOWN : value;
 }
 
+/* Of a well-formed number. */
+static bool has_exponent(rs_str number)
+{
+    while (number.len && rs_is_digit(number.at[number.len - 1]))
+        number.len--;
+    return number.len > 1 && number.at[number.len - 1] != '.';
+}
+
 int64_t rs_table_number(rs_table *table, size_t column, int scale)
 {
     rs_str text = rs_table_text(table, column);
@@ -300,8 +308,7 @@ int64_t rs_table_number(rs_table *table, size_t column, int scale)
     /* An unquoted field lies in the padded window and is followed by a byte that ends a number. */
     bool in_window = text.at >= table->csv.row && text.at < table->csv.in.end;
     if (in_window && table->decimal_mark == '.' &&
-        rs_decimal_scan(text.at, scale, &value) == text.at + text.len && !memchr(text.at, 'E', text.len) &&
-        !memchr(text.at, 'e', text.len))
+        rs_decimal_scan(text.at, scale, &value) == text.at + text.len && !has_exponent(text))
         return value;
     return read_unusual_number(table, column, text, scale);
 }

@@ -12,7 +12,8 @@ static uint64_t mix(uint64_t hash, rs_str text)
         if (text.len - i >= 8)
             memcpy(&word, text.at + i, 8);
         else
-            memcpy(&word, text.at + i, text.len - i);
+            for (size_t last = text.len; last > i; last--)
+                word = word << 8 | (unsigned char)text.at[last - 1];
         hash = (hash ^ word) * odd;
         hash ^= hash >> 29;
     }
