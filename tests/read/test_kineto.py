@@ -367,3 +367,22 @@ def test_kernels_find_their_launches_in_any_order(ringside, tmp_path, seed):
         random.Random(seed).shuffle(trace.events)
     rows = ringside.rows(trace.write(tmp_path / "a.json"))
     assert [row["computing_us"] for row in rows.values()] == [1 + 2 + 4 + 8 + 300, 16 + 32]
+
+
+@pytest.mark.parametrize(
+    ("spelling", "width"),
+    [
+        ("c10::Float4_e2m1fn_x2", 1),
+        ("short unsigned int", 2),
+        ("unsigned int", 4),
+        ("c10::complex<c10::Half>", 4),
+        ("long unsigned int", 8),
+        ("c10::complex<float>", 8),
+        ("c10::complex<double>", 16),
+    ],
+)
+def test_types_as_pytorch_spells_them(ringside, tmp_path, spelling, width):
+    for rank in 0, 1:
+        args = call("allreduce", "0", 10, dtype=spelling, **{"Group size": 2})
+        Trace(rank, 2).kernel("ncclKernel_AllReduce", 10, 5, args=args).write(tmp_path / f"{rank}.json")
+    assert ringside.json("comm", tmp_path)["groups"][0]["bytes"] == 10 * width

@@ -9,19 +9,22 @@ static int64_t element_size(rs_str type)
     /* As NCCL's arguments and as recorded inputs spell them. */
     static const struct {
         int64_t bytes;
-        const char *names[8];
+        const char *names[10];
     } sizes[] = {
         {1, {"Byte", "Char", "Bool", "unsigned char", "signed char"}},
-        {2, {"Half", "BFloat16", "Short", "short int", "UInt16"}},
-        {4, {"Float", "Int", "UInt32"}},
-        {8, {"Double", "Long", "long int", "UInt64", "ComplexFloat"}},
+        {2, {"Half", "BFloat16", "Short", "short int", "UInt16", "short unsigned int", "unsigned short"}},
+        {4, {"Float", "Int", "UInt32", "unsigned int", "ComplexHalf", "complex<c10::Half>"}},
+        {8,
+         {"Double", "Long", "long int", "UInt64", "long unsigned int", "unsigned long", "ComplexFloat",
+          "complex<float>"}},
+        {16, {"ComplexDouble", "complex<double>"}},
     };
     type = rs_str_after(type, rs_str_starts(type, "c10::") ? strlen("c10::") : 0);
     for (size_t s = 0; s < RS_COUNT(sizes); s++)
         for (const char *const *name = sizes[s].names; *name; name++)
             if (rs_str_like(type, *name))
                 return sizes[s].bytes;
-    return rs_str_starts(type, "Float8") ? 1 : RS_UNKNOWN;
+    return rs_str_starts(type, "Float8") || rs_str_is(type, "Float4_e2m1fn_x2") ? 1 : RS_UNKNOWN;
 }
 
 static int64_t first_input_bytes(const rs_kineto_event *event)
