@@ -1,9 +1,11 @@
 #include "base/database_write.h"
 
 #include "base/arena.h"
+#include "base/unfinished.h"
 
 #include <sqlite3.h>
 #include <stdio.h>
+#include <unistd.h>
 
 static void check(rs_sql *sql, int status)
 {
@@ -25,9 +27,14 @@ void rs_sql_open(rs_sql *sql, const char *path, rs_error *err)
     /* SQLite would take a relative path that begins with "file:" for a URI. */
     if (snprintf(sql->path, PATH_MAX, "%s%s", *path == '/' ? "" : "./", path) >= PATH_MAX)
         sql->failed = !rs_fail(err, RS_ERR_INPUT, "the output's path is too long");
+    rs_defer_interrupts();
+    bool is_new = access(path, F_OK) != 0;
     if (!sql->failed)
         check(sql, sqlite3_open_v2(sql->path, &sql->handle,
                                    SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, NULL));
+    if (is_new && !sql->failed)
+        rs_unfinished_add(path);
+    rs_allow_interrupts();
     rs_sql_execute(sql, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN");
 }
 

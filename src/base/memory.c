@@ -1,5 +1,7 @@
 #include "base/memory.h"
 
+#include "base/unfinished.h"
+
 #include <malloc.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -10,6 +12,7 @@ static void *checked(void *block)
     if (block)
         return block;
     fputs("ringside: out of memory; try fewer --threads, or fewer ranks at a time\n", stderr);
+    rs_unfinished_remove_all();
     _Exit(1);
 }
 

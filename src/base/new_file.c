@@ -1,6 +1,7 @@
 #include "base/new_file.h"
 
 #include "base/str.h"
+#include "base/unfinished.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -31,16 +32,26 @@ static const char *descriptor_path(char path[static 32], int fd)
     return path;
 }
 
+static bool link_draft(const rs_new_file *file, const char *draft)
+{
+    char own[32];
+    rs_defer_interrupts();
+    bool is_linked =
+        linkat(AT_FDCWD, descriptor_path(own, fileno(file->stream)), AT_FDCWD, draft, AT_SYMLINK_FOLLOW) == 0;
+    if (is_linked)
+        rs_unfinished_add(draft);
+    rs_allow_interrupts();
+    return is_linked;
+}
+
 /* Gives the open draft a name, or opens one under it. */
 static bool name_draft(rs_new_file *file, rs_error *err)
 {
-    char draft[PATH_MAX], own[32];
+    char draft[PATH_MAX];
     for (unsigned attempt = 0;; attempt++) {
         if (snprintf(draft, PATH_MAX, "%s.%d-%u.draft", file->real_path, (int)getpid(), attempt) >= PATH_MAX)
             return cannot_write(file, ENAMETOOLONG, err);
-        if (file->stream ? linkat(AT_FDCWD, descriptor_path(own, fileno(file->stream)), AT_FDCWD, draft,
-                                  AT_SYMLINK_FOLLOW) == 0
-                         : (file->stream = fopen(draft, "wx")) != NULL)
+        if (file->stream ? link_draft(file, draft) : (file->stream = rs_unfinished_open(draft, "wx")) != NULL)
             break;
         if (errno != EEXIST)
             return cannot_write(file, errno, err);
@@ -77,6 +88,7 @@ bool rs_new_file_commit(rs_new_file *file, rs_error *err)
     ok = ok && (rename(file->draft_path, file->real_path) == 0 || cannot_write(file, errno, err));
     if (!ok)
         unlink(file->draft_path);
+    rs_unfinished_forget(file->draft_path);
     return ok;
 }
 
@@ -84,6 +96,7 @@ void rs_new_file_discard(rs_new_file *file)
 {
     fclose(file->stream);
     unlink(file->draft_path);
+    rs_unfinished_forget(file->draft_path);
 }
 
 bool rs_make_folders_above(const char *path, mode_t mode, rs_error *err)
@@ -91,7 +104,7 @@ bool rs_make_folders_above(const char *path, mode_t mode, rs_error *err)
     char folder[PATH_MAX];
     for (const char *slash = path; *slash && (slash = strchr(slash + 1, '/'));) {
         snprintf(folder, sizeof folder, "%.*s", (int)(slash - path), path);
-        if (mkdir(folder, mode) != 0 && errno != EEXIST)
+        if (!rs_unfinished_mkdir(folder, mode) && errno != EEXIST)
             return rs_fail(err, RS_ERR_INPUT, "cannot make the folder %s: %s", folder, strerror(errno));
     }
     return true;

@@ -1,4 +1,5 @@
-/* new_file.h: writes a file beside its target and renames it into place, so that nobody sees half of it. */
+/* new_file.h: writes a file beside its target and renames it into place, so that nobody sees half of it.
+ * Drafts and new folders count as unfinished.h says. */
 #pragma once
 #include "base/error.h"
 

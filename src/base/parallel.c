@@ -1,6 +1,7 @@
 #include "base/parallel.h"
 
 #include "base/memory.h"
+#include "base/open_files.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -30,14 +31,25 @@ static void *work(void *argument)
     return NULL;
 }
 
+static void *help(void *queue)
+{
+    work(queue);
+    rs_release_files_of_thread();
+    return NULL;
+}
+
 void rs_parallel_for(int threads, size_t count, rs_job_fn *job, void *context)
 {
     job_queue queue = {.count = count, .job = job, .context = context};
     size_t helpers = (size_t)rs_max(rs_min(threads, (int64_t)count) - 1, 0), started = 0;
     pthread_t *ids = rs_alloc(helpers, sizeof *ids);
     /* A thread that cannot start only leaves more for the others. */
-    while (started < helpers && pthread_create(&ids[started], NULL, work, &queue) == 0)
-        started++;
+    for (; started < helpers && rs_reserve_files_of_thread(); started++) {
+        if (pthread_create(&ids[started], NULL, help, &queue) != 0) {
+            rs_release_files_of_thread();
+            break;
+        }
+    }
     work(&queue);
     for (size_t i = 0; i < started; i++)
         pthread_join(ids[i], NULL);

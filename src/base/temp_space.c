@@ -45,6 +45,21 @@ static int open_and_unname(void)
     return fd;
 }
 
+static int open_unnamed(void)
+{
+    int fd = open(temporary_folder(), O_TMPFILE | O_RDWR | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    return fd < 0 ? open_and_unname() : fd;
+}
+
+FILE *rs_temp_file(void)
+{
+    int fd = open_unnamed();
+    FILE *file = fd < 0 ? NULL : fdopen(fd, "w+");
+    if (fd >= 0 && !file)
+        close(fd);
+    return file;
+}
+
 rs_temp_space *rs_temp_space_take(rs_error *err)
 {
     pthread_mutex_lock(&idle_lock);
@@ -53,8 +68,8 @@ rs_temp_space *rs_temp_space_take(rs_error *err)
     pthread_mutex_unlock(&idle_lock);
     if (space)
         return space;
-    int fd = open(temporary_folder(), O_TMPFILE | O_RDWR | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    if (fd < 0 && (fd = open_and_unname()) < 0) {
+    int fd = open_unnamed();
+    if (fd < 0) {
         cannot_write(err);
         return NULL;
     }

@@ -5,6 +5,8 @@
 #include "base/file_part.h"
 #include "base/str.h"
 
+#include <stdio.h>
+
 typedef struct rs_temp_space {
     rs_holder holder;
     int64_t size;
@@ -19,3 +21,6 @@ bool rs_temp_space_check(const rs_temp_space *space, int64_t bytes, rs_error *er
 bool rs_temp_space_append(rs_temp_space *space, rs_str bytes, rs_error *err);
 /* Frees all but the first `size` bytes. */
 void rs_temp_space_cut(rs_temp_space *space, int64_t size);
+
+/* Like tmpfile, but in $TMPDIR, which that ignores. */
+FILE *rs_temp_file(void);

@@ -1,4 +1,6 @@
 #include "base/clock.h"
+#include "base/open_files.h"
+#include "base/unfinished.h"
 #include "base/version.h"
 #include "cli/fabric_options.h"
 #include "cli/help.h"
@@ -95,7 +97,7 @@ int main(int argc, char **argv)
     else if (ok && options.help)
         rs_print_help(&out, options.command);
     else if (ok)
-        ok = answer(&options, &out, &log, &err);
+        ok = rs_claim_open_files(&err) && answer(&options, &out, &log, &err);
 
     if (fflush(stdout) != 0 || ferror(stdout))
         ok = rs_fail(&err, RS_ERR_INPUT, "cannot write the output: %s", strerror(errno));
@@ -103,8 +105,10 @@ int main(int argc, char **argv)
     if ((ok || err.kind == RS_ERR_GATE) && options.strict && log.warnings.count)
         ok = rs_fail(&err, RS_ERR_INPUT, "%zu warning%s, and --strict allows none", log.warnings.count,
                      rs_plural(log.warnings.count));
-    if (!ok)
+    if (!ok) {
+        rs_unfinished_remove_all();
         rs_print_message(&errors, RS_RED, "ringside: ", err.message);
+    }
     rs_options_free(&options);
     rs_log_free(&log);
     rs_arena_free(&arena);

@@ -1,3 +1,4 @@
+#include "base/unfinished.h"
 #include "cli/dump_options.h"
 #include "cli/log_print.h"
 #include "cli/simulate_options.h"
@@ -36,8 +37,10 @@ static bool run(const rs_options *options, const rs_question *question, const rs
     fprintf(term->file, "%s\n", rs_server_url(server));
     fflush(term->file);
     bool was_readable = rs_server_run(server);
-    if (!rs_server_close(server))
+    if (!rs_server_close(server)) {
+        rs_unfinished_remove_all();
         _exit(was_readable ? EXIT_SUCCESS : EXIT_FAILURE);
+    }
     return was_readable || rs_fail(err, RS_ERR_INPUT, "the profile could not be served");
 }
 

@@ -6,7 +6,7 @@ COLLECTIVES := all_gather all_gatherv all_reduce alltoall alltoallv alltoallvc b
 PROGRAM_NAMES := $(COLLECTIVES:%=%_test) link_scan
 BENCHMARK_BUILD := $(BUILD)/benchmark
 BENCHMARK_SOURCES := $(filter-out %/main.c,$(sort $(wildcard src/collective/*.c src/collective/*/*.c src/launch/*.c))) \
-	$(patsubst %,src/base/%.c,arena clock csv_write decimal error json_write memory new_file sort statistics str text)
+	$(patsubst %,src/base/%.c,arena clock csv_write decimal error json_write memory new_file sort statistics str text unfinished)
 BENCHMARK_OBJECTS := $(BENCHMARK_SOURCES:%.c=$(BENCHMARK_BUILD)/%.o)
 BENCHMARK_DEFINES := -DRS_ASCEND_DIR='"$(ASCEND_DIR)"' -DRS_PLUGIN_FOLDER='"$(abspath $(PROGRAM_FOLDER))"'
 # Without link-time optimisation, which each of the programs would pay for again.

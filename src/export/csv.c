@@ -2,6 +2,7 @@
 
 #include "base/csv_write.h"
 #include "base/new_file.h"
+#include "base/unfinished.h"
 #include "export/output_check.h"
 
 #include <dirent.h>
@@ -111,19 +112,18 @@ bool rs_export_csv(const rs_table_source *source, const char *path, rs_table_cou
 {
     if (!rs_check_csv_folder(path, err))
         return false;
-    bool is_new = mkdir(path, S_IRWXU | S_IRWXG | S_IRWXO) == 0;
-    if (!is_new && errno != EEXIST)
+    if (!rs_unfinished_mkdir(path, S_IRWXU | S_IRWXG | S_IRWXO) && errno != EEXIST)
         return rs_fail(err, RS_ERR_INPUT, "cannot make the folder %s: %s", path, strerror(errno));
     folder f = {.path = path, .err = err};
     rs_table_sink sink = {&f, open_sheet, put_row, path_of_table(&f.arena, path, RS_MARK_TABLE)};
     bool ok = rs_export_tables(source, &sink, counts, err);
+    rs_defer_interrupts(); /* the tables of two exports must not be mixed */
     ok = commit_all(&f, ok && !f.failed);
     /* Those of an earlier export would pass for this one's. */
     for (const rs_json_table *table = rs_operator_tables; ok && !source->with_operators && table->name;
          table++)
         unlink(path_of_table(&f.arena, path, table->name));
-    if (!ok && is_new)
-        rmdir(path);
+    rs_allow_interrupts();
     RS_FREE(f.sheets);
     rs_arena_free(&f.arena);
     return ok;

@@ -42,7 +42,7 @@ static void put_device(rs_json_writer *out, const rs_planned_experts *plan, int3
 bool rs_write_deployment(const rs_planned_experts *plan, const char *path, rs_error *err)
 {
     rs_new_file file;
-    if (!rs_check_deployment_path(path, err) || !rs_new_file_open(&file, path, err))
+    if (!rs_check_deployment_path(path, err) || !rs_new_file_open_unnamed(&file, path, err))
         return false;
     rs_json_writer out = {.file = file.stream};
     int32_t devices = plan->shared.devices + plan->sizes.devices;

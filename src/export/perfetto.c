@@ -158,7 +158,7 @@ bool rs_export_perfetto(const rs_export *what, const char *path, rs_export_count
             !rs_rank_has_events(rank, "a trace for Perfetto", err))
             return false;
     rs_new_file file;
-    if (!rs_check_perfetto_path(path, err) || !rs_new_file_open(&file, path, err))
+    if (!rs_check_perfetto_path(path, err) || !rs_new_file_open_unnamed(&file, path, err))
         return false;
     exporter e = {.what = what};
     if (!what->raw_clocks) {

@@ -302,7 +302,7 @@ static bool write_report(const rs_report *report, const char *path, rs_error *er
     append(&b, RS_STR("}"));
     rs_str answers = {b.answers.at, b.answers.count};
     rs_new_file file;
-    bool ok = rs_check_report_path(path, err) && rs_new_file_open(&file, path, err);
+    bool ok = rs_check_report_path(path, err) && rs_new_file_open_unnamed(&file, path, err);
     if (ok) {
         /* A nonce made from the answers keeps the file reproducible, and no name among them can know it. */
         rs_write_page(file.stream, rs_stable_hash(RS_EMPTY_HASH, answers), answers);

@@ -1,6 +1,7 @@
 #include "serve/http.h"
 
 #include "base/buffer.h"
+#include "base/temp_space.h"
 #include "serve/experts_routes.h"
 #include "serve/status.h"
 
@@ -81,13 +82,16 @@ static void send_download(call *c)
 
 static int cannot_keep_download(call *c)
 {
-    rs_error_set(&c->err, RS_ERR_INPUT, "cannot write the download to a temporary file: %s", strerror(errno));
+    rs_error_set(
+        &c->err, RS_ERR_INPUT,
+        "cannot write the download to a temporary file: %s. Make room, or set TMPDIR to another folder",
+        strerror(errno));
     return RS_HTTP_FAILED;
 }
 
 static int answer(call *c)
 {
-    if (c->route->is_download && !(c->download = tmpfile()))
+    if (c->route->is_download && !(c->download = rs_temp_file()))
         return cannot_keep_download(c);
     c->exchange.body = c->download ? c->download : c->text.stream;
     if (!rs_answer_route(c->route, &c->exchange, &c->err))

@@ -7,6 +7,7 @@
 
 #include <event2/event.h>
 #include <event2/http.h>
+#include <event2/listener.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -63,6 +64,31 @@ static void stop(evutil_socket_t number, short events, void *loop)
     event_base_loopbreak(loop);
 }
 
+static void resume_accepting(evutil_socket_t unused, short events, void *listener)
+{
+    (void)unused;
+    (void)events;
+    evconnlistener_enable(listener);
+}
+
+/* Without a descriptor for it, a connection stays pending, and libevent would try again without a pause. */
+static void pause_accepting(struct evconnlistener *listener, void *unused)
+{
+    (void)unused;
+    const struct timeval rest = {.tv_usec = 100000};
+    if (event_base_once(evconnlistener_get_base(listener), -1, EV_TIMEOUT, resume_accepting, listener,
+                        &rest) == 0)
+        evconnlistener_disable(listener);
+}
+
+static bool accept_on(rs_server *server, int socket)
+{
+    struct evhttp_bound_socket *bound = evhttp_accept_socket_with_handle(server->http, socket);
+    if (bound)
+        evconnlistener_set_error_cb(evhttp_bound_socket_get_listener(bound), pause_accepting);
+    return bound != NULL;
+}
+
 static bool start_loop(rs_server *server)
 {
     if (!(server->loop = event_base_new()) || !(server->http = evhttp_new(server->loop)) ||
@@ -89,7 +115,7 @@ static bool start(rs_server *server, rs_error *err)
                          settings->strategy, settings->order, err) ||
         !rs_draw_secret(&nonce, err) || !rs_listen(settings->host, settings->port, &listener, err))
         return false;
-    if (!start_loop(server) || evhttp_accept_socket(server->http, listener.socket) != 0) {
+    if (!start_loop(server) || !accept_on(server, listener.socket)) {
         close(listener.socket);
         return rs_fail(err, RS_ERR_INPUT,
                        "cannot start the server: too few file descriptors or too little memory");

@@ -1,6 +1,8 @@
 #include "serve/upload.h"
 
 #include "base/buffer.h"
+#include "base/temp_space.h"
+#include "base/unfinished.h"
 
 #include <errno.h>
 #include <ftw.h>
@@ -37,22 +39,13 @@ static const char *new_private_folder(rs_arena *arena)
 {
     const char *given = getenv("TMPDIR");
     char *parent = realpath(given && *given ? given : "/tmp", NULL);
+    rs_defer_interrupts();
     char *folder = parent ? mkdtemp(rs_arena_format(arena, "%s/ringside-XXXXXX", parent)) : NULL;
+    if (folder)
+        rs_unfinished_add(folder);
+    rs_allow_interrupts();
     free(parent);
     return folder;
-}
-
-static FILE *new_spool(rs_arena *arena)
-{
-    const char *folder = new_private_folder(arena);
-    if (!folder)
-        return NULL;
-    const char *path = rs_arena_format(arena, "%s/spool", folder);
-    FILE *spool = fopen(path, "w+x");
-    if (spool)
-        remove(path);
-    remove(folder);
-    return spool;
 }
 
 bool rs_upload_add(rs_upload *upload, const char *name, size_t offset, rs_str piece, rs_error *err)
@@ -73,7 +66,7 @@ bool rs_upload_add(rs_upload *upload, const char *name, size_t offset, rs_str pi
                        "an import takes at most %d files and %d MiB; give more to `ringside serve` with "
                        "--expert-load or --balanced",
                        RS_MOST_UPLOAD_FILES, RS_MOST_UPLOAD_MIB);
-    if (!upload->spool && !(upload->spool = new_spool(&upload->arena)))
+    if (!upload->spool && !(upload->spool = rs_temp_file()))
         return cannot_keep(safe, err);
     if (piece.len && fwrite(piece.at, 1, piece.len, upload->spool) != piece.len)
         return cannot_keep(safe, err);
@@ -98,9 +91,9 @@ static bool unpack_file(rs_upload *upload, const rs_uploaded_file *file, rs_erro
     char *path = rs_arena_format(&upload->arena, "%s/%s", upload->folder, file->name);
     for (char *slash = path + strlen(upload->folder); (slash = strchr(slash + 1, '/')); *slash = '/') {
         *slash = '\0';
-        mkdir(path, S_IRWXU); /* a failure that matters shows below */
+        rs_unfinished_mkdir(path, S_IRWXU); /* a failure that matters shows below */
     }
-    FILE *copy = fopen(path, "wx");
+    FILE *copy = rs_unfinished_open(path, "wx");
     if (!copy && (errno == EEXIST || errno == ENOTDIR))
         return rs_fail(err, RS_ERR_USAGE, "%s: two of the files have this name; import their folder instead",
                        file->name);
@@ -163,8 +156,10 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 
 void rs_upload_free(rs_upload *upload)
 {
-    if (upload->folder)
+    if (upload->folder) {
         nftw(upload->folder, remove_entry, DEEPEST, FTW_DEPTH | FTW_PHYS);
+        rs_unfinished_forget(upload->folder);
+    }
     if (upload->spool)
         fclose(upload->spool);
     RS_FREE(upload->files);

@@ -1,6 +1,7 @@
 #include "simulate/simulate.h"
 
 #include "base/parallel.h"
+#include "base/unfinished.h"
 #include "simulate/fabric.h"
 #include "simulate/write/folder.h"
 #include "simulate/write/formats.h"
@@ -37,7 +38,7 @@ static bool write_topology(const rs_sim_job *job, rs_error *err)
     return rs_sim_file_close(&file, err);
 }
 
-/* The truth goes first: it marks the folder as ours even when the run is interrupted. */
+/* The truth goes first: it marks the folder as ours even when the run is killed. */
 static bool write_all(const rs_sim_timeline *timeline, const rs_sim_truth *truth, int threads, rs_error *err)
 {
     const rs_sim_job *job = timeline->job;
@@ -50,6 +51,8 @@ static bool write_all(const rs_sim_timeline *timeline, const rs_sim_truth *truth
         return false;
     writing w = {timeline, false, err};
     rs_parallel_for(threads, (size_t)rs_sim_world_size(job), write_rank, &w);
+    if (!w.failed)
+        rs_unfinished_forget(job->folder);
     return !w.failed;
 }
 

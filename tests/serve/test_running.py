@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import resource
 import select
 import signal
 import time
@@ -135,3 +136,15 @@ def test_fifty_clients_under_thread_sanitizer(start, job):
     with ThreadPoolExecutor(50) as clients:
         list(clients.map(client, range(50)))
     server.stop()
+
+
+def test_more_connections_than_open_files_only_wait(serve):
+    server = serve(EXAMPLE)
+    resource.prlimit(server.process.pid, resource.RLIMIT_NOFILE, (20, 20))
+    connections = [server.connect() for _ in range(30)]
+    for connection in connections:
+        connection.request("GET", "/api/v1/status")
+    for connection in connections:
+        assert connection.getresponse().status == 200
+        connection.close()
+    assert "accept" not in server.stop()

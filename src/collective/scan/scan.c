@@ -203,8 +203,7 @@ static bool can_save(const char *path, rs_error *err)
     rs_new_file trial;
     if (!rs_new_file_open(&trial, path, err))
         return false;
-    fclose(trial.stream);
-    unlink(trial.draft_path);
+    rs_new_file_discard(&trial);
     return true;
 }
 

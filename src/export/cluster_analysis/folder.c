@@ -1,6 +1,7 @@
 #include "export/cluster_analysis/folder.h"
 
 #include "base/new_file.h"
+#include "base/unfinished.h"
 #include "export/cluster_analysis/files.h"
 
 #include <errno.h>
@@ -100,6 +101,7 @@ static bool write_files(const rs_vendor_tables *tables, rs_vendor_form form, rs_
         if (is_wanted(tables, form, i))
             ok = rs_new_file_open(&drafts[i], path_of(arena, written->folder, i), err) &&
                  write_draft(tables, i, &drafts[i], err);
+    rs_defer_interrupts(); /* the files of two exports must not be mixed */
     for (size_t i = 0; i < FILE_COUNT; i++) {
         const char *path = path_of(arena, written->folder, i);
         if (drafts[i].stream && !ok)
@@ -111,6 +113,7 @@ static bool write_files(const rs_vendor_tables *tables, rs_vendor_form form, rs_
         if (drafts[i].stream && i != MARK)
             *names++ = files[i].name;
     }
+    rs_allow_interrupts();
     /* Insight would take an empty folder for a finished analysis. */
     if (!ok)
         rmdir(written->folder);

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/new_file.h"
 #include "base/str.h"
+#include "base/unfinished.h"
 #include "simulate/fabric.h"
 
 #include <dirent.h>
@@ -90,7 +91,7 @@ bool rs_sim_folder_clear(const char *folder, rs_error *err)
 bool rs_sim_folder_make(char path[PATH_MAX], const char *parent, const char *name, rs_error *err)
 {
     return rs_sim_path_join(path, parent, name, err) &&
-           (mkdir(path, 0777) == 0 || fail_on(path, "make the folder", err));
+           (rs_unfinished_mkdir(path, 0777) || fail_on(path, "make the folder", err));
 }
 
 bool rs_sim_file_open(rs_sim_file *file, const char *folder, const char *name, rs_error *err)
@@ -98,7 +99,7 @@ bool rs_sim_file_open(rs_sim_file *file, const char *folder, const char *name, r
     enum { BUFFER_BYTES = 1 << 16 };
     if (!rs_sim_path_join(file->path, folder, name, err))
         return false;
-    file->stream = fopen(file->path, "w");
+    file->stream = rs_unfinished_open(file->path, "w");
     if (!file->stream)
         return fail_on(file->path, "write", err);
     file->buffer = rs_resize(NULL, BUFFER_BYTES, 1);
