@@ -4,6 +4,7 @@
 #include "base/statistics.h"
 
 #include <errno.h>
+#include <stdio_ext.h>
 #include <unistd.h>
 
 enum { FORMAT_VERSION = 1 };
@@ -182,6 +183,18 @@ static bool flush(FILE *file, const char *path, rs_error *err)
     return (fflush(file) == 0 && !ferror(file)) || cannot_write(path, err);
 }
 
+/* On a full disk, it takes back the part of the row that went in, so that the earlier rows stay a whole file.
+ */
+static bool flush_row(FILE *file, off_t row_start, const char *path, rs_error *err)
+{
+    if (flush(file, path, err))
+        return true;
+    __fpurge(file);
+    if (ftruncate(fileno(file), row_start) == 0 && fseeko(file, row_start, SEEK_SET) == 0)
+        clearerr(file);
+    return false;
+}
+
 /* Puts the draft in place, and opens it again at `offset`. */
 static bool publish(rs_new_file *draft, off_t offset, FILE **file, rs_error *err)
 {
@@ -220,17 +233,19 @@ bool rs_results_add(rs_results *results, const rs_row *row, rs_error *err)
     const rs_settings *s = results->run ? &results->run->settings : NULL;
     FILE *json = results->json.file;
     if (s && json) {
+        off_t row_start = ftello(json);
         put_json_row(&results->json, s->type, row);
         off_t rows_end = ftello(json);
         put_json_tail(results->json, "unfinished");
-        if (!flush(json, s->json_path, err) ||
+        if (!flush_row(json, row_start, s->json_path, err) ||
             (fseeko(json, rows_end, SEEK_SET) != 0 && !cannot_write(s->json_path, err)))
             return false;
     }
     if (!s || !results->csv.file)
         return true;
+    off_t row_start = ftello(results->csv.file);
     put_csv_line(&results->csv, results->run, row, false);
-    return flush(results->csv.file, s->csv_path, err);
+    return flush_row(results->csv.file, row_start, s->csv_path, err);
 }
 
 bool rs_results_close(rs_results *results, rs_exit_code code, rs_error *err)
