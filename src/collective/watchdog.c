@@ -1,5 +1,6 @@
 #include "collective/watchdog.h"
 
+#include "base/arena.h"
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/statistics.h"
@@ -41,7 +42,7 @@ static struct {
     int64_t main_time_ns;
     double sleeping_s, excused_s;
     bool has_given_way;
-    letter roll_call, answer;
+    rs_arena posted;
 } dog = {.peer = -1, .stop_lock = PTHREAD_MUTEX_INITIALIZER, .world_lock = PTHREAD_MUTEX_INITIALIZER};
 
 void rs_watch_waiting(void)
@@ -114,6 +115,14 @@ static double roll_call_s(const rs_world *world)
     return 2 + world->size / 4000.0;
 }
 
+/* MPI may read a letter until its peer has taken it, which nobody waits for. So none is changed or freed. */
+static const letter *write_letter(bool is_roll_call)
+{
+    letter *written = rs_arena_alloc(&dog.posted, 1, sizeof *written);
+    *written = (letter){is_roll_call, dog.own};
+    return written;
+}
+
 /* Answers roll calls, and files answers in `standings`, which may be NULL. True when a rank with a better
  * right calls the roll. */
 static bool read_mail(const rs_world *world, rs_standing *standings)
@@ -126,8 +135,7 @@ static bool read_mail(const rs_world *world, rs_standing *standings)
             standings[peer] = got.standing;
         if (!got.is_roll_call)
             continue;
-        dog.answer = (letter){false, dog.own};
-        world->mpi->post(&dog.answer, sizeof dog.answer, peer);
+        world->mpi->post(write_letter(false), sizeof(letter), peer);
         defers |= !standings || peer < world->rank;
     }
     return defers;
@@ -143,10 +151,10 @@ static void call_roll(const rs_world *world)
 {
     const double step_s = 0.02;
     rs_standing *standings = rs_alloc((size_t)world->size, sizeof *standings);
-    dog.roll_call = (letter){true, dog.own};
+    const letter *roll_call = write_letter(true);
     for (int rank = 0; rank < world->size; rank++)
         if (rank != world->rank)
-            world->mpi->post(&dog.roll_call, sizeof dog.roll_call, rank);
+            world->mpi->post(roll_call, sizeof *roll_call, rank);
     bool stands_down = false, all_answered = false;
     for (int steps = 0; !stands_down && !all_answered && steps * step_s < roll_call_s(world); steps++) {
         stands_down = !rest(step_s) || read_mail(world, standings);
