@@ -7,6 +7,7 @@
 /* The first fault goes to `err` and sets `failed`; after it every query is empty. */
 typedef struct {
     struct sqlite3 *handle;
+    struct rs_stream *stream;
     rs_error *err;
     bool failed;
 } rs_db;

@@ -55,7 +55,7 @@ bool rs_file_part_open(const char *path, rs_file_part *part, rs_error *err)
     int fd = !holder        ? open_file(path)
              : holder->path ? open_file(holder->path)
                             : fcntl(holder->fd, F_DUPFD_CLOEXEC, 0);
-    *part = (rs_file_part){fd, place.start, place.size, is_member};
+    *part = (rs_file_part){.fd = fd, .start = place.start, .size = place.size, .is_member = is_member};
     struct stat status;
     if (fd < 0 || fstat(fd, &status) != 0)
         rs_error_set(err, RS_ERR_INPUT, "cannot open it: %s", strerror(errno));
@@ -63,6 +63,7 @@ bool rs_file_part_open(const char *path, rs_file_part *part, rs_error *err)
         rs_error_set(err, RS_ERR_INPUT, "its archive has changed since it was opened");
     else {
         part->size = is_member ? place.size : status.st_size;
+        part->modified = status.st_mtim;
         return true;
     }
     rs_file_part_close(part);
@@ -90,6 +91,14 @@ int64_t rs_file_part_seek(const rs_file_part *part, int64_t position, int64_t of
 {
     int64_t base = whence == SEEK_END ? part->size : whence == SEEK_CUR ? position : 0;
     return base + rs_min(rs_max(offset, -base), part->size - base);
+}
+
+bool rs_file_part_has_changed(const rs_file_part *part)
+{
+    struct stat status;
+    return part->fd >= 0 && !part->is_member && fstat(part->fd, &status) == 0 && S_ISREG(status.st_mode) &&
+           (status.st_size != part->size || status.st_mtim.tv_sec != part->modified.tv_sec ||
+            status.st_mtim.tv_nsec != part->modified.tv_nsec);
 }
 
 void rs_file_part_close(rs_file_part *part)

@@ -11,6 +11,7 @@ typedef struct {
     int fd;
     int64_t start, size;
     bool is_member;
+    struct timespec modified;
 } rs_file_part;
 
 /* A file that holds members. One with a path is opened for each use, since there may be thousands. */
@@ -36,6 +37,8 @@ bool rs_file_part_open(const char *path, rs_file_part *part, rs_error *err);
 ssize_t rs_file_part_read(const rs_file_part *part, int64_t offset, void *buffer, size_t room);
 /* Where lseek would go from `position`, but never outside the part. */
 int64_t rs_file_part_seek(const rs_file_part *part, int64_t position, int64_t offset, int whence);
+/* Whether a plain file has been written to since it was opened. */
+bool rs_file_part_has_changed(const rs_file_part *part);
 void rs_file_part_close(rs_file_part *part);
 
 /* Like stat, but a path that goes on inside a file, as "run.zip/rank0" does, gives that file's status.

@@ -55,6 +55,8 @@ static size_t read_file(rs_stream *stream, char *buffer, size_t room)
         stream->fault = "the disk gave a read error";
         return 0;
     }
+    if (!count && stream->position != stream->file.size && rs_stream_has_changed(stream))
+        stream->fault = RS_STILL_WRITTEN;
     stream->position += count;
     rs_progress_add(stream->progress, count, 0);
     return (size_t)count;
@@ -194,6 +196,11 @@ size_t rs_stream_read_all(rs_stream *stream, char *buffer, size_t room)
 const char *rs_stream_fault(const rs_stream *stream)
 {
     return stream->fault;
+}
+
+bool rs_stream_has_changed(const rs_stream *stream)
+{
+    return rs_file_part_has_changed(&stream->file);
 }
 
 bool rs_stream_is_compressed(const rs_stream *stream)

@@ -19,6 +19,10 @@ size_t rs_stream_read(rs_stream *stream, char *buffer, size_t room);
 size_t rs_stream_read_all(rs_stream *stream, char *buffer, size_t room);
 /* Why the stream ended early, or NULL. */
 const char *rs_stream_fault(const rs_stream *stream);
+/* The fault of a file that grew or shrank: its end may look like that of a whole one. */
+#define RS_STILL_WRITTEN "it changed while it was read, so another program is still writing it"
+/* Whether the file has been written to since it was opened. */
+bool rs_stream_has_changed(const rs_stream *stream);
 bool rs_stream_is_compressed(const rs_stream *stream);
 /* The size of a file whose bytes are given as they are, so that it can be read from any place; else 0. */
 int64_t rs_stream_seekable_size(const rs_stream *stream);

@@ -12,6 +12,7 @@ int test_rank_lists(void);
 int test_groups(void);
 int test_containers(void);
 int test_text(void);
+int test_changing_files(void);
 
 /* A seeded number below `limit`. */
 static inline int64_t draw(uint64_t *seed, int64_t limit)

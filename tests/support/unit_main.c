@@ -2,5 +2,8 @@
 
 int main(void)
 {
-    return test_intervals() + test_rank_lists() + test_groups() + test_containers() + test_text() ? 1 : 0;
+    return test_intervals() + test_rank_lists() + test_groups() + test_containers() + test_text() +
+                   test_changing_files()
+               ? 1
+               : 0;
 }

@@ -136,8 +136,10 @@ rs_interest rs_interest_in_profile(const char *path, int64_t size, rs_stream *he
     if (rs_is_raw_data(path))
         return RS_UNWANTED;
     /* Its database is refused for it. */
-    if (rs_str_ends(rs_str_of(path), "-wal"))
-        return RS_WANTED;
+    static const char *const side_files[] = {"-wal", "-wal.gz", "-journal", "-journal.gz"};
+    for (size_t i = 0; i < RS_COUNT(side_files); i++)
+        if (rs_str_ends(rs_str_of(path), side_files[i]))
+            return RS_WANTED;
     return !identify_by_name(&file) ? RS_SHOW_HEAD : will_be_read(&file) ? RS_WANTED : RS_UNWANTED;
 }
 
