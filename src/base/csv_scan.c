@@ -2,6 +2,8 @@
 
 #include "base/bytemask.h"
 
+enum { MOST_FIELDS = 1 << 20 };
+
 void rs_csv_open(rs_csv *csv, rs_stream *stream, char separator)
 {
     *csv = (rs_csv){.separator = separator, .next_line = 1};
@@ -32,8 +34,13 @@ static bool split_row(rs_csv *csv, size_t *length, int *quoted_lines)
         for (feeds &= inside & in_row; feeds; feeds &= feeds - 1)
             ++*quoted_lines;
 
-        while (csv->field_ends.capacity <= csv->field_ends.count + RS_BLOCK)
+        while (csv->field_ends.capacity <= csv->field_ends.count + RS_BLOCK) {
+            if (csv->field_ends.capacity >= MOST_FIELDS) {
+                csv->is_too_wide = true;
+                return false;
+            }
             csv->field_ends.at = rs_vec_grow(csv->field_ends.at, &csv->field_ends.capacity, sizeof(uint32_t));
+        }
         uint32_t *end = csv->field_ends.at + csv->field_ends.count;
         for (separators &= ~inside & in_row; separators; separators &= separators - 1)
             *end++ = (uint32_t)base + rs_first_bit(separators);
@@ -54,12 +61,12 @@ bool rs_csv_next(rs_csv *csv)
     size_t length;
     int quoted_lines;
     bool terminated;
-    while (!(terminated = split_row(csv, &length, &quoted_lines)) && !csv->in.ended) {
+    while (!(terminated = split_row(csv, &length, &quoted_lines)) && !csv->in.ended && !csv->is_too_wide) {
         rs_window_more(&csv->in, rs_window_offset(&csv->in, csv->in.at));
         if (csv->in.overflowed)
             return false;
     }
-    if (!terminated && !length)
+    if (csv->is_too_wide || (!terminated && !length))
         return false;
     RS_PUSH(csv->field_ends, (uint32_t)length);
     csv->row = csv->in.at;
@@ -71,9 +78,17 @@ bool rs_csv_next(rs_csv *csv)
     return true;
 }
 
+const char *rs_csv_fault(const rs_csv *csv)
+{
+    return csv->in.overflowed ? "a row is longer than the limit of 64 MiB"
+           : csv->is_too_wide ? "a row has more than the limit of a million fields"
+                              : rs_stream_fault(csv->in.stream);
+}
+
 void rs_csv_resplit(rs_csv *csv, char separator)
 {
     csv->separator = separator;
+    csv->is_too_wide = false;
     csv->in.at = csv->row;
     csv->next_line = csv->line;
     rs_csv_next(csv);

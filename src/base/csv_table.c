@@ -45,6 +45,12 @@ static bool find_header(rs_table *table)
             rs_csv_resplit(&table->csv, *separator);
             size_t matched = match_header(table, &missing, &repeated);
             table->header_width = table->csv.field_ends.count;
+            if (!missing && memchr(table->csv.row, 0, *RS_LAST(table->csv.field_ends)))
+                return rs_fail(
+                    table->err, RS_ERR_INPUT,
+                    "line %" PRId64
+                    ": the header has zero bytes, as in UTF-32 or in UTF-16 without a BOM; save it as UTF-8",
+                    table->csv.line);
             if (!missing && repeated)
                 return rs_fail(table->err, RS_ERR_INPUT, "line %" PRId64 ": two columns are named \"%s\"",
                                table->csv.line, repeated->names[0]);
@@ -56,7 +62,7 @@ static bool find_header(rs_table *table)
             }
         }
     }
-    const char *fault = rs_stream_fault(table->csv.in.stream);
+    const char *fault = rs_csv_fault(&table->csv);
     if (lacking && !fault)
         return rs_fail(table->err, RS_ERR_INPUT, "the header has no column \"%s\"", lacking->names[0]);
     return rs_fail(table->err, RS_ERR_INPUT, "line 1: %s",
@@ -97,6 +103,8 @@ void rs_table_reject(rs_table *table, size_t column, const char *problem)
     if (table->failed)
         return;
     rs_str text = rs_table_text(table, column);
+    if (is_heading(&table->columns[column], text))
+        problem = "repeats the header, as when files are joined";
     table->failed = !rs_fail(table->err, RS_ERR_INPUT, "line %" PRId64 ": \"%.*s\" in column \"%s\" %s",
                              table->csv.line, RS_SHOW(text), table->columns[column].names[0], problem);
 }
@@ -151,8 +159,7 @@ static bool learn_decimal_mark(rs_table *table)
 
 static bool stop_reading(rs_table *table)
 {
-    const char *fault = table->csv.in.overflowed ? "a row is longer than the limit of 64 MiB"
-                                                 : rs_stream_fault(table->csv.in.stream);
+    const char *fault = rs_csv_fault(&table->csv);
     if (fault)
         table->failed =
             !rs_fail(table->err, RS_ERR_INPUT, "line %" PRId64 ": %s", table->csv.next_line, fault);

@@ -44,12 +44,34 @@ RARE static void stop_at_end(rs_json *json)
     stop(json, RS_JSON_CUT_OFF, "the file ends early");
 }
 
+/* What people type into a file by hand, and JSON does not allow. */
+RARE static const char *slip_at(const rs_json *json, const char *fault)
+{
+    static const struct {
+        const char *start, *cause;
+    } slips[] = {
+        {"//", "JSON allows no comments"},
+        {"/*", "JSON allows no comments"},
+        {"#", "JSON allows no comments"},
+        {"```", "this line belongs to Markdown, not to JSON"},
+        {"'", "JSON takes only straight double quotes"},
+        {"“", "JSON takes only straight double quotes"},
+        {"，", "this comma is full-width, and JSON takes only ASCII's"},
+        {"：", "this colon is full-width, and JSON takes only ASCII's"},
+    };
+    rs_str rest = {json->in.at, (size_t)(json->in.end - json->in.at)};
+    for (size_t i = 0; i < RS_COUNT(slips); i++)
+        if (rs_str_starts(rest, slips[i].start))
+            return slips[i].cause;
+    return fault;
+}
+
 void rs_json_damage(rs_json *json, const char *fault)
 {
     if (json->in.at == json->in.end && json->in.ended)
         stop_at_end(json);
-    else
-        stop(json, RS_JSON_DAMAGED, fault);
+    else if (json->state == RS_JSON_OK)
+        stop(json, RS_JSON_DAMAGED, slip_at(json, fault));
 }
 
 void rs_json_refuse(rs_json *json, const char *fault)
@@ -311,7 +333,8 @@ static __attribute__((noinline)) bool read_any_key(rs_json *json, rs_str *key)
     if (!has_next(json, '}'))
         return false;
     if (peek(json) != '"') {
-        rs_json_damage(json, "expected a key in quotes");
+        rs_json_damage(json, *json->in.at == '}' ? "expected a key in quotes, as no comma may come before '}'"
+                                                 : "expected a key in quotes");
         return false;
     }
     if (!read_string(json, false, key))

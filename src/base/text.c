@@ -102,6 +102,31 @@ static size_t width_of(uint32_t code)
                                                            : 1;
 }
 
+size_t rs_colour_code_length(rs_str text)
+{
+    size_t len = 2;
+    if (!rs_str_starts(text, "\033["))
+        return 0;
+    while (len < text.len && !rs_is_letter(text.at[len]))
+        len++;
+    return len + (len < text.len);
+}
+
+size_t rs_text_unstyle(char *text, size_t len)
+{
+    if (!memchr(text, '\033', len) && !memchr(text, '\xc2', len))
+        return len;
+    size_t kept = 0;
+    for (rs_str rest = {text, len}; rest.len;) {
+        size_t colour = rs_colour_code_length(rest);
+        bool is_space = rs_str_starts(rest, "\xc2\xa0");
+        if (!colour)
+            text[kept++] = is_space ? ' ' : rest.at[0];
+        rest = rs_str_after(rest, colour ? colour : is_space ? 2 : 1);
+    }
+    return kept;
+}
+
 size_t rs_text_width(rs_str text)
 {
     size_t width = 0;

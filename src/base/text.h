@@ -22,6 +22,11 @@ bool rs_join_surrogates(uint32_t *code, uint32_t next);
 rs_str rs_text_from_legacy(rs_arena *arena, rs_str text);
 /* A copy in valid UTF-8 in which nothing can steer a terminal. */
 const char *rs_text_printable(rs_arena *arena, rs_str text);
+/* The length of the terminal's colour code that starts `text`, or 0. */
+size_t rs_colour_code_length(rs_str text);
+/* Undoes copying from a terminal or a web page, in place: drops colour codes, and makes no-break spaces
+ * plain. Returns the new length. */
+size_t rs_text_unstyle(char *text, size_t len);
 /* The terminal columns of printable text. */
 size_t rs_text_width(rs_str text);
 /* The longest start of `text` that fits `columns`. */

@@ -1,6 +1,7 @@
 #include "read/benchmark/lines.h"
 
 #include "base/statistics.h"
+#include "base/text.h"
 
 void rs_log_lines_open(rs_log_lines *lines, rs_stream *stream)
 {
@@ -24,16 +25,6 @@ static bool next_raw_line(rs_log_lines *lines, rs_str *line)
     lines->after_carriage_return = in->at[len] == '\r';
     in->at += len + (in->at + len < in->end);
     return true;
-}
-
-static size_t colour_code_length(rs_str text)
-{
-    size_t len = 2;
-    if (!rs_str_starts(text, "\033["))
-        return 0;
-    while (len < text.len && !rs_is_letter(text.at[len]))
-        len++;
-    return len + (len < text.len);
 }
 
 /* With the "<stdout>" and the colon that may follow the closing bracket at `end`. */
@@ -91,7 +82,7 @@ bool rs_log_lines_next(rs_log_lines *lines, rs_str *line)
         return false;
     lines->clean.count = 0;
     while (raw.len) {
-        size_t colour = colour_code_length(raw), blank = blank_length(raw);
+        size_t colour = rs_colour_code_length(raw), blank = blank_length(raw);
         if (!colour)
             RS_PUSH(lines->clean, blank ? ' ' : raw.at[0]);
         raw = rs_str_after(raw, colour ? colour : blank ? blank : 1);

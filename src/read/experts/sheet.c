@@ -42,8 +42,7 @@ void rs_sheet_resplit(rs_sheet *sheet, char separator)
 
 bool rs_sheet_check_end(const rs_sheet *sheet)
 {
-    const char *fault = sheet->csv.in.overflowed ? "a row is longer than the limit of 64 MiB"
-                                                 : rs_stream_fault(sheet->csv.in.stream);
+    const char *fault = rs_csv_fault(&sheet->csv);
     return !fault ||
            rs_fail(sheet->err, RS_ERR_INPUT, "line %lld: %s", (long long)sheet->csv.next_line, fault);
 }

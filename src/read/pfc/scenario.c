@@ -49,7 +49,10 @@ static bool refuse_key(reader *in, const shape *form, rs_str key)
 
 static bool read_object(reader *in, const shape *form)
 {
-    if (look(in) != '{')
+    char first = look(in);
+    if (first && strchr("/#`", first))
+        rs_json_damage(&in->json, "expected an object");
+    if (first != '{')
         return REFUSE(in, "%s must be an object, as in {\"%s\": ...}", form->what, form->keys[0]);
     int64_t start = in->offset;
     unsigned seen = 0;

@@ -2,7 +2,10 @@
 
 bool rs_is_json_with(const rs_topology_source *source, const char *quoted_key)
 {
-    return rs_str_starts(rs_str_trim(source->text), "{") && rs_str_contains(source->text, quoted_key);
+    /* After a comment it is still meant as JSON, and the error should say what is wrong with that. */
+    rs_str text = rs_str_trim(source->text);
+    return text.len && strchr("{/#`", text.at[0]) && rs_str_contains(text, "{") &&
+           rs_str_contains(text, quoted_key);
 }
 
 void rs_json_file_open(rs_json_file *file, rs_topology_source *source)

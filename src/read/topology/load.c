@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/file_part.h"
 #include "base/stream.h"
+#include "base/text.h"
 #include "read/discover/walk.h"
 #include "read/topology/source.h"
 
@@ -22,13 +23,16 @@ static const char choices[] =
 
 static const rs_topology_format *format_of(rs_topology_source *source, rs_str head)
 {
+    char plain[HEAD_SIZE];
     /* A line that the head cuts short would look malformed. */
     const char *line_end = head.len == HEAD_SIZE ? memrchr(head.at, '\n', head.len) : NULL;
-    source->text = (rs_str){head.at, line_end && head.at[0] != '{' ? (size_t)(line_end - head.at) : head.len};
-    for (size_t i = 0; i < RS_COUNT(formats); i++)
-        if (formats[i]->recognises(source))
-            return formats[i];
-    return NULL;
+    size_t len = line_end && head.at[0] != '{' ? (size_t)(line_end - head.at) : head.len;
+    source->text = (rs_str){plain, rs_text_unstyle(memcpy(plain, head.at, len), len)};
+    const rs_topology_format *format = NULL;
+    for (size_t i = 0; !format && i < RS_COUNT(formats); i++)
+        format = formats[i]->recognises(source) ? formats[i] : NULL;
+    source->text = RS_STR("");
+    return format;
 }
 
 /* `chunk` holds the first `size` bytes. */
@@ -40,7 +44,9 @@ static bool read_whole(rs_topology_source *source, const rs_topology_format *for
     size_t total = 0;
     for (; size && total >> 20 < MOST_MIB; size = rs_stream_read_all(stream, chunk, HEAD_SIZE))
         total += fwrite(chunk, 1, size, file);
-    source->text = total ? rs_buffer_text(&whole) : RS_STR("");
+    source->text = total && !size ? rs_buffer_text(&whole) : RS_STR("");
+    if (source->text.len)
+        source->text.len = rs_text_unstyle(whole.bytes, source->text.len);
     bool ok = size ? rs_fail(source->err, RS_ERR_INPUT, "it is larger than the limit of %d MiB", MOST_MIB)
               : rs_stream_fault(stream) ? rs_fail(source->err, RS_ERR_INPUT, "%s", rs_stream_fault(stream))
                                         : format->read(source);
