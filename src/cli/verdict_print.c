@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "cli/grid.h"
+#include "view/evidence.h"
 #include "view/finding_text.h"
 
 static void print_part(const rs_terminal *term, const char *label, const char *text)

@@ -1,9 +1,10 @@
 /* reader.h: the contract of a reader, which turns one kind of file into facts.
- * A new format is one file and one entry in readers.c. */
+ * A new format is one file and one row of readers.h. */
 #pragma once
 #include "base/json_split.h"
 #include "base/log.h"
 #include "read/facts.h"
+#include "read/readers.h"
 #include "read/request.h"
 
 /* Longer than any real kernel, step or transfer (11 days), and short enough to add to any time. */
@@ -52,15 +53,12 @@ typedef struct {
     bool (*read_lanes)(rs_lane_reading *reading, rs_error *err);
 } rs_reader;
 
-/* Cheapest first. */
+/* In the order of RS_READERS. */
 extern const rs_reader *const rs_readers[];
 extern const size_t rs_reader_count;
 
-extern const rs_reader rs_profiler_info_reader, rs_metadata_reader, rs_msprof_info_reader,
-    rs_step_table_reader, rs_communication_reader, rs_matrix_reader, rs_analysis_db_reader,
-    rs_kernel_table_reader, rs_profiler_db_reader, rs_ascend_trace_reader, rs_op_summary_reader,
-    rs_msprof_db_reader, rs_msprof_trace_reader, rs_kineto_reader, rs_cluster_steps_reader,
-    rs_cluster_groups_reader, rs_cluster_communication_reader, rs_cluster_matrix_reader, rs_cluster_db_reader;
+#define RS_DECLARE_READER(reader) extern const rs_reader reader;
+RS_READERS(RS_DECLARE_READER)
 
 static inline rs_facts *rs_reading_facts(rs_reading *reading, int32_t key)
 {

@@ -7,7 +7,6 @@ const char *rs_finding_title(const rs_question *question, const rs_finding *find
 const char *rs_finding_gain_text(const rs_question *question, const rs_verdict *verdict,
                                  const rs_finding *finding);
 const char *rs_finding_advice(const rs_question *question, const rs_finding *finding);
-const char *rs_evidence_text(const rs_question *question, const rs_evidence *evidence);
 /* What stands in place of the findings when there are none. */
 const char *rs_all_clear_text(const rs_question *question, const rs_verdict *verdict);
 /* How well the replay reproduces the step; NULL without one. */

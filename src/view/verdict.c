@@ -1,5 +1,6 @@
 #include "view/verdict.h"
 
+#include "view/evidence.h"
 #include "view/finding_text.h"
 #include "view/groups.h"
 

@@ -1,56 +1,5 @@
+#include "view/evidence.h"
 #include "view/finding_text.h"
-
-static void put_evidence(const rs_question *question, const rs_evidence *evidence, rs_json_writer *out)
-{
-    /* Each kind's name, then what it calls its subject, detail and number. */
-    static const char *const keys[][4] = {
-        [RS_SHOWN_BY_SPEED] = {"speed"},
-        [RS_SHOWN_BY_WORK] = {"work"},
-        [RS_SHOWN_BY_OWN_TIME] = {"own_time"},
-        [RS_SHOWN_BY_STAGE] = {"stage", NULL, NULL, "pipeline_stage"},
-        [RS_SHOWN_BY_KERNEL] = {"kernel", "name", "input_shapes"},
-        [RS_SHOWN_BY_IDLE] = {"idle"},
-        [RS_SHOWN_BY_GAP] = {"gap", "before", "group", "operation"},
-        [RS_SHOWN_BY_LINK] = {"link", "transport", NULL, "dst"},
-        [RS_SHOWN_BY_TRANSFER] = {"transfer", "group"},
-        [RS_SHOWN_BY_WAIT] = {"wait", "group", NULL, "awaited"},
-        [RS_SHOWN_BY_OVERLOAD] = {"overload", "group", "switch"},
-        [RS_SHOWN_BY_DELAY] = {"delay"},
-        [RS_SHOWN_BY_EXPERTS] = {"experts", "group"},
-        [RS_SHOWN_BY_ROUND] = {"expert_round", NULL, NULL, "operation"},
-        [RS_SHOWN_BY_TOKENS] = {"tokens"},
-        [RS_SHOWN_BY_SPREAD] = {"victims", "group", NULL, "hops"},
-    };
-    const char *const *key = keys[evidence->kind];
-    rs_put_object(out, NULL);
-    rs_put_string(out, "kind", key[0]);
-    rs_put_string(out, "message", rs_evidence_text(question, evidence));
-    if (evidence->kind == RS_SHOWN_BY_LINK) {
-        rs_put_real(out, "measured_gb_per_s", evidence->measured);
-        rs_put_real(out, "reference_gb_per_s", evidence->reference);
-    } else if (evidence->kind == RS_SHOWN_BY_OVERLOAD) {
-        rs_put_string(out, "case",
-                      !evidence->detail             ? "npu_incast"
-                      : evidence->of_several_groups ? "switch_multi_group"
-                                                    : "switch_one_group");
-        rs_put_real(out, "load", evidence->measured);
-        rs_put_index(out, "dst", evidence->number);
-    } else if (evidence->kind == RS_SHOWN_BY_TOKENS) {
-        rs_put_real(out, "ratio", evidence->measured / evidence->reference);
-    } else {
-        rs_put_time(out, "measured_us", evidence->measured);
-        rs_put_time(out, "reference_us", evidence->reference);
-    }
-    if (evidence->ranks.count)
-        rs_put_ranks(out, "ranks", &evidence->ranks);
-    if (key[1])
-        rs_put_string(out, key[1], evidence->subject);
-    if (key[2])
-        rs_put_string(out, key[2], evidence->detail);
-    if (key[3])
-        rs_put_int(out, key[3], evidence->number);
-    rs_put_object_end(out);
-}
 
 static void put_finding(const rs_question *question, const rs_verdict *verdict, const rs_finding *finding,
                         rs_json_writer *out)
@@ -62,7 +11,7 @@ static void put_finding(const rs_question *question, const rs_verdict *verdict, 
     rs_put_time(out, "gain_us", finding->gain_ns);
     rs_put_real(out, "gain_share", finding->gain_ns / verdict->diagnosis.replay.measured_ns);
     rs_put_bool(out, "gain_is_rough", verdict->gains_are_rough);
-    rs_put_bool(out, "gain_is_ceiling", finding->fault == RS_INCAST);
+    rs_put_bool(out, "gain_is_ceiling", rs_fault_is(finding->fault, RS_GAIN_IS_CEILING));
     rs_put_time(out, "gain_uncertainty_us", finding->uncertainty_ns);
     rs_put_time(out, "gain_in_steps_us", finding->gain_in_steps_ns);
     rs_put_time(out, "gain_after_others_us", finding->gain_after_others_ns);
@@ -79,7 +28,7 @@ static void put_finding(const rs_question *question, const rs_verdict *verdict, 
     }
     rs_put_array(out, "evidence");
     RS_EACH (const rs_evidence, evidence, finding->evidence)
-        put_evidence(question, evidence, out);
+        rs_put_evidence(question, evidence, out);
     rs_put_array_end(out);
     rs_put_ranks(out, "victims", &finding->victims);
     rs_put_string(out, "advice", rs_finding_advice(question, finding));

@@ -105,8 +105,10 @@ def test_text_fits_the_terminal(ringside, data, columns, language):
 
 def test_translations_take_the_same_arguments():
     source, others = (
-        "".join(file.read_text(encoding="utf-8") for file in ROOT.glob(pattern))
-        for pattern in ("src/view/chinese/*.c", "src/*/*.c")
+        "".join(
+            f.read_text("utf-8") for f in ROOT.glob("src/**/*.[ch]") if (f.parent.name == "chinese") == zh
+        )
+        for zh in (True, False)
     )
     joined = [re.sub(r'"\s+"', "", text) for text in (source, others)]
     pairs = re.findall(r'\{"(.*?)",\s+"(.*?)"\}', joined[0])

@@ -178,7 +178,7 @@ static void charge_waits(const hearing *h, size_t first_suspect)
     }
 }
 
-void rs_suspect_absent_ranks(rs_inquiry *inquiry)
+static void suspect_absent_ranks(rs_inquiry *inquiry)
 {
     enum { MOST_SUSPECTS = 64 };
     const double least_part = 0.25;
@@ -207,4 +207,10 @@ void rs_suspect_absent_ranks(rs_inquiry *inquiry)
         charge_waits(&h, before);
     RS_FREE(h.grievances);
     free(h.meetings);
+}
+
+void rs_suspect_absent(rs_inquiry *inquiry)
+{
+    suspect_absent_ranks(inquiry);
+    rs_suspect_absent_groups(inquiry);
 }

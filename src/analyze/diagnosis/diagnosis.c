@@ -123,6 +123,18 @@ static void check_first_starts(const rs_inquiry *inquiry)
     }
 }
 
+#define TEST_OF(constant, name, test, traits) test,
+
+static void run_tests(rs_inquiry *inquiry, const rs_congestion *congestion)
+{
+    static rs_test_fn *const tests[] = {RS_FAULTS(TEST_OF)};
+    inquiry->congestion = congestion;
+    for (size_t i = 0; i < RS_COUNT(tests); i++)
+        if (!i || tests[i] != tests[i - 1])
+            tests[i](inquiry);
+    inquiry->congestion = NULL;
+}
+
 void rs_diagnose(const rs_chain *chain, const rs_fabric_inputs *fabric, const rs_selection *selection,
                  const rs_thresholds *thresholds, rs_arena *arena, rs_log *log, rs_diagnosis *diagnosis)
 {
@@ -152,15 +164,8 @@ void rs_diagnose(const rs_chain *chain, const rs_fabric_inputs *fabric, const rs
         rs_replay replay = {0};
         diagnosis->replay = check_replay(&inquiry, measured_ns, &plan, &replay);
         rs_find_peers(&inquiry);
-        rs_suspect_ranks(&inquiry);
-        rs_suspect_stages(&inquiry);
-        inquiry.congestion = &congestion;
-        rs_suspect_links(&inquiry);
-        rs_suspect_incast(&inquiry);
+        run_tests(&inquiry, &congestion);
         rs_congestion_free(&congestion);
-        inquiry.congestion = NULL;
-        rs_suspect_absent_ranks(&inquiry);
-        rs_suspect_absent_groups(&inquiry);
         rs_judge_suspects(&inquiry, &plan, &replay);
         check_idleness(&inquiry, measured_ns, &plan, &replay);
         check_long_steps(&inquiry, measured_ns);

@@ -1,6 +1,7 @@
 /* diagnosis.h: what slows the step, who is to blame, and what a fix would gain. docs/findings.md has each
  * test. Times are nanoseconds per step, with NaN for unknown; ranks are global ids. */
 #pragma once
+#include "analyze/diagnosis/faults.h"
 #include "analyze/replay/replay.h"
 #include "analyze/selection.h"
 #include "base/log.h"
@@ -18,17 +19,6 @@ typedef struct {
 } rs_thresholds;
 
 extern const rs_thresholds rs_default_thresholds;
-
-typedef enum {
-    RS_SLOW_DEVICE,
-    RS_SLOW_HOST,
-    RS_SLOW_LINK,
-    RS_STAGE_IMBALANCE,
-    RS_LOAD_IMBALANCE,
-    RS_LATE_RANK,
-    RS_INCAST,
-    RS_EXPERT_IMBALANCE
-} rs_fault;
 
 /* What sets a finding apart from others of its fault. */
 typedef enum {

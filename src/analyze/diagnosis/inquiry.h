@@ -40,7 +40,7 @@ struct rs_inquiry {
     double *speeds; /* a table: how long its kernels take over what they take elsewhere; NaN when unknown */
     double *routed_ns;               /* a table: the work that hot experts add to the leg, or take from it */
     bool *abnormal;                  /* a table: some test found the leg at fault */
-    const rs_congestion *congestion; /* while links and ports are tested */
+    const rs_congestion *congestion; /* while the tests run */
     RS_VEC(rs_suspect) suspects;
 };
 
@@ -58,14 +58,11 @@ const char *rs_group_role(const rs_inquiry *inquiry, uint32_t index);
 /* Adds a role to a short list such as "tp, dp". Either may be NULL. */
 const char *rs_add_role(rs_arena *arena, const char *roles, const char *role);
 
-/* The tests, in their order. */
-void rs_suspect_ranks(rs_inquiry *inquiry);
-void rs_suspect_experts(rs_inquiry *inquiry); /* part of the above, once the speeds are known */
-void rs_suspect_stages(rs_inquiry *inquiry);
-void rs_suspect_links(rs_inquiry *inquiry);
-void rs_suspect_incast(rs_inquiry *inquiry);
-void rs_suspect_absent_ranks(rs_inquiry *inquiry);
-void rs_suspect_absent_groups(rs_inquiry *inquiry);
+typedef void rs_test_fn(rs_inquiry *inquiry);
+#define RS_DECLARE_TEST(constant, name, test, traits) rs_test_fn test;
+RS_FAULTS(RS_DECLARE_TEST)
+rs_test_fn rs_suspect_experts;       /* part of rs_suspect_ranks, once the speeds are known */
+rs_test_fn rs_suspect_absent_groups; /* the last part of rs_suspect_absent */
 
 /* Replays the suspects, and sorts them into findings and latent ones. `replay` is that of the measured
  * lengths. */

@@ -80,8 +80,7 @@ static bool matters(const rs_inquiry *inquiry, const rs_suspect *suspect, double
 
 static bool is_replayed(const rs_inquiry *inquiry, const rs_suspect *suspect)
 {
-    bool by_legs = suspect->finding.fault != RS_SLOW_LINK && suspect->finding.fault != RS_INCAST &&
-                   suspect->finding.fault != RS_EXPERT_IMBALANCE && !suspect->keeps_hidden_waits;
+    bool by_legs = rs_fault_is(suspect->finding.fault, RS_OF_LEGS) && !suspect->keeps_hidden_waits;
     RS_EACH (const rs_excess, excess, suspect->excesses)
         if (!by_legs || inquiry->chain->legs[excess->index].call_count)
             return inquiry->diagnosis->replay.predicts && inquiry->diagnosis->replay.ties_ranks;
@@ -245,8 +244,7 @@ static int by_falling_gain(const void *a, const void *b, const void *unused)
 static void doubt_host_bound_gains(const rs_inquiry *inquiry)
 {
     RS_EACH (rs_suspect, suspect, inquiry->suspects) {
-        if (suspect->finding.fault != RS_SLOW_DEVICE && suspect->finding.fault != RS_LOAD_IMBALANCE &&
-            suspect->finding.fault != RS_EXPERT_IMBALANCE)
+        if (!rs_fault_is(suspect->finding.fault, RS_OF_KERNELS))
             continue;
         RS_EACH (const rs_suspect, host, inquiry->suspects) {
             if (host->finding.fault == RS_SLOW_HOST && host->finding.form != RS_STALL &&
