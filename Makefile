@@ -17,7 +17,8 @@ ISAL := $(ISAL)
 LTO ?= $(if $(call links,,-flto=auto),-flto=auto)
 LTO := $(LTO)
 
-WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla $(WERROR)
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla \
+	-Wno-missing-field-initializers $(WERROR)
 LANGUAGE := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Isrc $(if $(ISAL),-DRS_HAVE_ISAL)
 COMPILE := $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(LTO) -pthread
 LIBRARIES := -larchive -levent -lsqlite3 -lzstd $(if $(ISAL),-lisal,-lz) -ldl -lm

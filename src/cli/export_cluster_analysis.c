@@ -21,7 +21,8 @@ static bool write_folder(const rs_options *options, const rs_question *question,
                          rs_error *err)
 {
     rs_cluster_analysis written;
-    if (!rs_export_cluster_analysis(question, options->output, options->export_form, &written, err))
+    if (!rs_export_cluster_analysis(question, options->output, (rs_vendor_form)options->export_form, &written,
+                                    err))
         return false;
     if (options->json) {
         put_written(&written, question->log, term->file);

@@ -21,7 +21,7 @@ void rs_pack_facts(rs_record_kind kind, const rs_capture_facts *facts, rs_pack_r
     rs_encode_record(facts, record);
     rs_str body = {record->at + body_at, record->count - body_at};
     rs_put_record_head(record->at, &(rs_record_head){.version = RS_PACK_VERSION,
-                                                     .kind = kind,
+                                                     .kind = (uint16_t)kind,
                                                      .path_size = (uint32_t)(body_at - RS_RECORD_HEAD_SIZE),
                                                      .body_size = body.len,
                                                      .data_bytes = (uint64_t)rs_min(facts->data_bytes,

@@ -13,7 +13,7 @@ static double mean_of_selected(const rs_question *question, const double *steps_
         total_ns += counts ? steps_ns[step] : 0;
         count += counts;
     }
-    return count ? total_ns / count : NAN;
+    return count > 0 ? total_ns / count : NAN;
 }
 
 static bool predict(const rs_question *question, const rs_chain *chain, const rs_changes *changes,
@@ -88,7 +88,7 @@ static void note_findings_not_made(const rs_question *question, const rs_diagnos
         rs_note(question->log, "uplinks_unchecked", NULL,
                 "several ranks lose time on RDMA links far slower than the best. Give --topology, to tell a "
                 "crowded uplink from a slow link");
-    if (diagnosis->long_step_ns)
+    if (diagnosis->long_step_ns > 0)
         rs_note(question->log, "long_step", NULL,
                 "step %lld took %s, against a usual %s, and no single rank explains it; look for a "
                 "checkpoint, an evaluation or a garbage collection there",

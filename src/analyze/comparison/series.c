@@ -28,7 +28,7 @@ static double student(double freedom)
 double rs_series_noise(rs_series a, rs_series b)
 {
     double freedom = a.count + b.count - 2;
-    if (!a.count || !b.count || freedom < 1)
+    if (a.count == 0 || b.count == 0 || freedom < 1)
         return NAN;
     return student(freedom) * sqrt((a.squares + b.squares) / freedom * (1 / a.count + 1 / b.count));
 }

@@ -16,5 +16,5 @@ bool rs_series_differ_surely(rs_series a, rs_series b, double difference);
 
 static inline double rs_series_mean(rs_series series)
 {
-    return series.count ? series.mean : NAN;
+    return series.count > 0 ? series.mean : NAN;
 }

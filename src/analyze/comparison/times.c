@@ -50,7 +50,7 @@ static void measure_rank(const rs_compared *run, uint32_t rank, rs_side side, rs
     for (int part = 0; part < RS_SPENT_COUNT; part++)
         row->spent[part].ns[side] = rs_series_mean(spent[part]);
     double exposed_ns = row->spent[RS_SPENT_COMMUNICATION].ns[side];
-    double waiting_ns = exposed_ns == 0 ? 0 : weights_ns ? exposed_ns * weighed_ns / weights_ns : NAN;
+    double waiting_ns = exposed_ns == 0 ? 0 : weights_ns != 0 ? exposed_ns * weighed_ns / weights_ns : NAN;
     row->spent[RS_SPENT_WAITING].ns[side] = waiting_ns;
     row->spent[RS_SPENT_TRANSFER].ns[side] = exposed_ns - waiting_ns;
     fill_up_with_idle(run, side, row);

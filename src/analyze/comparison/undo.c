@@ -12,7 +12,7 @@ static rs_samples slot_means(const rs_compared *run, uint32_t rank, const float 
         const rs_leg *leg = rs_leg_at(run->chain, rank, step);
         if (!rs_counts_step(run, step) || !leg->mark_count)
             continue;
-        if (steps++ && means.count != leg->call_count + 1) {
+        if (steps++ > 0 && means.count != leg->call_count + 1) {
             RS_FREE(means);
             break;
         }

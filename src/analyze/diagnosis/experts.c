@@ -79,10 +79,10 @@ static void judge_group(const survey *s, const tally *steps, size_t first_leg)
         known += step->count > 0;
         raised += step->excess_ns > least / 2 * step->mean_ns;
     }
-    bool persists = known && raised >= most_steps * known &&
+    bool persists = known > 0 && raised >= most_steps * known &&
                     whole.excess_ns >= fmax(least, deviations * s->noise / sqrt(whole.count)) * whole.mean_ns;
     for (size_t i = 0; i < s->steps; i++)
-        if (steps[i].count)
+        if (steps[i].count > 0)
             *uneven_at(s, first_leg + i) |=
                 persists ||
                 steps[i].excess_ns >=

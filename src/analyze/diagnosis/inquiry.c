@@ -116,5 +116,5 @@ double rs_mean_step(const rs_inquiry *inquiry, const double *steps_ns, const boo
             count++;
         }
     }
-    return count ? total_ns / count : NAN;
+    return count > 0 ? total_ns / count : NAN;
 }

@@ -61,7 +61,7 @@ static float levelling_factor(const crew *c, const place *at, size_t side, rs_co
     const double *sums_ns = at->sums_ns, *counts = at->counts;
     if (sums_ns[0] > 0 && sums_ns[1] * counts[0] > sums_ns[0] * counts[1])
         return (float)((sums_ns[0] + sums_ns[1]) / (counts[0] + counts[1]) / (sums_ns[side] / counts[side]));
-    return !counts[0] && kind == RS_COMM_ALL_TO_ALL ? (float)c->levelled : NAN;
+    return counts[0] == 0 && kind == RS_COMM_ALL_TO_ALL ? (float)c->levelled : NAN;
 }
 
 static void level_traffic(const crew *c, int8_t *burdened, rs_plan *plan)
@@ -157,7 +157,7 @@ static double dense_excess(const rs_inquiry *inquiry, size_t leg, double *usual_
 {
     size_t steps = inquiry->chain->step_count;
     double *known_ns = &usual_ns[inquiry->peer_set[leg / steps] * steps + leg % steps];
-    if (!*known_ns) {
+    if (*known_ns == 0) {
         rs_samples peers = {0};
         RS_EACH (const uint32_t, rank, *rs_peers_of_leg(inquiry, leg))
             if (rs_is_comparable(inquiry, *rank * steps + leg % steps))

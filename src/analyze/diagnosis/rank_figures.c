@@ -87,7 +87,7 @@ static bool looks_like_load(const rs_inquiry *inquiry, const rs_rank_figures *f,
     }
     RS_EACH (const rs_membership, membership, inquiry->cluster->ranks.at[rank].groups) {
         const rs_group *group = &inquiry->cluster->groups.at[membership->group];
-        shared |= count && (rs_group_is(group, "pp") || rs_group_is(group, "tp")) &&
+        shared |= count != 0 && (rs_group_is(group, "pp") || rs_group_is(group, "tp")) &&
                   is_slow_throughout(inquiry, outliers, group);
     }
     return (!has_shapes && (shared || (outliers->rotates && outliers->patterns[rank] != RS_PERSISTENT))) ||

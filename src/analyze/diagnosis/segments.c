@@ -119,7 +119,7 @@ double rs_show_gaps(const rs_inquiry *inquiry, const rs_indexes *legs, rs_findin
         free(own);
         free(usual);
     }
-    for (int shown = 0; used && shown < MOST_SHOWN; shown++) {
+    for (int shown = 0; used != 0 && shown < MOST_SHOWN; shown++) {
         uint32_t worst = 0;
         for (uint32_t slot = 0; slot <= first->call_count; slot++)
             if (means_ns[slot][0] - means_ns[slot][1] > means_ns[worst][0] - means_ns[worst][1])

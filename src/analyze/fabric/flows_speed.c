@@ -39,7 +39,7 @@ static double least_share(const rs_cluster *cluster, const rs_group *group)
         first = first ? first : rank;
         neighbours += rank->host == first->host;
     }
-    return count ? (count - neighbours) / count / neighbours : 0;
+    return count != 0 ? (count - neighbours) / count / neighbours : 0;
 }
 
 static void add_operations(const rs_cluster *cluster, const rs_rank *rank, const double *shares,

@@ -30,13 +30,13 @@ static bool plan(rs_run *run)
     const double usual_share = 0.7, crowded_share = 0.4;
     rs_settings *s = &run->settings;
     if (run->world.is_crowded && !run->backend.device_count) {
-        if (!s->pairs_at_once || !s->slow_below)
+        if (!s->pairs_at_once || s->slow_below == 0)
             rs_world_warn(&run->world, "so by default pairs take turns here, and slow means below %.0f%%",
                           100 * crowded_share);
         s->pairs_at_once = s->pairs_at_once ? s->pairs_at_once : 1;
-        s->slow_below = s->slow_below ? s->slow_below : crowded_share;
+        s->slow_below = s->slow_below != 0 ? s->slow_below : crowded_share;
     }
-    s->slow_below = s->slow_below ? s->slow_below : usual_share;
+    s->slow_below = s->slow_below != 0 ? s->slow_below : usual_share;
     run->backend.send_bytes = run->backend.recv_bytes = s->min_bytes;
     return run->world.size > 1 ||
            rs_fail(&run->err, RS_ERR_USAGE,

@@ -135,7 +135,7 @@ static void write_nccl_args(trace *t, const rs_sim_record *record, rs_sim_op_kin
         "\"Process Group Name\": \"%d\", \"Process Group Description\": \"%s\", \"Process Group Ranks\": \"",
         op_names[kind].collective, elements / (kind == RS_SIM_ALL_GATHER ? size : 1),
         elements / (kind == RS_SIM_REDUCE_SCATTER ? size : 1), size, group->number,
-        t->capture->job->no_metadata ? "undefined" : description_of(op->role));
+        t->capture->job->no_metadata ? "undefined" : description_of((int)op->role));
     rs_sim_print_members(t->file, &group->members, LONGEST_LIST);
     fputc('"', t->file);
     if (rs_sim_has_peer(op))
