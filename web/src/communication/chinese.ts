@@ -5,7 +5,6 @@ export const COMMUNICATION_CHINESE = {
   Groups: "通信域列表",
   group: "通信域",
   "No group recorded": "未记录通信域",
-  "cross-host": "跨机",
   Operator: "算子类型",
   Operations: "通信算子",
   "One operation": "单个算子",
@@ -22,8 +21,6 @@ export const COMMUNICATION_CHINESE = {
   "Times Last": "最晚到达次数",
   "Late By": "晚到时长",
   "Longest Wait": "最长等待",
-  Start: "开始时间",
-  "arrives last": "最晚到达",
   "not captured": "未采集",
   "Rank {0} arrives last": "卡 {0} 最晚到达",
   "starts at {0}": "开始于 {0}",
@@ -40,11 +37,9 @@ export const COMMUNICATION_CHINESE = {
     "性能数据不含厂商指标。它们位于昇腾 Level1 及以上的 communication.json 或 analysis.db 中。",
   Previous: "上一页",
   Next: "下一页",
-  Timeline: "时间线",
   "Side by Side": "通信算子缩略图",
   Earlier: "前移",
   Later: "后移",
-  "Zoom Out": "缩小",
   "The calls of each rank. The table of operations has the same figures.":
     "各卡的通信算子。通信算子表中有相同的数据。",
   "Clocks are aligned. Click an operation for its ranks, and drag to zoom.":

@@ -4,8 +4,8 @@ import { hatching } from "../ui/hatching";
 import { penFor } from "../ui/pen";
 import { styleValue } from "../ui/theme";
 
-export const LABELS_WIDTH = 48;
-export const AXIS_HEIGHT = 20;
+const LABELS_WIDTH = 48;
+const AXIS_HEIGHT = 20;
 export const ROW_HEIGHT = 18;
 
 export type Period = readonly [fromUs: number, toUs: number];

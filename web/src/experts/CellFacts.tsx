@@ -1,5 +1,6 @@
 import { cellIndex, type OneMap } from "../data/experts";
 import type { Cell } from "../ui/CellMap";
+import { FactList } from "../ui/FactList";
 import { UNKNOWN } from "../ui/format";
 import { useTranslate } from "../ui/language";
 import { LOAD_NAMES, load, ratio, rowName } from "./words";
@@ -18,14 +19,5 @@ export function CellFacts({ one, cell: [row, column] }: { readonly one: OneMap; 
     [LOAD_NAMES[map.unit], load(cells.visits[at], map.unit)],
     ["Layer's Imbalance", ratio(layer?.imbalance)],
   ] as const;
-  return (
-    <dl class="cell-facts">
-      {facts.map(([name, value]) => (
-        <div key={name}>
-          <dt>{t(name)}</dt>
-          <dd>{value}</dd>
-        </div>
-      ))}
-    </dl>
-  );
+  return <FactList class="cell-facts" facts={facts} />;
 }

@@ -1,4 +1,5 @@
 import type { Info } from "../data/answers";
+import { FactList } from "../ui/FactList";
 import { bytes, duration, UNKNOWN, whole } from "../ui/format";
 import { type Translate, useTranslate, type Words } from "../ui/language";
 
@@ -24,16 +25,7 @@ function factsOf(info: Info["info"], t: Translate): (readonly [Words, string])[]
 
 export function BaseInfo({ info }: { readonly info: Info["info"] }) {
   const t = useTranslate();
-  return (
-    <dl class="facts">
-      {factsOf(info, t).map(([name, value]) => (
-        <div key={name}>
-          <dt>{t(name)}</dt>
-          <dd>{value}</dd>
-        </div>
-      ))}
-    </dl>
-  );
+  return <FactList class="facts" facts={factsOf(info, t)} />;
 }
 
 interface BothInfoProps {

@@ -1,10 +1,12 @@
 /** All about one episode. */
+
 import { Headings, Numbers } from "../communication/parts";
 import type { EpisodeDetail, Flow, OneEpisode } from "../data/network";
 import type { Go } from "../data/place";
 import type { Answer } from "../data/useAnswer";
 import { ShowInTimeline } from "../timeline/ShowInTimeline";
 import { Await, Panel } from "../ui/controls";
+import { FactList } from "../ui/FactList";
 import { duration, rankList, UNKNOWN, whole } from "../ui/format";
 import { LongTable } from "../ui/LongTable";
 import { useTranslate } from "../ui/language";
@@ -37,16 +39,7 @@ function Facts({ episode }: { readonly episode: EpisodeDetail }) {
     ["Port Counters", t(CHECKS[episode.counters])],
     ["Groups|of an episode", [...groups.slice(0, MOST_NAMED), ...rest].join("; ") || UNKNOWN],
   ] as const;
-  return (
-    <dl class="facts of-episode">
-      {facts.map(([name, value]) => (
-        <div key={name}>
-          <dt>{t(name)}</dt>
-          <dd>{value}</dd>
-        </div>
-      ))}
-    </dl>
-  );
+  return <FactList class="facts of-episode" facts={facts} />;
 }
 
 function FlowTable({ flows }: { readonly flows: readonly Flow[] }) {

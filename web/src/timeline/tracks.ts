@@ -39,8 +39,7 @@ export type LaneTrack = Extract<Track, { kind: "lane" }>;
 /** The ranks and lanes that the user has folded, or opened if they begin folded. */
 export type Flipped = ReadonlySet<string>;
 
-export const isRankOpen = (flipped: Flipped, rank: number) =>
-  flipped.has(ALL_RANKS) === flipped.has(`${rank}`);
+const isRankOpen = (flipped: Flipped, rank: number) => flipped.has(ALL_RANKS) === flipped.has(`${rank}`);
 export const heightOf = (tracks: readonly Track[]) =>
   (tracks.at(-1)?.top ?? 0) + (tracks.at(-1)?.height ?? 0);
 export const isLane = (track: Track): track is LaneTrack => track.kind === "lane";
