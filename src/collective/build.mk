@@ -1,8 +1,7 @@
 # The benchmark's programs. They need a C compiler and MPI, and none of the analyser's libraries.
 
 PROGRAM_FOLDER := $(dir $(BINARY))
-COLLECTIVES := all_gather all_gatherv all_reduce alltoall alltoallv alltoallvc broadcast reduce reduce_scatter \
-	reduce_scatterv scatter
+COLLECTIVES := $(shell sed -n 's/^ *X.RS_[A-Z_]*, \([a-z_]*\),.*/\1/p' src/model/collective_table.h)
 PROGRAM_NAMES := $(COLLECTIVES:%=%_test) link_scan
 BENCHMARK_BUILD := $(BUILD)/benchmark
 BENCHMARK_SOURCES := $(filter-out %/main.c,$(sort $(wildcard src/collective/*.c src/collective/*/*.c src/launch/*.c))) \

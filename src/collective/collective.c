@@ -2,22 +2,9 @@
 
 #include "base/memory.h"
 
-#define SPLITS_BOTH .splits_input = true, .splits_output = true
+#define ROW(constant, title, passes, ...) {constant, #title, .ring_passes = passes, __VA_ARGS__},
 
-const rs_collective rs_collectives[RS_COLLECTIVE_COUNT] = {
-    {RS_ALL_GATHER, "all_gather", .splits_output = true, .ring_passes = 1},
-    {RS_ALL_GATHERV, "all_gatherv", .splits_output = true, .varies = true, .ring_passes = 1},
-    {RS_ALL_REDUCE, "all_reduce", .reduces = true, .ring_passes = 2},
-    {RS_ALLTOALL, "alltoall", SPLITS_BOTH, .ring_passes = 1},
-    {RS_ALLTOALLV, "alltoallv", SPLITS_BOTH, .varies = true, .ring_passes = 1},
-    {RS_ALLTOALLVC, "alltoallvc", SPLITS_BOTH, .varies = true, .ring_passes = 1},
-    {RS_BROADCAST, "broadcast", .senders = RS_ROOT_ONLY},
-    {RS_REDUCE_SCATTER, "reduce_scatter", .splits_input = true, .reduces = true, .ring_passes = 1},
-    {RS_REDUCE_SCATTERV, "reduce_scatterv", .splits_input = true, .reduces = true, .varies = true,
-     .ring_passes = 1},
-    {RS_REDUCE, "reduce", .receivers = RS_ROOT_ONLY, .reduces = true},
-    {RS_SCATTER, "scatter", .senders = RS_ROOT_ONLY, .splits_input = true, .ring_passes = 1},
-};
+const rs_collective rs_collectives[RS_COLLECTIVE_COUNT] = {RS_COLLECTIVES(ROW)};
 
 double rs_bus_factor(const rs_collective *collective, int rank_count)
 {

@@ -1,21 +1,10 @@
-/* collective.h: the eleven collectives as one table, and where each one's blocks lie in its buffers. */
+/* collective.h: what each collective does, and where its blocks lie in its buffers. */
 #pragma once
 #include "collective/datatype.h"
+#include "model/collective_table.h"
 
-typedef enum {
-    RS_ALL_GATHER,
-    RS_ALL_GATHERV,
-    RS_ALL_REDUCE,
-    RS_ALLTOALL,
-    RS_ALLTOALLV,
-    RS_ALLTOALLVC,
-    RS_BROADCAST,
-    RS_REDUCE_SCATTER,
-    RS_REDUCE_SCATTERV,
-    RS_REDUCE,
-    RS_SCATTER,
-    RS_COLLECTIVE_COUNT
-} rs_collective_id;
+#define RS_COLLECTIVE_CONSTANT(constant, ...) constant,
+typedef enum { RS_COLLECTIVES(RS_COLLECTIVE_CONSTANT) RS_COLLECTIVE_COUNT } rs_collective_id;
 
 typedef enum { RS_EVERY_RANK, RS_ROOT_ONLY } rs_party;
 

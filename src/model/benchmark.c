@@ -1,5 +1,7 @@
 #include "model/benchmark.h"
 
+#include "model/collective_table.h"
+
 #include <math.h>
 
 const char *const rs_ending_names[RS_ENDING_COUNT] = {
@@ -8,15 +10,13 @@ const char *const rs_ending_names[RS_ENDING_COUNT] = {
     [RS_ENDING_UNFINISHED] = "unfinished",
 };
 
+#define NAME_AND_PASSES(constant, name, passes, ...) {#name, passes},
+
 /* Ours, then those that only nccl-tests has. Without ring passes, bus and algorithm bandwidth are equal. */
 static const struct {
     const char *name;
     int ring_passes;
-} collectives[] = {
-    {"all_gather", 1}, {"all_gatherv", 1}, {"all_reduce", 2},     {"alltoall", 1},        {"alltoallv", 1},
-    {"alltoallvc", 1}, {"broadcast", 0},   {"reduce_scatter", 1}, {"reduce_scatterv", 1}, {"reduce", 0},
-    {"scatter", 1},    {"gather", 1},      {"hypercube", 1},      {"sendrecv", 0},
-};
+} collectives[] = {RS_COLLECTIVES(NAME_AND_PASSES){"gather", 1}, {"hypercube", 1}, {"sendrecv", 0}};
 
 const char *rs_bench_collective_named(rs_str name)
 {

@@ -60,7 +60,7 @@ bool rs_compose(rs_backend *backend, const rs_call *call, const rs_primitives *p
         int to = (call->rank + i) % ranks, from = (call->rank + ranks - i) % ranks;
         if (kind->reduces)
             ok = run(&c, REDUCE, call->send_offsets[i], 0, call->send_counts[i], i);
-        else if (!kind->splits_input)
+        else if (!kind->splits_input && kind->receivers == RS_EVERY_RANK)
             ok = run(&c, BROADCAST, 0, call->recv_offsets[i], call->recv_counts[i], i);
         else
             ok = run(&c, RECEIVE, 0, call->recv_offsets[from], call->recv_counts[from], from) &&

@@ -109,10 +109,9 @@ bool rs_hccl_call(const rs_hccl_communicator *comm, const rs_call *call, void *s
         return RS_CANN(HcclReduce(send, recv, count, type, op, root, handle, stream), err);
     case RS_SCATTER:
         return RS_CANN(HcclScatter(send, recv, count, type, root, handle, stream), err);
-    case RS_COLLECTIVE_COUNT:
-        break;
+    default:
+        return rs_fail(err, RS_ERR_USAGE, "HCCL has no %s; use another --backend", call->collective->name);
     }
-    abort();
 }
 
 bool rs_hccl_transfer(const rs_hccl_communicator *comm, char *buffer, uint64_t bytes, int peer, bool sends,

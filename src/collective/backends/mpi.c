@@ -111,7 +111,8 @@ static bool prepare(rs_backend *backend, const rs_call *call, bool *device_time_
 {
     (void)device_time_only;
     (void)err;
-    static const rs_mpi_kind kinds[RS_COLLECTIVE_COUNT] = {
+    /* Any collective after these is composed. */
+    static const rs_mpi_kind kinds[] = {
         [RS_ALL_GATHER] = RS_MPI_ALL_GATHER,
         [RS_ALL_GATHERV] = RS_MPI_ALL_GATHERV,
         [RS_ALL_REDUCE] = RS_MPI_ALL_REDUCE,
@@ -126,7 +127,7 @@ static bool prepare(rs_backend *backend, const rs_call *call, bool *device_time_
     };
     mpi_state *state = backend->state;
     rs_mpi_profile_end_step(&state->profile);
-    state->composes = call->moved_bytes > state->most_bytes;
+    state->composes = call->collective->id >= RS_COUNT(kinds) || call->moved_bytes > state->most_bytes;
     if (state->composes)
         return true;
     rs_mpi_call *native = &state->native;
