@@ -177,11 +177,6 @@ bool rs_json_records_until(rs_json *json, int64_t offset, const rs_record_handle
     return false;
 }
 
-void rs_json_records(rs_json *json, const rs_record_handler *handler, rs_record_counts *counts)
-{
-    rs_json_records_until(json, INT64_MAX, handler, counts);
-}
-
 static bool is_at_key(const rs_json *json, const char *const *keys)
 {
     const char *p = past_space(json->in.at + 1);

@@ -20,10 +20,9 @@ typedef struct {
 void rs_record_counts_add(rs_record_counts *counts, const rs_record_counts *later);
 
 /* Reads the items of the array just entered, through its ']'. A damaged record is mended if it can be, and
- * else skipped. The scanner is left in a fault only by a cut-off file or a limit. Adds to `counts`. */
-void rs_json_records(rs_json *json, const rs_record_handler *handler, rs_record_counts *counts);
-/* The same, but stops before the first record that starts at `offset` or later, and says whether it did.
- * Either function can go on from there. */
+ * else skipped. The scanner is left in a fault only by a cut-off file or a limit. Adds to `counts`.
+ * Stops before the first record that starts at `offset` or later, and says whether it did; another call can
+ * go on from there. */
 bool rs_json_records_until(rs_json *json, int64_t offset, const rs_record_handler *handler,
                            rs_record_counts *counts);
 /* Moves a scanner that has read nothing to what looks like the first record after `offset`, in an array at

@@ -23,7 +23,7 @@ typedef struct {
     rs_progress *progress;
 } rs_split;
 
-/* As rs_json_records. A stream that can only be read from its start gets one thread. */
+/* As rs_json_records_until, to the end. A stream that can only be read from its start gets one thread. */
 void rs_json_records_split(rs_json *json, const rs_split *split, const rs_split_handler *handler,
                            rs_record_counts *counts);
 

@@ -26,7 +26,8 @@ static bool parse_amount(rs_str text, const unit *units, double *amount)
     return false;
 }
 
-bool rs_parse_bytes(rs_str text, double *bytes, rs_error *err)
+/* "500K", "1.5MB" or "64KiB", from 0. K, M and G are powers of 1000. */
+static bool parse_bytes(rs_str text, double *bytes, rs_error *err)
 {
     static const unit units[] = {{"", 1},          {"b", 1},    {"k", 1e3},       {"kb", 1e3},
                                  {"kib", 1 << 10}, {"m", 1e6},  {"mb", 1e6},      {"mib", 1 << 20},
@@ -35,7 +36,8 @@ bool rs_parse_bytes(rs_str text, double *bytes, rs_error *err)
            rs_fail(err, RS_ERR_USAGE, "\"%.*s\" is not a size such as 500K or 1.5M", RS_SHOW(text));
 }
 
-bool rs_parse_duration(rs_str text, double *ns, rs_error *err)
+/* "2us", "500ns", "0.1ms" or "1s", from 0. A bare number is microseconds. */
+static bool parse_duration(rs_str text, double *ns, rs_error *err)
 {
     static const unit units[] = {{"", 1e3},   {"ns", 1},  {"us", 1e3}, {"µs", 1e3},
                                  {"ms", 1e6}, {"s", 1e9}, {0}};
@@ -83,20 +85,20 @@ bool rs_set_port_speed(rs_options *options, const char *value, rs_error *err)
 bool rs_set_xoff(rs_options *options, const char *value, rs_error *err)
 {
     options->fabric.has_pfc = true;
-    return rs_parse_bytes(rs_str_of(value), &options->fabric.pfc.xoff_bytes, err) &&
+    return parse_bytes(rs_str_of(value), &options->fabric.pfc.xoff_bytes, err) &&
            (options->fabric.pfc.xoff_bytes >= 1 || rs_fail(err, RS_ERR_USAGE, "it must be a byte or more"));
 }
 
 bool rs_set_xon(rs_options *options, const char *value, rs_error *err)
 {
     options->fabric.has_pfc = true;
-    return rs_parse_bytes(rs_str_of(value), &options->fabric.pfc.xon_bytes, err);
+    return parse_bytes(rs_str_of(value), &options->fabric.pfc.xon_bytes, err);
 }
 
 bool rs_set_pause_delay(rs_options *options, const char *value, rs_error *err)
 {
     options->fabric.has_pfc = true;
-    return rs_parse_duration(rs_str_of(value), &options->fabric.pfc.delay_ns, err);
+    return parse_duration(rs_str_of(value), &options->fabric.pfc.delay_ns, err);
 }
 
 bool rs_load_fabric_inputs(rs_options *options, rs_log *log, rs_error *err)

@@ -12,8 +12,3 @@ bool rs_set_pause_delay(rs_options *options, const char *value, rs_error *err);
 bool rs_load_fabric_inputs(rs_options *options, rs_log *log, rs_error *err);
 /* For paths that hold no profile. When they hold no counters either, `err` stays as it is. */
 bool rs_load_paths_as_counters(rs_options *options, rs_log *log, rs_error *err);
-
-/* "500K", "1.5MB" or "64KiB", from 0. K, M and G are powers of 1000. */
-bool rs_parse_bytes(rs_str text, double *bytes, rs_error *err);
-/* "2us", "500ns", "0.1ms" or "1s", from 0. A bare number is microseconds. */
-bool rs_parse_duration(rs_str text, double *ns, rs_error *err);

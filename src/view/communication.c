@@ -25,7 +25,8 @@ const bool *rs_comm_groups(const rs_question *question, const rs_comm_query *que
     return chosen;
 }
 
-const char *rs_comm_kind_of_instance(const rs_matching *matching, const rs_instance *instance)
+/* As rs_comm_query spells it. */
+static const char *comm_kind_of_instance(const rs_matching *matching, const rs_instance *instance)
 {
     const char *kind = rs_instance_kind(matching, instance);
     return kind ? kind : "unknown";
@@ -42,7 +43,7 @@ rs_indexes rs_comm_instances(const rs_question *question, const rs_comm_query *q
     const bool *groups = rs_comm_groups(question, query);
     RS_EACH (const rs_instance, instance, matching->instances)
         if (rs_selects_instance(matching, &question->selection, groups, instance) &&
-            (!query->kind || strcmp(query->kind, rs_comm_kind_of_instance(matching, instance)) == 0))
+            (!query->kind || strcmp(query->kind, comm_kind_of_instance(matching, instance)) == 0))
             RS_PUSH(instances, (uint32_t)(instance - matching->instances.at));
     return instances;
 }
@@ -155,7 +156,7 @@ static void put_kinds(rs_json_writer *out, const rs_question *question, rs_comm_
     rs_put_array(out, "kinds");
     RS_EACH (const uint32_t, index, instances) {
         const rs_matching *matching = query.traffic.matching;
-        const char *kind = rs_comm_kind_of_instance(matching, &matching->instances.at[*index]);
+        const char *kind = comm_kind_of_instance(matching, &matching->instances.at[*index]);
         if (rs_names_add_new(&kinds, rs_str_of(kind)))
             rs_put_string(out, NULL, kind);
     }

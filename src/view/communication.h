@@ -23,8 +23,6 @@ rs_comm_query rs_default_comm_query(const rs_matching *matching);
 /* The flags that rs_sum_links and its kin take, in the question's arena. */
 const bool *rs_comm_groups(const rs_question *question, const rs_comm_query *query);
 rs_indexes rs_comm_instances(const rs_question *question, const rs_comm_query *query);
-/* As rs_comm_query spells it. */
-const char *rs_comm_kind_of_instance(const rs_matching *matching, const rs_instance *instance);
 
 typedef void rs_comm_answer_fn(const rs_question *question, const rs_comm_query *query, FILE *file);
 

@@ -61,13 +61,19 @@ static void note_lone_ranks(const rs_run_comparison *comparison, rs_side side)
     RS_FREE(lone);
 }
 
+static bool marks_steps(const rs_run_comparison *comparison, rs_side side)
+{
+    const rs_cluster *cluster = comparison->sides[side].cluster;
+    return cluster->step_ids.count && *RS_LAST(cluster->step_ids) != RS_NO_STEP;
+}
+
 static void note_limits(const rs_run_comparison *comparison)
 {
     const rs_run_changes *changes = &comparison->changes;
     rs_log *log = comparison->sides[RS_NEW].log;
     for (rs_side side = 0; side < RS_SIDE_COUNT; side++) {
         note_lone_ranks(comparison, side);
-        if (!rs_marks_steps(comparison, side))
+        if (!marks_steps(comparison, side))
             rs_note(log, "no_steps", NULL, "%s marks no steps, so its whole capture counts as one",
                     rs_side_name(side));
     }
@@ -137,7 +143,7 @@ bool rs_set_gate(rs_run_comparison *comparison, double limit, rs_error *err)
                            "%s has no step with a known time, so the gate cannot be judged; `ringside "
                            "summary` shows its steps",
                            rs_side_name(side));
-    if (rs_marks_steps(comparison, RS_BASELINE) != rs_marks_steps(comparison, RS_NEW))
+    if (marks_steps(comparison, RS_BASELINE) != marks_steps(comparison, RS_NEW))
         return rs_fail(err, RS_ERR_INPUT,
                        "only one run marks its steps, so the gate would set a step against a whole capture; "
                        "profile both in the same way");
@@ -155,12 +161,6 @@ void rs_run_comparison_free(rs_run_comparison *comparison)
     for (rs_side side = 0; side < RS_SIDE_COUNT; side++)
         rs_diagnosis_free(&comparison->diagnoses[side]);
     RS_FREE(comparison->findings);
-}
-
-bool rs_marks_steps(const rs_run_comparison *comparison, rs_side side)
-{
-    const rs_cluster *cluster = comparison->sides[side].cluster;
-    return cluster->step_ids.count && *RS_LAST(cluster->step_ids) != RS_NO_STEP;
 }
 
 double rs_step_change(const rs_run_comparison *comparison)

@@ -40,7 +40,6 @@ static inline const char *rs_side_name(rs_side side)
     return side == RS_NEW ? "the new run" : "the baseline";
 }
 
-bool rs_marks_steps(const rs_run_comparison *comparison, rs_side side);
 /* Of the step, as a fraction of the baseline's; NaN when unknown. */
 double rs_step_change(const rs_run_comparison *comparison);
 /* Uncertain when the noise is unknown. */

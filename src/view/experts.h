@@ -57,7 +57,5 @@ void rs_put_expert_map(rs_json_writer *out, const rs_question *question, const r
 /* For the page: `ranks` by column; `experts` and `visits` by MoE layer, then column. The `moe_layer` of an
  * item of `layers` is its row in them. */
 void rs_put_expert_columns(rs_json_writer *out, const rs_expert_layout *layout);
-/* `balancing`: before against after, for each pass that has both. */
-void rs_put_balancing(rs_json_writer *out, const rs_question *question, const rs_expert_layouts *layouts);
 /* The document of `ringside experts`, but for `plan`. There must be a map. */
 void rs_put_experts(rs_json_writer *out, const rs_question *question, const rs_expert_layouts *layouts);

@@ -154,7 +154,8 @@ static void put_cells(rs_json_writer *out, const rs_expert_layout *layout)
     rs_put_array_end(out);
 }
 
-void rs_put_balancing(rs_json_writer *out, const rs_question *question, const rs_expert_layouts *layouts)
+/* `balancing`: before against after, for each pass that has both. */
+static void put_balancing(rs_json_writer *out, const rs_question *question, const rs_expert_layouts *layouts)
 {
     rs_put_array(out, "balancing");
     RS_EACH (const rs_expert_layout, after, *layouts) {
@@ -174,7 +175,7 @@ void rs_put_balancing(rs_json_writer *out, const rs_question *question, const rs
 void rs_put_experts(rs_json_writer *out, const rs_question *question, const rs_expert_layouts *layouts)
 {
     rs_put_real(out, "imbalance", layouts->at[0].balance.imbalance);
-    rs_put_balancing(out, question, layouts);
+    put_balancing(out, question, layouts);
     put_layers(out, &layouts->at[0]);
     rs_put_array(out, "maps");
     RS_EACH (const rs_expert_layout, layout, *layouts) {

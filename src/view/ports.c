@@ -32,7 +32,7 @@ bool rs_port_is_selected(const rs_question *question, const rs_port *port)
     return !question->cluster || rs_selects_rank(&question->selection, port->rank);
 }
 
-bool rs_port_shows(const rs_ports *ports, const rs_port *port, rs_port_sign sign)
+static bool port_shows(const rs_ports *ports, const rs_port *port, rs_port_sign sign)
 {
     static const rs_port_counter counters[RS_PORT_SIGNS] = {[RS_PORT_PAUSED] = RS_PAUSES_RECEIVED,
                                                             [RS_PORT_PAUSES_SWITCH] = RS_PAUSES_SENT,
@@ -60,7 +60,7 @@ const char *rs_word_port(const rs_question *question, const rs_ports *ports, con
                        : !pauses         ? RS_WORDS(question, "not paused")
                                          : NULL;
     for (rs_port_sign sign = 0; sign < RS_PORT_SIGNS; sign++) {
-        if (!rs_port_shows(ports, port, sign))
+        if (!port_shows(ports, port, sign))
             continue;
         text = extended(question, text,
                         sign == RS_PORT_PAUSED && port->paused_share >= 0
@@ -76,7 +76,7 @@ static size_t count_showing(const rs_question *question, const rs_ports *ports, 
 {
     size_t count = 0;
     RS_EACH (const rs_port, port, ports->all)
-        count += rs_port_is_selected(question, port) && rs_port_shows(ports, port, sign);
+        count += rs_port_is_selected(question, port) && port_shows(ports, port, sign);
     return count;
 }
 
@@ -88,7 +88,7 @@ const char *rs_ports_advice(const rs_question *question, const rs_ports *ports, 
         return RS_WORDS(question, signs[sign].advice);
     bool lacks_cnps = true;
     RS_EACH (const rs_port, port, ports->all)
-        if (rs_port_shows(ports, port, sign))
+        if (port_shows(ports, port, sign))
             lacks_cnps &= port->rises[RS_CNPS_RECEIVED] == 0;
     return rs_arena_format(
         question->arena, "%s%s%s", RS_WORDS(question, signs[sign].advice),
@@ -119,7 +119,7 @@ const char *rs_ports_verdict(const rs_question *question, const rs_ports *ports)
             continue;
         since_boot += port->is_since_boot;
         watched += !port->is_since_boot && rs_known(port->rises[RS_PAUSES_RECEIVED]);
-        worst = !worst && rs_port_shows(ports, port, RS_PORT_PAUSED) ? port : worst;
+        worst = !worst && port_shows(ports, port, RS_PORT_PAUSED) ? port : worst;
     }
     if (worst && worst->per_second > 0)
         return RS_PHRASE(

@@ -15,7 +15,6 @@ typedef enum {
 
 /* Whether the question selects it. A port without a rank goes only with all ranks. */
 bool rs_port_is_selected(const rs_question *question, const rs_port *port);
-bool rs_port_shows(const rs_ports *ports, const rs_port *port, rs_port_sign sign);
 const char *rs_word_port(const rs_question *question, const rs_ports *ports, const rs_port *port);
 /* NULL when no selected port shows the sign. */
 const char *rs_ports_advice(const rs_question *question, const rs_ports *ports, rs_port_sign sign);

@@ -92,7 +92,7 @@ static void show_records(FILE *out, rs_stream *stream)
     rs_json_open(&json, stream);
     fputc('[', out);
     if (rs_json_array(&json))
-        rs_json_records(&json, &(rs_record_handler){parse_record, take_record, &r}, &counts);
+        rs_json_records_until(&json, INT64_MAX, &(rs_record_handler){parse_record, take_record, &r}, &counts);
     fprintf(out, "%zu,%zu,%s]", counts.mended, counts.lost, rs_json_finish(&json, &err) ? "true" : "false");
     rs_json_close(&json);
 }

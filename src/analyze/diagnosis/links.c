@@ -62,7 +62,8 @@ void rs_repair_transfers(const rs_inquiry *inquiry, const rs_suspect *suspect, r
     }
 }
 
-void rs_refer_to_sound_transfers(rs_inquiry *inquiry)
+/* Where sound instances of the same sort exist, replaces the link suspects' factors by what those show. */
+static void refer_to_sound_transfers(rs_inquiry *inquiry)
 {
     const rs_matching *matching = inquiry->chain->matching;
     size_t count = matching->instances.count;
@@ -101,5 +102,5 @@ void rs_suspect_links(rs_inquiry *inquiry)
     if (!rs_suspect_measured_links(inquiry) && inquiry->diagnosis->replay.ties_ranks)
         rs_suspect_group_links(inquiry);
     if (inquiry->suspects.count > before)
-        rs_refer_to_sound_transfers(inquiry);
+        refer_to_sound_transfers(inquiry);
 }

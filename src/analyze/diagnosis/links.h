@@ -23,8 +23,6 @@ void rs_tallies_free(rs_tallies *tallies);
 /* An excess is an instance and the factor that makes its transfer normal. What two repairs take off one adds
  * up. */
 rs_repair_fn rs_repair_transfers;
-/* Where sound instances of the same sort exist, replaces the link suspects' factors by what those show. */
-void rs_refer_to_sound_transfers(rs_inquiry *inquiry);
 
 /* False when the profile has no figures for links. */
 bool rs_suspect_measured_links(rs_inquiry *inquiry);
