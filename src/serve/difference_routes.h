@@ -2,7 +2,5 @@
 #pragma once
 #include "serve/routes.h"
 
-typedef bool rs_difference_route_fn(rs_exchange *x, rs_error *err);
-
-rs_difference_route_fn rs_route_info_difference, rs_route_figures_difference, rs_route_grid_difference,
+rs_route_fn rs_route_info_difference, rs_route_figures_difference, rs_route_grid_difference,
     rs_route_groups_difference, rs_route_durations_difference, rs_route_links_difference, rs_route_causes;

@@ -6,7 +6,5 @@
 #define RS_UPLOAD_ROUTE "experts/upload"
 enum { RS_LONGEST_PIECE = 1 << 20 };
 
-typedef bool rs_experts_route_fn(rs_exchange *x, rs_error *err);
-
-rs_experts_route_fn rs_route_experts, rs_route_hot_spots, rs_route_expert_map, rs_route_expert_upload,
+rs_route_fn rs_route_experts, rs_route_hot_spots, rs_route_expert_map, rs_route_expert_upload,
     rs_route_expert_import;

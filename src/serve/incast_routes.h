@@ -2,5 +2,4 @@
 #pragma once
 #include "serve/routes.h"
 
-bool rs_route_incast(rs_exchange *x, rs_error *err);
-bool rs_route_incast_episode(rs_exchange *x, rs_error *err);
+rs_route_fn rs_route_incast, rs_route_incast_episode;

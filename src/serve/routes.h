@@ -18,11 +18,13 @@ typedef struct {
     char download_name[96]; /* set by a route that gives CSV */
 } rs_exchange;
 
+typedef bool rs_route_fn(rs_exchange *exchange, rs_error *err);
+
 typedef enum { RS_OF_PROFILE, RS_OF_BENCHMARKS, RS_OF_EXPERTS } rs_route_subject;
 
 typedef struct rs_api_route {
     const char *method, *name;
-    bool (*answer)(rs_exchange *exchange, rs_error *err);
+    rs_route_fn *answer;
     rs_route_subject subject;
     bool is_download;
 } rs_api_route;
