@@ -2,24 +2,15 @@
 #include "cli/options.h"
 #include "export/cluster_analysis/folder.h"
 
-enum { NO_FORMAT, PERFETTO, SQLITE, CSV, CLUSTER_ANALYSIS };
+#define CONSTANT_OF(constant, name, format) constant,
+#define NAME_OF(constant, name, format) {constant, {name}},
+#define FORMAT_OF(constant, name, format) [constant] = &(format),
 
-static const rs_choice names[] = {
-    {PERFETTO, {"perfetto"}},
-    {SQLITE, {"sqlite"}},
-    {CSV, {"csv"}},
-    {CLUSTER_ANALYSIS, {"cluster-analysis"}},
-    {0},
-};
+enum { NO_FORMAT, RS_EXPORT_FORMATS(CONSTANT_OF) };
+static const rs_choice names[] = {RS_EXPORT_FORMATS(NAME_OF){0}};
+static const rs_export_format *const formats[] = {RS_EXPORT_FORMATS(FORMAT_OF)};
 
 static const rs_choice forms[] = {{RS_TEXT_FORM, {"text"}}, {RS_DB_FORM, {"db"}}, {0}};
-
-static const rs_export_format *const formats[] = {
-    [PERFETTO] = &rs_perfetto_format,
-    [SQLITE] = &rs_sqlite_format,
-    [CSV] = &rs_csv_format,
-    [CLUSTER_ANALYSIS] = &rs_cluster_analysis_format,
-};
 
 static bool run(const rs_options *options, const rs_question *question, const rs_terminal *term,
                 rs_error *err)

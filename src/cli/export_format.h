@@ -1,4 +1,4 @@
-/* export_format.h: what `export` needs of a format. Each has a file, and a row in export_command.c. */
+/* export_format.h: what `export` needs of a format. Each has a file, and a row below. */
 #pragma once
 #include "cli/command.h"
 
@@ -11,4 +11,11 @@ typedef struct {
                   rs_error *err);
 } rs_export_format;
 
-extern const rs_export_format rs_perfetto_format, rs_sqlite_format, rs_csv_format, rs_cluster_analysis_format;
+#define RS_EXPORT_FORMATS(X)                    \
+    X(PERFETTO, "perfetto", rs_perfetto_format) \
+    X(SQLITE, "sqlite", rs_sqlite_format)       \
+    X(CSV, "csv", rs_csv_format)                \
+    X(CLUSTER_ANALYSIS, "cluster-analysis", rs_cluster_analysis_format)
+
+#define RS_DECLARE_EXPORT_FORMAT(constant, name, format) extern const rs_export_format format;
+RS_EXPORT_FORMATS(RS_DECLARE_EXPORT_FORMAT)
