@@ -85,6 +85,7 @@ struct rs_options {
     bool raw_clocks, with_operators, anonymize, no_mpi;
     rs_changes changes;
     rs_thresholds thresholds;
+    bool has_thresholds;
     rs_arena arena; /* for pieces of the arguments */
     rs_sim_job simulation;
     rs_strings topologies, counter_paths;

@@ -29,6 +29,27 @@ static bool set_form(rs_options *options, const char *value, rs_error *err)
     return rs_choose(forms, value, &options->export_form, err);
 }
 
+/* One that only the tables act on, or NULL. */
+static const char *given_option_of_tables(const rs_options *options)
+{
+    const rs_pfc_settings *pfc = &options->fabric.pfc;
+    const struct {
+        const char *name;
+        bool is_given;
+    } all[] = {{"--operators", options->with_operators},
+               {"--threshold", options->has_thresholds},
+               {"--topology", options->topologies.count > 0},
+               {"--counters", options->counter_paths.count > 0},
+               {"--port-speed", options->fabric.port_bytes_per_ns > 0},
+               {"--xoff", !isnan(pfc->xoff_bytes)},
+               {"--xon", !isnan(pfc->xon_bytes)},
+               {"--pause-delay", !isnan(pfc->delay_ns)}};
+    for (size_t i = 0; i < RS_COUNT(all); i++)
+        if (all[i].is_given)
+            return all[i].name;
+    return NULL;
+}
+
 static bool finish_options(rs_options *options, rs_error *err)
 {
     if (options->export_format == NO_FORMAT)
@@ -38,10 +59,7 @@ static bool finish_options(rs_options *options, rs_error *err)
         return rs_fail(err, RS_ERR_USAGE, "name the file or folder to write with -o");
     if (options->raw_clocks && options->export_format != PERFETTO)
         return rs_fail(err, RS_ERR_USAGE, "--raw-clocks is only for --to perfetto");
-    const char *of_tables = options->with_operators        ? "--operators"
-                            : options->topologies.count    ? "--topology"
-                            : options->counter_paths.count ? "--counters"
-                                                           : NULL;
+    const char *of_tables = given_option_of_tables(options);
     if (of_tables && options->export_format != SQLITE && options->export_format != CSV)
         return rs_fail(err, RS_ERR_USAGE, "%s is only for --to sqlite and --to csv", of_tables);
     if (options->export_form && options->export_format != CLUSTER_ANALYSIS)

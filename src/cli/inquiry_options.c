@@ -76,6 +76,7 @@ bool rs_add_what_if(rs_options *options, const char *text, rs_error *err)
 
 bool rs_set_threshold(rs_options *options, const char *text, rs_error *err)
 {
+    options->has_thresholds = true;
     static const rs_choice names[] = {{offsetof(rs_thresholds, outlier), {"outlier"}},
                                       {offsetof(rs_thresholds, few_peers), {"few-peers"}},
                                       {offsetof(rs_thresholds, link), {"link"}},

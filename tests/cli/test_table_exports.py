@@ -271,3 +271,10 @@ def test_a_failure_leaves_what_was_there(ringside, tried, tmp_path, form):
         in ringside.run("export", EXAMPLE, "--to", form, "-o", "x", "--raw-clocks", code=2).stderr
     )
     assert files_below(tmp_path) == before
+
+
+@pytest.mark.parametrize("form", ["perfetto", "cluster-analysis"])
+def test_other_formats_refuse_what_only_the_tables_act_on(ringside, form, tmp_path):
+    for option in "--threshold=gain=5%", "--port-speed=200", "--xoff=1M", "--xon=1K", "--pause-delay=0":
+        said = ringside.run("export", EXAMPLE, "--to", form, "-o", tmp_path / "out", option, code=2).stderr
+        assert f"{option.split('=')[0]} is only for --to sqlite" in said
