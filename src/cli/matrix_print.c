@@ -68,8 +68,8 @@ void rs_print_matrix(const rs_options *options, const rs_question *question, con
     bool too_many = question->top == RS_TOP_UNSET && count > MOST_ROWS,
          slowest = too_many && !options->has_order;
     if (slowest)
-        rs_matrix_sort(matrix, RS_LINKS_BY_BANDWIDTH, false);
-    rs_print_heading(term, RS_LABEL(term, slowest ? "The slowest links; small messages are slow on any link"
+        rs_matrix_sort_suspects_first(matrix);
+    rs_print_heading(term, RS_LABEL(term, slowest ? "The slowest links; those that moved under 1 MB come last"
                                                   : "Each link, by the rank that ran the transfer"));
     print_links(term, question->cluster, matrix, slowest ? SLOWEST_ROWS : too_many ? MOST_ROWS : count);
 }

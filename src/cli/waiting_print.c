@@ -26,13 +26,17 @@ static void add_size(rs_grid *grid, double size_bytes, double transfer_ns)
     rs_grid_add(grid, rs_show_real(grid->term, rs_gb_per_s(size_bytes, transfer_ns), 2));
 }
 
-static void add_group_name(rs_grid *grid, const rs_group *group)
+/* A group without a role goes by its name, unless that has a column of its own. */
+static void add_group_name(rs_grid *grid, const rs_group *group, bool has_name_column)
 {
     rs_arena *arena = grid->term->arena;
-    rs_grid_add(grid, !group ? NULL
-                             : rs_arena_format(arena, "%s [%s]",
-                                               group->kind ? group->kind : rs_group_title(group, arena),
-                                               rs_rank_list_text(arena, &group->members, LONGEST_LIST)));
+    if (!group) {
+        rs_grid_add(grid, NULL);
+        return;
+    }
+    const char *word = group->kind || has_name_column ? group->kind : rs_group_title(group, arena);
+    rs_grid_add(grid, rs_arena_format(arena, "%s%s[%s]", word ? word : "", word ? " " : "",
+                                      rs_rank_list_text(arena, &group->members, LONGEST_LIST)));
 }
 
 static void print_groups(const rs_terminal *term, const rs_waiting_view *view, size_t count)
@@ -45,7 +49,7 @@ static void print_groups(const rs_terminal *term, const rs_waiting_view *view, s
     rs_grid_add_column(&grid, RS_NAME, "Name");
     add_number_columns(&grid, headings);
     for (const rs_group_waiting *row = view->totals.groups.at; row < view->totals.groups.at + count; row++) {
-        add_group_name(&grid, row->group);
+        add_group_name(&grid, row->group, true);
         rs_grid_add(&grid, row->group ? rs_group_title(row->group, term->arena) : NULL);
         rs_grid_add(&grid, rs_show_int(term, row->mean.call_count));
         add_times(&grid, &row->mean);
@@ -87,7 +91,7 @@ static void print_operations(const rs_terminal *term, const rs_waiting_view *vie
     rs_grid_add_column(&grid, RS_WORD, "Type");
     add_number_columns(&grid, headings);
     for (const rs_operation_row *row = view->operations.at; row < view->operations.at + count; row++) {
-        add_group_name(&grid, rs_group_at(&view->matching, row->instance->group));
+        add_group_name(&grid, rs_group_at(&view->matching, row->instance->group), false);
         rs_grid_add(&grid, row->kind);
         rs_grid_add(&grid, rs_show_int(term, row->step));
         rs_grid_add(&grid, show_ms(term, row->start_ns));

@@ -173,12 +173,12 @@ static void forget_bare_groups(rs_rank *rank)
 }
 
 /* Leaves of a packed source's facts what its reader gives when it is asked for `wanted` only. */
-static void narrow(rs_facts *facts, rs_parts offered, rs_parts wanted)
+static void narrow(rs_facts *facts, rs_parts offered, rs_parts wanted, bool shows_groups)
 {
     rs_rank *rank = &facts->rank;
     bool reads_data = wanted & RS_DATA_PARTS;
     rs_parts kept = wanted | (reads_data ? RS_PART_STEPS | RS_PART_PREPARING : 0);
-    if (!reads_data && offered & RS_DATA_PARTS)
+    if (!reads_data && !shows_groups && offered & RS_DATA_PARTS)
         forget_bare_groups(rank);
     rank->parts &= kept;
     rank->damaged &= kept;
@@ -202,7 +202,7 @@ static void take_packed_sources(capture_reading *c, rs_capture_facts *packed)
             continue;
         rs_log_copy(c->log, &source->log);
         RS_EACH (rs_facts, facts, source->facts) {
-            narrow(facts, source->offers, wanted);
+            narrow(facts, source->offers, wanted, rs_request_shows_groups(c->request));
             take_facts(c, facts, source);
         }
     }

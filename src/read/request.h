@@ -36,3 +36,9 @@ static inline bool rs_request_skips(const rs_request *request, int32_t rank)
            (request->only_ranks ? !rs_ranks_contain(request->only_ranks, rank)
                                 : request->only_rank != RS_EVERY_RANK && rank != request->only_rank);
 }
+
+/* Whether the answer may name groups, so that their names are worth a look of their own. */
+static inline bool rs_request_shows_groups(const rs_request *request)
+{
+    return request->parts & (RS_PART_COMM_OPS | RS_PART_LINKS);
+}

@@ -1,5 +1,6 @@
 #include "view/matrix.h"
 
+#include "analyze/communication/speeds.h"
 #include "base/sort.h"
 #include "view/groups.h"
 
@@ -35,6 +36,24 @@ void rs_matrix_sort(rs_matrix *matrix, rs_link_order order, bool reverse)
     RS_SORT(matrix->links, in_order, &((link_order){order, reverse ? -1 : 1}));
 }
 
+/* Small messages are slow on any link. */
+static bool has_telling_bandwidth(const rs_link_total *link)
+{
+    return link->size_bytes >= RS_LARGE_BYTES && !isnan(rs_link_gb_per_s(link));
+}
+
+static int telling_first(const void *a, const void *b, const void *unused)
+{
+    (void)unused;
+    return has_telling_bandwidth(b) - has_telling_bandwidth(a);
+}
+
+void rs_matrix_sort_suspects_first(rs_matrix *matrix)
+{
+    rs_matrix_sort(matrix, RS_LINKS_BY_BANDWIDTH, false);
+    RS_SORT(matrix->links, telling_first, NULL);
+}
+
 static int by_transport(const void *a, const void *b, const void *unused)
 {
     (void)unused;
@@ -47,7 +66,7 @@ static void sum_transports(rs_matrix *matrix)
     rs_matrix sorted = {0};
     RS_EACH (const rs_link_total, link, matrix->links)
         RS_PUSH(sorted.links, *link);
-    rs_matrix_sort(&sorted, RS_LINKS_BY_BANDWIDTH, false);
+    rs_matrix_sort_suspects_first(&sorted);
     RS_SORT(sorted.links, by_transport, NULL);
     for (size_t first = 0; first < sorted.links.count; first += RS_LAST(matrix->transports)->link_count) {
         const rs_link_total *links = sorted.links.at + first;
@@ -57,7 +76,9 @@ static void sum_transports(rs_matrix *matrix)
                !by_transport(links, &links[sum.link_count], NULL);
              sum.link_count++) {
             sum.size_bytes = rs_add(sum.size_bytes, links[sum.link_count].size_bytes);
-            measured += isnan(rs_link_gb_per_s(&links[sum.link_count])) ? 0 : 1;
+            bool counts = has_telling_bandwidth(links) ? has_telling_bandwidth(&links[sum.link_count])
+                                                       : !isnan(rs_link_gb_per_s(&links[sum.link_count]));
+            measured += counts;
         }
         if (measured) {
             sum.least_gb_per_s = rs_link_gb_per_s(links);

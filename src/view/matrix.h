@@ -26,6 +26,8 @@ bool rs_view_matrix(const rs_question *question, const char *group, rs_link_orde
 void rs_view_links(const rs_question *question, const bool *groups, rs_link_order order, rs_matrix *matrix);
 /* Ranks and bandwidths ascend, sizes and times descend; `reverse` turns that round. */
 void rs_matrix_sort(rs_matrix *matrix, rs_link_order order, bool reverse);
+/* The slowest first, but links that moved too little to be fast come after all others. */
+void rs_matrix_sort_suspects_first(rs_matrix *matrix);
 /* The member "transports". */
 void rs_put_transports(rs_json_writer *out, const rs_matrix *matrix);
 void rs_matrix_json(const rs_question *question, const rs_matrix *matrix, FILE *file);

@@ -306,3 +306,24 @@ def test_a_rank_without_kernels_still_lists_its_communication(ringside, data):
     ops = ringside.json("ops", data / "ascend/pp2-dp2", "--rank", 1, "--filter", "batchSendRecv")
     assert sum(op["duration_us"] for op in ops["communication"]) == pytest.approx(322980.56)
     assert "has no kernels" in warnings_of(ops)
+
+
+def test_a_group_has_one_name_in_every_command_and_in_a_pack(ringside, data, tmp_path):
+    profile, packed = data / "ascend/pair-db-level1", tmp_path / "run.rspack"
+    ringside.run("pack", profile, "-o", packed)
+    names = {
+        ringside.json(command, path)["groups"][0]["name"]
+        for command in ("groups", "comm")
+        for path in (profile, packed)
+    }
+    (name,) = names
+    assert "%enp189s0f0_" in name
+    assert "\n[0-7] " in ringside.run("comm", profile).stdout
+
+
+def test_small_messages_do_not_pass_for_a_transports_bandwidth(ringside, data):
+    matrix = ringside.json("comm", data / "ascend/pp2-dp2", "--matrix")
+    speeds = [link["gb_per_s"] for link in matrix["links"] if link["bytes"] >= 1e6]
+    assert min(link["gb_per_s"] for link in matrix["links"]) < min(speeds)
+    (transport,) = matrix["transports"]
+    assert (transport["min_gb_per_s"], transport["max_gb_per_s"]) == (min(speeds), max(speeds))

@@ -168,6 +168,26 @@ static rs_work work_at(profiler_db *p, rs_query *row, rs_work_kind kind, int16_t
                      .kind = (uint8_t)kind};
 }
 
+/* Returns the group's id. */
+static uint64_t name_group(profiler_db *p, rs_str group)
+{
+    bool is_name;
+    uint64_t id = rs_ascend_named_group(group, &is_name);
+    if (is_name)
+        rs_rank_join(rs_reading_rank(p->reading), id)->name = rs_reading_keep(p->reading, group);
+    return id;
+}
+
+/* The operations may come from analysis.db, which has only the hashes of these names. */
+static void read_group_names(profiler_db *p)
+{
+    for (rs_query row = rs_db_select(&p->db, "COMMUNICATION_OP", "?groupName", NULL); rs_query_next(&row);) {
+        rs_str group = rs_look_up(&p->strings, &row, 0);
+        if (rs_reading_keep(p->reading, group))
+            name_group(p, group);
+    }
+}
+
 static void read_ops(profiler_db *p)
 {
     enum { CONNECTION = 2, NAME, GROUP, ID, DATA_TYPE, COUNT, TYPE, DEVICE, ALGORITHM };
@@ -182,13 +202,8 @@ static void read_ops(profiler_db *p)
             continue;
         rs_comm_op op = rs_ascend_op(rs_look_up(&p->strings, &row, NAME));
         rs_str group = rs_look_up(&p->strings, &row, GROUP);
-        if (rs_reading_keep(p->reading, group)) {
-            bool is_name;
-            op.group_id = rs_ascend_named_group(group, &is_name);
-            if (is_name)
-                rs_rank_join(rs_reading_rank(p->reading), op.group_id)->name =
-                    rs_reading_keep(p->reading, group);
-        }
+        if (rs_reading_keep(p->reading, group))
+            op.group_id = name_group(p, group);
         op.size_bytes =
             rs_ascend_bytes(rs_query_number(&row, COUNT, 0), rs_look_up(&data_types, &row, DATA_TYPE));
         RS_PUSH(p->schedules, (uint8_t)rs_ascend_schedule(rs_look_up(&p->strings, &row, ALGORITHM)));
@@ -389,9 +404,13 @@ static bool read_database(rs_reading *reading, rs_error *err)
     profiler_db p = {.reading = reading, .activity = rs_activity_empty()};
     rs_db_open(&p.db, reading->path, err);
     rs_parts wanted = rs_request_skips(reading->request, read_identity(&p)) ? 0 : reading->wanted;
-    if (wanted & ~(rs_parts)(RS_PART_IDENTITY | RS_PART_PORT)) {
+    bool wants_data = wanted & ~(rs_parts)(RS_PART_IDENTITY | RS_PART_PORT);
+    if (wants_data ||
+        (wanted && rs_request_shows_groups(reading->request) && rs_db_has(&p.db, "COMMUNICATION_OP", NULL))) {
         p.strings = rs_dictionary_open(&p.db, "STRING_IDS", "value", &p.scratch);
-        if (!answers_without_tasks(&p))
+        if (!wants_data)
+            read_group_names(&p);
+        else if (!answers_without_tasks(&p))
             read_activity(&p);
         rs_dictionary_close(&p.strings);
     }
