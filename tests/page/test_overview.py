@@ -113,3 +113,10 @@ def test_a_pipeline_line_shows_stage_and_bubble_time(ringside, show, profile):
         document["breakdown"][ranks_per_stage:][: min(ranks_per_stage, TABLE_ROWS)],
         PIPELINE_COLUMNS,
     )
+
+
+def test_the_rank_in_focus_is_drawn_even_beyond_the_top(show, seeds_example):
+    summary = show(seeds_example, "rank=300")
+    expect(summary.overview).to_contain_text("101 of 512 ranks shown · Rank 300 is added at the end")
+    summary.choose("Top", "2")
+    assert list(summary.table()) == [0, 1]

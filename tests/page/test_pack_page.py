@@ -13,5 +13,6 @@ def test_a_pack_shows_what_its_files_do_and_says_what_needs_events(ringside, sho
         shown.button("Table", shown.overview).click()
     assert cells(summary.overview) == cells(files.overview)
     expect(summary.panel("Computing Detail (Rank 2)")).to_contain_text("a pack holds no single events")
+    expect(summary.button("Details").first).to_be_disabled()
     summary.button("Show in timeline").first.click()
     expect(summary.page.get_by_text("and the timeline needs them").first).to_be_visible()

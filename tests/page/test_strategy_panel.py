@@ -133,3 +133,14 @@ def test_the_keyboard_reaches_cards_lines_and_the_menu(show):
     for key in "Shift+Tab", "Shift+F10", "Enter":
         press(key)
     expect(summary.page.get_by_role("tab", selected=True)).to_have_text("DP + PP")
+
+
+def test_sizes_that_need_the_folded_layout_offer_it(show, seeds_example):
+    summary = show(seeds_example)
+    summary.page.get_by_label("EP Size").fill("32")
+    summary.button("Generate").click()
+    summary.button("Use the Folded Layout").click()
+    summary.button("Confirm").click()
+    expect(summary.page.get_by_text("Saved for this profile", exact=True)).to_be_visible()
+    expect(summary.page.get_by_label("EP Size")).to_have_value("32")
+    summary.button("Reset Strategy").click()

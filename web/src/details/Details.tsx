@@ -111,7 +111,7 @@ export function Details({ figures, rank, sumsSteps, place, go }: DetailsProps) {
       <button
         type="button"
         aria-expanded={open === kind}
-        disabled={!isCaptured}
+        disabled={!isCaptured || (answer.error !== undefined && open !== kind)}
         onClick={() => go({ ops: open === kind ? "" : kind })}
       >
         {t("Details")}

@@ -85,7 +85,9 @@ function FindingCard({ finding, number, selected, onSelect, go }: FindingCardPro
         </span>
         <span class="gain">
           <strong>{finding.gain_us === null ? UNKNOWN : duration(finding.gain_us)}</strong>
-          {finding.gain_share !== null && <small>{t("{0} of a step", percent(finding.gain_share))}</small>}
+          {finding.gain_share !== null && (
+            <small>{t("to gain, {0} of a step", percent(finding.gain_share))}</small>
+          )}
         </span>
       </button>
       <EvidenceChart evidence={finding.evidence} />

@@ -22,6 +22,7 @@ const ORDERS = [
   "preparing_us",
 ] as const;
 const TOPS = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000];
+const LONG_TOP = 100;
 const MOST_ADVICE = 6;
 
 export interface OverviewProps {
@@ -70,14 +71,15 @@ function Bars(props: OverviewProps & { readonly data: Figures }) {
   const { data, chosenRanks, rank, place, go } = props;
   const t = useTranslate();
   const rows = useMemo(() => rowsOf(data, chosenRanks), [data, chosenRanks]);
+  const key = ORDERS.find((each) => each === place.order);
+  const top = Math.max(numberOf(place.top) ?? rows.length, 1);
+  // The lowest ranks of a large job seldom hold the one in focus, which at first is the culprit.
+  const added = key || top < LONG_TOP ? undefined : rows.slice(top).find((row) => data.ranks[row] === rank);
   const chart = useMemo(() => {
-    const key = ORDERS.find((each) => each === place.order);
-    const shown = (key ? descending(data, rows, key) : rows).slice(
-      0,
-      Math.max(numberOf(place.top) ?? rows.length, 1),
-    );
+    const shown = (key ? descending(data, rows, key) : rows).slice(0, top);
+    if (added !== undefined) shown.push(added);
     return chartOf(data, shown, [...STACKED_FIGURES, "computing_ratio", "comm_ratio"]);
-  }, [data, rows, place.order, place.top]);
+  }, [data, rows, key, top, added]);
   if (!rows.length) return <p class="state">{t("None of the chosen ranks was captured.")}</p>;
   return (
     <>
@@ -90,6 +92,7 @@ function Bars(props: OverviewProps & { readonly data: Figures }) {
       <p class="hint">
         {chart.categories.length < rows.length &&
           `${t("{0} of {1} ranks shown", whole(chart.categories.length), whole(rows.length))} · `}
+        {added !== undefined && `${t("Rank {0} is added at the end", `${rank}`)} · `}
         {place.step === "all" && props.steps.length > 1 && `${t("The mean per step")} · `}
         {t("Click a bar for that rank's details")}
       </p>

@@ -7,6 +7,8 @@ import { useTranslate } from "../ui/language";
 
 type Sizes = Readonly<Record<Axis, string>>;
 
+const FOLDED = "expert_layout=folded";
+
 const SOURCES = {
   profile: "From the profile",
   inferred: "Inferred from the groups",
@@ -21,11 +23,11 @@ function sizesText(sizes: Readonly<Partial<Record<Axis, string | number | null>>
 }
 
 /** Options that have no field, such as a folded expert layout, stay as long as the algorithm does. */
-function questionOf(info: Info, order: string, sizes: Sizes): string {
+function questionOf(info: Info, order: string, sizes: Sizes, added?: string): string {
   const typed = AXES.filter((axis) => sizes[axis] !== "").map((axis) => `${axis}=${sizes[axis]}`);
   const options = order === info.strategy?.order ? info.strategy.text.split(",") : [];
   const kept = options.filter((option) => !AXES.some((axis) => option.startsWith(`${axis}=`)));
-  return keyOf("strategy", { strategy: [...typed, ...kept].join(","), order });
+  return keyOf("strategy", { strategy: [...typed, ...kept, ...(added ? [added] : [])].join(","), order });
 }
 
 interface ConfirmationProps {
@@ -75,15 +77,16 @@ export function StrategyForm({ info, onApplied }: StrategyFormProps) {
     Object.fromEntries(AXES.map((axis) => [axis, `${strategy?.[axis] ?? ""}`])) as Sizes,
   );
   const [problem, setProblem] = useState<string | null>(null);
-  const [doubt, setDoubt] = useState<StrategyCheck | null>(null);
-  const question = questionOf(info, order, sizes);
+  const [doubt, setDoubt] = useState<{ question: string; warning: string | null } | null>(null);
   const report = (error: Error) => setProblem(error.message);
   const send = (key: string, method: string) => ask(key, method).then(onApplied, report);
 
-  const generate = async () => {
+  const generate = async (added?: string) => {
+    const question = questionOf(info, order, sizes, added);
     const check = await ask<StrategyCheck>(question);
     setProblem(check.valid ? null : check.message);
-    if (check.valid && (check.overrides_recorded || (check.warning && info.recorded))) setDoubt(check);
+    if (check.valid && (check.overrides_recorded || (check.warning && info.recorded)))
+      setDoubt({ question, warning: check.warning });
     else if (check.valid) await send(question, "PUT");
   };
 
@@ -129,6 +132,14 @@ export function StrategyForm({ info, onApplied }: StrategyFormProps) {
       {problem !== null ? (
         <p class="problem sentence" role="alert">
           {problem}
+          {problem.endsWith(FOLDED) && (
+            <>
+              {" "}
+              <button type="button" onClick={() => generate(FOLDED).catch(report)}>
+                {t("Use the Folded Layout")}
+              </button>
+            </>
+          )}
         </p>
       ) : (
         <p class={strategy?.fits === false ? "problem" : "hint"}>
@@ -150,7 +161,7 @@ export function StrategyForm({ info, onApplied }: StrategyFormProps) {
           warning={doubt.warning}
           onAnswer={(confirmed) => {
             setDoubt(null);
-            if (confirmed) send(question, "PUT");
+            if (confirmed) send(doubt.question, "PUT");
           }}
         />
       )}
