@@ -4,7 +4,8 @@ const char rs_purpose_help[] =
     "ringside shows where the time goes in distributed training and inference on Ascend NPUs and GPUs.";
 const char rs_paths_help[] =
     "A PATH is a folder, searched to any depth, or a file: Ascend profiler output (TEXT "
-    "or DB), cluster_analysis_output, PyTorch traces, gzipped or not, or a pack.";
+    "or DB), cluster_analysis_output, PyTorch traces, gzipped or not, a zip or tar archive of these, or a "
+    "pack.";
 
 static bool is_taken(const rs_option *option, const rs_command *command)
 {
@@ -44,6 +45,10 @@ const rs_option *rs_help_options(rs_arena *arena, const rs_command *command)
 
 static void print_entry(const rs_terminal *term, int name_width, const char *name, const char *text)
 {
+    if (strlen(name) >= (size_t)name_width) {
+        fprintf(term->file, "  %s\n", name);
+        name = "";
+    }
     rs_print_paragraph(term, RS_PLAIN, rs_arena_format(term->arena, "  %-*s ", name_width - 1, name),
                        RS_PLAIN, text);
 }

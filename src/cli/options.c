@@ -226,7 +226,7 @@ const rs_option rs_option_table[] = {
     {"--order-by", "KEY", RS_FOR_ALL & ~RS_FOR_GROUPS, "Sort by", .set = set_order},
     {"--reverse", NULL, RS_FOR_ALL & ~RS_FOR_GROUPS, "Sort the other way", FIELD(question.reverse)},
     {"--top", "N|all", RS_FOR_ALL | RS_FOR_INCAST | RS_FOR_EXPERTS | RS_FOR_COMPARE,
-     "Show the first N of that order, or all however many", .set = set_top},
+     "Show only the first N rows, or all however many", .set = set_top},
     {"--strategy", "SIZES", RS_FOR_PROFILES & ~RS_FOR_OPS,
      "The parallel sizes, such as tp=2,pp=2,dp=4,ep=2, in place of those saved, recorded or inferred; auto "
      "ignores the saved ones",

@@ -31,10 +31,10 @@ static void print_report(const rs_options *options, const rs_packing_report *rep
 {
     size_t count = report->totals.capture_count, processes = report->packers.count;
     fprintf(term->file, "Packed %zu capture%s (%s)%s into %s (%s)%s\n", count, rs_plural(count),
-            rs_size_text(term->arena, report->totals.data_bytes),
+            rs_show_bytes(term, report->totals.data_bytes),
             processes > 1 ? rs_arena_format(term->arena, " with %zu processes", processes) : "",
             rs_text_printable(term->arena, rs_str_of(options->output)),
-            rs_size_text(term->arena, report->pack_bytes), options->anonymize ? ", anonymized" : "");
+            rs_show_bytes(term, report->pack_bytes), options->anonymize ? ", anonymized" : "");
     rs_print_notes(term, log);
 }
 

@@ -13,7 +13,9 @@ bool rs_load_profile(rs_request request, rs_cluster *cluster, rs_log *log, rs_er
     rs_progress_bar_stop(bar);
     if (!ok && err->kind == RS_ERR_ABSENT) {
         rs_error absence = *err;
-        rs_error_set(err, absence.kind, "%s. For benchmark results, use `ringside bandwidth`",
+        rs_error_set(err, absence.kind,
+                     "%s. For benchmark results, use `ringside bandwidth`; for expert load, `ringside "
+                     "experts`; for port counters, `ringside incast`",
                      absence.message);
     }
     return ok;

@@ -63,10 +63,10 @@ int32_t rs_likely_host(const rs_rank *rank)
 
 bool rs_rank_has_events(const rs_rank *rank, const char *what, rs_error *err)
 {
-    return !rank->pack ||
-           rs_fail(err, RS_ERR_INPUT,
-                   "%s: a pack holds no single events, and %s needs them. Open rank %d's own profile, %s",
-                   rank->pack, what, rank->id, rank->path);
+    return !rank->pack || rs_fail(err, RS_ERR_INPUT,
+                                  "%s: a pack holds no single events, and %s needs them. Give rank %d's own "
+                                  "profile beside the pack: %s",
+                                  rank->pack, what, rank->id, rank->path);
 }
 
 void rs_rank_free(rs_rank *rank)

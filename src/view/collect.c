@@ -97,8 +97,8 @@ void rs_note_what_to_collect(const rs_question *question, const rs_chain *chain,
         add_reason(&list, "the job may have had more ranks, and waiting for those would pass for transfer");
     add_lack(&list, cluster, lacks_kernels,
              chain->guesses_overlap
-                 ? "no kernels, which show where communication overlaps, so gains are rough"
-                 : "no kernels, which show where the time goes");
+                 ? "no record of kernels, which would show where communication overlaps, so gains are rough"
+                 : "no record of kernels, which would show where the time goes");
     add_lack(&list, cluster, lacks_shapes, "no shapes, which tell a slow device from more work");
     add_lack(&list, cluster, lacks_links, "no figures for links, which locate a slow one");
     if (diagnosis->step_count < ENOUGH_STEPS && cluster->step_ids.count < ENOUGH_STEPS)

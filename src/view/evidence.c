@@ -97,8 +97,8 @@ const char *rs_evidence_text(const rs_question *q, const rs_evidence *evidence)
         break;
     }
     return RS_PHRASE(q,
-                     evidence->number == 1 ? "It holds up %s by %s a step (%s groups)"
-                                           : "Through them it holds up %s by %s a step (%s groups)",
+                     !evidence->follows_victims ? "It holds up %s by %s a step (%s groups)"
+                                                : "Through them it holds up %s by %s a step (%s groups)",
                      ranks, own, role);
 }
 

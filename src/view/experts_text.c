@@ -36,7 +36,8 @@ const char *rs_expert_headline(const rs_question *question, const rs_expert_layo
         : balance->devices.count
             ? RS_PHRASE(question, "The imbalance between devices cannot be told: only rank %d has a load.",
                         balance->devices.at[0].rank)
-            : RS_WORDS(question, "The imbalance between devices cannot be told: the files name no devices.");
+            : RS_WORDS(question, "The imbalance between devices cannot be told: the files name no devices. "
+                                 "Give their number (--devices, or Devices on the page).");
     if (isnan(balance->expert_skew))
         return devices;
     return RS_PHRASE(question, "%s A layer's hottest expert gets %.2f times the tokens of the mean one.",

@@ -43,17 +43,23 @@ const char *rs_clocks_line(const rs_question *question, const rs_match_report *r
 {
     double least_ns = NAN, most_ns = NAN, error_ns = NAN;
     size_t aligned = 0;
+    bool knows_hosts = false;
     RS_EACH (const rs_host_clock, host, report->hosts) {
         least_ns = fmin(least_ns, host->offset_ns);
         most_ns = fmax(most_ns, host->offset_ns);
         error_ns = fmax(error_ns, host->error_ns);
         aligned += isnan(host->offset_ns) ? 0 : 1;
+        knows_hosts |= host->ranks.count > 1 ||
+                       rs_cluster_rank(question->cluster, host->ranks.first)->host != RS_NO_RANK;
     }
     return aligned < 2
                ? NULL
                : RS_PHRASE(
                      question,
-                     "The clocks of %zu hosts are from %+.3f to %+.3f ms off the first's, to within %s.",
+                     knows_hosts
+                         ? "The clocks of %zu hosts are from %+.3f to %+.3f ms off the first's, to within %s."
+                         : "The clocks of %zu ranks are from %+.3f to %+.3f ms off the first's, to within "
+                           "%s.",
                      aligned, least_ns / 1e6, most_ns / 1e6,
                      rs_time_text(question->arena, fmax(error_ns, 1e3)));
 }

@@ -60,3 +60,14 @@ def test_a_second_run_draws_only_the_passing_noise_anew(simulate, noise, same):
 )
 def test_faults_that_cannot_be_planted_are_refused(ringside, tmp_path, options, message):
     assert message in ringside.run("simulate", "-o", tmp_path / "job", *options.split(), code=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("fault", "blames_kernel"),
+    [("slow_kernel:name=RmsNorm,ranks=1", True), ("load_imbalance:replica=1", False)],
+)
+def test_the_advice_tells_one_slow_kernel_from_more_data(ringside, simulate, fault, blames_kernel):
+    folder, _ = simulate(f"--strategy dp=4 --steps 3 --no-trace --fault {fault}")
+    finding = ringside.json("analyze", folder)["findings"][0]
+    assert finding["kind"] == "load_imbalance"
+    assert ("in one kernel" in finding["advice"]) == blames_kernel

@@ -60,6 +60,7 @@ typedef struct {
     rs_rank_list ranks;
     int32_t number;
     bool of_several_groups; /* of an overload in a switch */
+    bool follows_victims;   /* of a spread: nearer victims are named before it */
 } rs_evidence;
 
 typedef struct {

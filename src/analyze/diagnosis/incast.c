@@ -108,7 +108,7 @@ static void name_place(const survey *s, place *own, rs_suspect *suspect)
                               layout->nodes.at[target].name,
                               rs_rank_list_of(s->inquiry->arena, &own->senders),
                               target < layout->card_count ? (int32_t)target : RS_NO_RANK,
-                              own->worst->kind == RS_SWITCH_MULTI_GROUP});
+                              .of_several_groups = own->worst->kind == RS_SWITCH_MULTI_GROUP});
     if (own->is_modelled || (layout->is_assumed && own->worst->kind != RS_NPU_INCAST))
         suspect->finding.confidence = RS_MEDIUM_CONFIDENCE;
 }

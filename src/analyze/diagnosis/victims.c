@@ -60,7 +60,8 @@ void rs_trace_victims(const rs_inquiry *inquiry, rs_suspect *suspect, const floa
     loss *losses = losses_of(inquiry, suspect, lost_ns);
     rs_ranks victims = {0}, ring = {0};
     for (int32_t hops = 1; hops <= MOST_HOPS; hops++) {
-        rs_evidence spread = {RS_SHOWN_BY_SPREAD, 0, NAN, .number = hops};
+        rs_evidence spread = {RS_SHOWN_BY_SPREAD, 0, NAN, .number = hops,
+                              .follows_victims = victims.count || suspect->keeps_hidden_waits};
         ring.count = 0;
         for (size_t rank = 0; rank < inquiry->chain->rank_count; rank++) {
             const loss *own = &losses[rank];

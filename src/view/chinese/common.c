@@ -129,7 +129,7 @@ const rs_phrase rs_chinese_common[] = {
     {"#%d of %s", "第 %d 位（%s）"},
     {"peer inferred", "对端为推断"},
     {"peer not captured", "对端未采集"},
-    {"The slowest links; small messages are slow on any link", "最慢的链路（小包在任何链路上都慢）"},
+    {"The slowest links; those that moved under 1 MB come last", "最慢的链路；传输不足 1 MB 的排在最后"},
     {"Each link, by the rank that ran the transfer", "各链路（按执行传输的卡）"},
     {"Verdict", "诊断结论"},
     {"Gain", "收益"},
@@ -225,6 +225,11 @@ const rs_phrase rs_chinese_common[] = {
     {"No card is at fault: each step waits for whichever rank drew the most work. Pack or bucket the samples "
      "so that every rank gets about the same number of tokens.",
      "不是某张卡的问题：每个迭代都在等待分到最多负载的卡。请对样本打包或分桶，使各卡的 token 数接近。"},
+    {"Nearly all of the extra time lies in one kernel. Compare its inputs and calls on %s with a peer's, "
+     "using `ringside ops --group-by shape`. If they differ, share the work out evenly; if not, compare the "
+     "software versions and settings there.",
+     "多出的时间几乎都在一个算子上。请用 `ringside ops --group-by shape` 对比它在%s "
+     "与同类卡上的输入和调用次数。若不同，请均分负载；若相同，请对比该处的软件版本和配置。"},
     {"The hardware is sound. See why the data of %s is longer or its experts are busier, and share the work "
      "out evenly: shuffle the shards, or pack samples by tokens.",
      "硬件正常。请查明%s 的数据为何更长或专家为何更忙，并均分负载：打乱数据分片，或按 token 数打包样本。"},
@@ -253,6 +258,8 @@ const rs_phrase rs_chinese_common[] = {
      "回放的迭代时间为 %s，实测为 %s（%+.2f%%），%.0f%% 的通信已匹配。"},
     {"The clocks of %zu hosts are from %+.3f to %+.3f ms off the first's, to within %s.",
      "%zu 台主机的时钟相对第一台偏差 %+.3f 至 %+.3f ms，误差 %s。"},
+    {"The clocks of %zu ranks are from %+.3f to %+.3f ms off the first's, to within %s.",
+     "%zu 张卡的时钟相对第一张偏差 %+.3f 至 %+.3f ms，误差 %s。"},
     {"Fixing all of these gains %s per step (%.1f%%).", "全部解决后每迭代可节省 %s（%.1f%%）。"},
     {"What if", "假设分析"},
     {"Change", "改动"},

@@ -18,8 +18,9 @@ const rs_phrase rs_chinese_experts[] = {
     {"All counts are zero.", "所有访问量均为零。"},
     {"The imbalance between devices cannot be told: only rank %d has a load.",
      "无法判断设备间的不均衡度：只有卡 %d 有负载数据。"},
-    {"The imbalance between devices cannot be told: the files name no devices.",
-     "无法判断设备间的不均衡度：文件中没有设备信息。"},
+    {"The imbalance between devices cannot be told: the files name no devices. Give their number (--devices, "
+     "or Devices on the page).",
+     "无法判断设备间的不均衡度：文件中没有设备信息。请给出设备数（--devices，或页面上的“设备数量”）。"},
     {"%s A layer's hottest expert gets %.2f times the tokens of the mean one.",
      "%s每层最热专家的访问量是平均值的 %.2f 倍。"},
     {"Before and after cannot be compared: each needs the counts of two devices or more.",
