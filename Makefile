@@ -28,7 +28,7 @@ SOURCES := $(filter-out src/collective/% src/mpi/%,$(ALL_SOURCES)) $(EXTRA_SOURC
 PAGE_OBJECT := $(BUILD)/src/export/page_files.o
 PAGE_SOURCES := scripts/page $(wildcard web/package.json web/package-lock.json web/build.mjs web/src/* web/src/*/*)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(PAGE_OBJECT)
-TEST_SOURCES := $(filter-out tests/collective/%,$(sort $(wildcard tests/*/*.c)))
+TEST_SOURCES := $(filter-out tests/collective/% tests/fuzz/%,$(sort $(wildcard tests/*/*.c)))
 TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/%.o)
 TESTED_OBJECTS := $(filter $(BUILD)/src/base/% $(BUILD)/src/model/%,$(OBJECTS))
 C_FILES := $(sort $(wildcard $(foreach top,src/* src/*/* tests/* tests/*/* bench packaging,$(top)/*.[ch])))
@@ -47,6 +47,7 @@ ringside: $(BINARY)
 
 include src/collective/build.mk
 include tests/collective/stubs/build.mk
+include tests/fuzz/build.mk
 include packaging/build.mk
 
 $(BINARY): $(OBJECTS)
@@ -92,7 +93,7 @@ endif
 # It also takes the other branch of each choice that the build makes, so that the tests run both.
 sanitized:
 	@$(SUBMAKE) BUILD=build/sanitized BINARY=build/sanitized/ringside ISAL= LTO= CPPFLAGS=-DRS_PORTABLE \
-		CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all' test-programs
+		CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all' test-programs build/sanitized/fuzz-replay
 
 thread-sanitized:
 	@$(SUBMAKE) BUILD=build/thread-sanitized BINARY=build/thread-sanitized/ringside LTO= \
