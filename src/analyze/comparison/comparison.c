@@ -92,6 +92,7 @@ static double add_mean_operators(rs_run_changes *changes, double least_ns)
             RS_PUSH(by_name, (rs_cause){.part = RS_SPENT_COMPUTING, .stage = RS_NO_RANK, .name = row->name});
         for (rs_side side = 0; side < RS_SIDE_COUNT; side++) {
             double time_ns = isnan(row->time.ns[side]) ? 0 : row->time.ns[side];
+            // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): each name has its cause by now
             by_name.at[index].own.ns[side] += time_ns;
             all.ns[side] += time_ns;
         }

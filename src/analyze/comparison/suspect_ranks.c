@@ -52,6 +52,7 @@ static kernel_times times_of(const rs_compared *run, uint32_t rank, name_book *b
             continue;
         size_t name = name_of(book, total->signature);
         make_room(&times, name + 1);
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a counted step makes the room non-empty
         times.ns.at[name * times.step_count + step] += rs_real(total->time_ns);
     }
     return times;

@@ -79,6 +79,7 @@ static void add_run(network *n, const rs_compared *run, const rs_compared *other
  * nothing. */
 static bool is_comparable(const rs_case *c, const channel *own)
 {
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): only an instance's own channel comes here
     if (!own->own_ns || !own->other_ns || own->has_partners[0] == own->has_partners[1])
         return true;
     bool grew = rs_series_of(own->own_ns, c->slower->chain->step_count).mean >

@@ -157,6 +157,7 @@ static double gain_of(trial *t)
     rs_replay_run(run->chain, &t->plan, &t->replay);
     for (uint32_t step = 0; step < run->chain->step_count; step++)
         if (rs_counts_step(run, step))
+            // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the replay has filled it
             rs_series_add(&steps, t->replay.step_ns[step]);
     double gain_ns = t->step_ns - rs_series_mean(steps);
     t->step_ns = rs_series_mean(steps);
