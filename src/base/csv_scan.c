@@ -58,7 +58,7 @@ static bool split_row(rs_csv *csv, size_t *length, int *quoted_lines)
 
 bool rs_csv_next(rs_csv *csv)
 {
-    size_t length;
+    size_t length = 0;
     int quoted_lines;
     bool terminated;
     while (!(terminated = split_row(csv, &length, &quoted_lines)) && !csv->in.ended && !csv->is_too_wide) {
