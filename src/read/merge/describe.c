@@ -80,8 +80,9 @@ void rs_describe_cluster(rs_cluster *cluster, rs_log *log)
     RS_EACH (const rs_rank, rank, cluster->ranks) {
         cluster->format = rank->format == cluster->format ? cluster->format : RS_FORMAT_MIXED;
         cluster->data_bytes += rank->data_bytes;
-        if (!cluster->sizes.tp ||
-            (!cluster->sizes.ep && rank->sizes.ep && !sizes_differ(&rank->sizes, &cluster->sizes)))
+        bool has_sizes = rank->sizes.tp && rank->sizes.pp && rank->sizes.dp;
+        if (has_sizes && (!cluster->sizes.tp || (!cluster->sizes.ep && rank->sizes.ep &&
+                                                 !sizes_differ(&rank->sizes, &cluster->sizes))))
             cluster->sizes = rank->sizes;
         if (!cluster->world_size)
             cluster->world_size = rank->world_size;
