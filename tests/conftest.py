@@ -25,6 +25,12 @@ def pytest_addoption(parser):
     parser.addoption("--full", action="store_true", help="also run the exhaustive tests")
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers(config):
+    """One more than the cores, since the tests of hangs and slow links mostly sleep."""
+    return len(os.sched_getaffinity(0)) + 1
+
+
 def pytest_collection_modifyitems(config, items):
     if not config.getoption("--full"):
         items[:] = [item for item in items if not item.get_closest_marker("full")]
