@@ -31,9 +31,23 @@ float fp16_value(int code) { return rs_fp16_value(code); }
 @pytest.fixture(scope="module")
 def c(tmp_path_factory):
     path = tmp_path_factory.mktemp("data") / "data.so"
-    parts = "collective/pattern", "collective/datatype", "collective/small_float", "base/memory", "base/sort"
+    parts = ["collective/pattern", "collective/datatype", "collective/small_float"]
+    parts += ["base/memory", "base/sort", "base/unfinished"]
     sources = [ROOT / "src" / f"{part}.c" for part in parts]
-    command = ["cc", "-O2", "-shared", "-fPIC", f"-I{ROOT}/src", *sources, "-xc", "-", "-lm", "-o", path]
+    command = [
+        "cc",
+        "-O2",
+        "-D_GNU_SOURCE",
+        "-shared",
+        "-fPIC",
+        f"-I{ROOT}/src",
+        *sources,
+        "-xc",
+        "-",
+        "-lm",
+        "-o",
+        path,
+    ]
     subprocess.run(command, input=EXPORTS, text=True, check=True)
     library = ctypes.CDLL(path)
     for name, result, arguments in [

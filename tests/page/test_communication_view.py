@@ -173,7 +173,7 @@ def test_operations_lead_to_the_timeline_where_there_is_one(open_view, data):
     settle(view)
     # The matching's time begins with the first call of rank 0.
     view.button("Show in timeline", view.panel("Duration Analysis")).first.click()
-    expect(view.page).to_have_url(re.compile("page=timeline&focus=op:0:0(&|$)"))
+    expect(view.page).to_have_url(re.compile(r"page=timeline&ranks=0&.*&event=0\.g,0,"))
 
 
 def test_a_report_holds_the_view_and_names_what_needs_the_server(ringside, visit, data, tmp_path):

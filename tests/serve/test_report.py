@@ -128,7 +128,10 @@ def test_inlined_text_cannot_end_its_element(tmp_path):
         #include "export/page.h"
         const char rs_page_script[] = {json.dumps(script)}, rs_page_style[] = "a{{content:'</style><p>'}}";
         int main(void) {{ rs_write_page(stdout, 1, (rs_str){{0}}); }}""")
-    sources = ["export/page.c", "base/log.c", "base/arena.c", "base/memory.c", "base/str.c"]
+    sources = [
+        "export/page.c",
+        *(f"base/{name}.c" for name in ("log", "arena", "memory", "str", "unfinished")),
+    ]
     compiler = ["cc", "-D_GNU_SOURCE", "-I.", tmp_path / "main.c", *sources, "-o", tmp_path / "shell"]
     subprocess.run(compiler, cwd=ROOT / "src", check=True)
     page = Page(subprocess.check_output([tmp_path / "shell"], text=True))
