@@ -23,6 +23,8 @@ from bench.scale import JOB
 CASES = ("pack",)
 RANKS, RANKS_PER_REPLICA, DISK_BYTES_PER_RANK = 10_240, 8, 2.5e6
 MOST_SHARE_OF_TIME, MOST_MB, MOST_KB_PER_RANK, MOST_GROWTH_PER_RANK, LEAST_SPEEDUP = 0.2, 2000, 48, 1.5, 1.7
+# The processes are timed on few enough ranks to stay in the file cache, or the later runs would have it easier.
+MOST_TIMED_RANKS = 4096
 MPI_ENVIRONMENT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
 
 
@@ -49,8 +51,8 @@ def run(command: list[str]) -> Run:
     return Run(seconds, cpu_seconds, peak_mb, (after.ru_inblock - before.ru_inblock) * 512 / 1e6)
 
 
-def median_run(command: list[str], count: int) -> Run:
-    return sorted((run(command) for _ in range(count)), key=lambda each: each.seconds)[count // 2]
+def median(runs: list[Run]) -> Run:
+    return sorted(runs, key=lambda each: each.seconds)[len(runs) // 2]
 
 
 def evict(files: list[Path]) -> None:
@@ -71,23 +73,36 @@ def check_answers(ringside: str, folder: Path, pack: Path) -> None:
         raise SystemExit(f"{pack}: the first finding is not the planted fault")
 
 
+def time_processes(ringside: str, folder: Path, mpirun: str, repeats: int) -> dict[str, Run]:
+    timed = folder.with_name("timed")
+    timed.mkdir()
+    for rank in sorted(folder.glob("*_ascend_pt"))[:MOST_TIMED_RANKS]:
+        shutil.copytree(rank, timed / rank.name, copy_function=os.link)
+    alone, together = folder.with_name("alone.rspack"), folder.with_name("together.rspack")
+    packing = [ringside, "pack", str(timed), "--threads", "1", "-o"]
+    commands = [*packing, str(alone)], [mpirun, "-n", "2", *packing, str(together)]
+    run(commands[0])
+    pairs = [[run(command) for command in commands] for _ in range(repeats)]
+    shutil.rmtree(timed)
+    if not filecmp.cmp(alone, together, shallow=False):
+        raise SystemExit("one process and two made different packs")
+    one, two = (median(list(runs)) for runs in zip(*pairs))
+    return {"pack, 1 process": one, "pack, 2 processes": two}
+
+
 def measure(ringside: str, work: Path, ranks: int, mpirun: str, repeats: int) -> Size:
-    folder, pack, other = work / "job", work / "alone.rspack", work / "together.rspack"
-    packing = [ringside, "pack", str(folder), "--threads", "1", "-o"]
-    runs = {}
+    folder, pack = work / "job", work / "job.rspack"
     with simulated(ringside, folder, f"--strategy tp=2,pp=4,dp={ranks // RANKS_PER_REPLICA} {JOB}"):
         files = [file for file in folder.rglob("*") if file.is_file()]
         print(f"  {ranks} ranks, {sum(file.stat().st_size for file in files) / 1e9:.2f} GB", flush=True)
         os.sync()
-        runs["pack, 1 process"] = median_run([*packing, str(pack)], repeats)
-        runs["pack, 2 processes"] = median_run([mpirun, "-n", "2", *packing, str(other)], repeats)
-        if not filecmp.cmp(pack, other, shallow=False):
-            raise SystemExit("one process and two made different packs")
+        runs = time_processes(ringside, folder, mpirun, repeats)
+        run([ringside, "pack", str(folder), "-o", str(pack)])
         for name, path, contents in ("files", folder, files), ("pack", pack, [pack]):
             analyze = [ringside, "analyze", "--json", str(path)]
             evict(contents)
             runs[f"from {name}, cold"] = run(analyze)
-            runs[f"from {name}, again"] = median_run(analyze, repeats)
+            runs[f"from {name}, again"] = median([run(analyze) for _ in range(repeats)])
         check_answers(ringside, folder, pack)
     for name, r in runs.items():
         figures = f"{r.seconds:7.2f} s {r.cpu_seconds:7.2f} s of CPU {r.peak_mb:6.0f} MB"
