@@ -23,7 +23,7 @@ from bench.scale import JOB
 CASES = ("pack",)
 RANKS, RANKS_PER_REPLICA, DISK_BYTES_PER_RANK = 10_240, 8, 2.5e6
 MOST_SHARE_OF_TIME, MOST_MB, MOST_KB_PER_RANK, MOST_GROWTH_PER_RANK, LEAST_SPEEDUP = 0.2, 2000, 48, 1.5, 1.7
-# The processes are timed on few enough ranks to stay in the file cache, or the later runs would have it easier.
+# The processes are timed on ranks that stay in the file cache, or the later runs would have it easier.
 MOST_TIMED_RANKS = 4096
 MPI_ENVIRONMENT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
 
