@@ -77,7 +77,9 @@ rs_inflate_status rs_inflate(rs_inflater *inflater, rs_str *input, char *output,
     inflater->state.next_out = (uint8_t *)output;
     inflater->state.avail_out = (uint32_t)room;
     rs_inflate_status status = advance(inflater);
-    *input = rs_str_after(*input, input->len - inflater->state.avail_in);
+    /* At damage, ISA-L hands back what it had read ahead, which can be more than this call gave it. */
+    if (inflater->state.avail_in < input->len)
+        *input = rs_str_after(*input, input->len - inflater->state.avail_in);
     *made = room - inflater->state.avail_out;
     return status;
 }
