@@ -388,6 +388,7 @@ def table_with(devices):
         ("SwitchName=a Nodes=n[3-1]\n", 1, "rising range"),
         (f"SwitchName=a Nodes={'[1]' * 300}\n", 1, "more than 255 bytes"),
         ("SwitchName=a Nodes=n[0-99999999999]\n", 1, "more than 1048576 names"),
+        (f"SwitchName=a Nodes={'n' * 200}[0-999999]\n", 1, "more than 32 MiB of names"),
         ("SwitchName=a Nodes=n1\nSwitchName=a Nodes=n2\n", 2, "defined twice"),
         ("#\nSwitchName=a Switches=b\n", 2, "no SwitchName= line"),
         ("SwitchName=a Hosts=n1\n", 1, '"Hosts" is not'),

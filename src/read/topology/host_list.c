@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { LONGEST_NAME = 255, MOST_DIGITS = 18 };
+enum { LONGEST_NAME = 255, MOST_DIGITS = 18, MOST_EXPANDED_MIB = 32 };
 
 typedef struct {
     rs_topology_source *source;
@@ -29,6 +29,10 @@ static bool add_name(expansion *e, size_t length)
     if (++e->source->expanded_names > RS_MOST_RANKS)
         return rs_fail_at(e->source, "with \"%.*s\" the lists hold more than %d names; check its ranges",
                           RS_SHOW(e->pattern), RS_MOST_RANKS);
+    e->source->expanded_bytes += length;
+    if (e->source->expanded_bytes > (size_t)MOST_EXPANDED_MIB << 20)
+        return rs_fail_at(e->source, "with \"%.*s\" the lists hold more than %d MiB of names; check its ranges",
+                          RS_SHOW(e->pattern), MOST_EXPANDED_MIB);
     RS_PUSH(*e->names, rs_keep_name(e->source, (rs_str){e->name, length}));
     return true;
 }

@@ -19,6 +19,7 @@ typedef struct {
     RS_VEC(const char *) chassis_names; /* each may be NULL */
     RS_VEC(const char *) silent_ports;  /* the LLDP files that name no neighbour */
     size_t expanded_names;              /* from host lists */
+    size_t expanded_bytes;
     rs_arena scratch;
     rs_log *log;
     rs_error *err;
