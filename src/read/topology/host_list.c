@@ -31,7 +31,8 @@ static bool add_name(expansion *e, size_t length)
                           RS_SHOW(e->pattern), RS_MOST_RANKS);
     e->source->expanded_bytes += length;
     if (e->source->expanded_bytes > (size_t)MOST_EXPANDED_MIB << 20)
-        return rs_fail_at(e->source, "with \"%.*s\" the lists hold more than %d MiB of names; check its ranges",
+        return rs_fail_at(e->source,
+                          "with \"%.*s\" the lists hold more than %d MiB of names; check its ranges",
                           RS_SHOW(e->pattern), MOST_EXPANDED_MIB);
     RS_PUSH(*e->names, rs_keep_name(e->source, (rs_str){e->name, length}));
     return true;
