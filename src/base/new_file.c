@@ -78,10 +78,15 @@ bool rs_new_file_open_unnamed(rs_new_file *file, const char *path, rs_error *err
     return file->stream || name_draft(file, err);
 }
 
+bool rs_new_file_flush(const rs_new_file *file, rs_error *err)
+{
+    return (fflush(file->stream) == 0 && !ferror(file->stream)) || cannot_write(file, errno, err);
+}
+
 bool rs_new_file_commit(rs_new_file *file, rs_error *err)
 {
-    bool ok = (fflush(file->stream) == 0 && !ferror(file->stream) && fsync(fileno(file->stream)) == 0) ||
-              cannot_write(file, errno, err);
+    bool ok =
+        rs_new_file_flush(file, err) && (fsync(fileno(file->stream)) == 0 || cannot_write(file, errno, err));
     ok = ok && (*file->draft_path || name_draft(file, err));
     if (fclose(file->stream) != 0 && ok)
         ok = cannot_write(file, errno, err);

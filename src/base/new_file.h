@@ -17,6 +17,8 @@ typedef struct {
 bool rs_new_file_open(rs_new_file *file, const char *path, rs_error *err);
 /* The same, but where the file system allows it the draft has no name, so a killed process leaves nothing. */
 bool rs_new_file_open_unnamed(rs_new_file *file, const char *path, rs_error *err);
+/* Fails when any write so far has. */
+bool rs_new_file_flush(const rs_new_file *file, rs_error *err);
 /* Closes it. When any write has failed, the target stays as it was. */
 bool rs_new_file_commit(rs_new_file *file, rs_error *err);
 /* Closes it, and leaves the target as it was. */

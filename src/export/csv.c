@@ -94,11 +94,8 @@ static void put_row(void *opened, const rs_json_table *table, const rs_json_cell
 
 static bool commit_all(folder *f, bool ok)
 {
-    for (size_t i = 0; ok && i < f->sheets.count; i++) {
-        const rs_new_file *file = &f->sheets.at[i]->file;
-        if (fflush(file->stream) != 0 || ferror(file->stream))
-            ok = rs_fail(f->err, RS_ERR_INPUT, "cannot write %s: %s", file->path, strerror(errno));
-    }
+    for (size_t i = 0; ok && i < f->sheets.count; i++)
+        ok = rs_new_file_flush(&f->sheets.at[i]->file, f->err);
     for (size_t i = 0; i < f->sheets.count; i++) {
         if (ok)
             ok = rs_new_file_commit(&f->sheets.at[i]->file, f->err);

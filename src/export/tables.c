@@ -8,8 +8,6 @@
 #include "view/ops.h"
 #include "view/waiting.h"
 
-#include <errno.h>
-
 typedef struct {
     const rs_table_source *source;
     const rs_table_sink *sink;
@@ -109,8 +107,8 @@ static void take_row(void *context, size_t table, const rs_json_cell *cells)
 
 static bool read_rows(exporter *e, const rs_new_file *scratch)
 {
-    if (fflush(scratch->stream) != 0 || ferror(scratch->stream))
-        return rs_fail(e->err, RS_ERR_INPUT, "cannot write %s: %s", scratch->path, strerror(errno));
+    if (!rs_new_file_flush(scratch, e->err))
+        return false;
     if (!ftello(scratch->stream))
         return true;
     rs_stream *stream = rs_stream_open(scratch->draft_path, NULL, e->err);

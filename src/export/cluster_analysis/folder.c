@@ -85,8 +85,7 @@ static bool write_draft(const rs_vendor_tables *tables, size_t file, rs_new_file
     if (file == DATABASE)
         return rs_write_vendor_database(tables, draft->draft_path, err);
     files[file].write(tables, draft->stream);
-    return (fflush(draft->stream) == 0 && !ferror(draft->stream)) ||
-           rs_fail(err, RS_ERR_INPUT, "cannot write %s: %s", draft->path, strerror(errno));
+    return rs_new_file_flush(draft, err);
 }
 
 static bool write_files(const rs_vendor_tables *tables, rs_vendor_form form, rs_cluster_analysis *written,
