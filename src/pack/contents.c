@@ -2,7 +2,6 @@
 
 #include "base/new_file.h"
 #include "base/sort.h"
-#include "base/stable_hash.h"
 #include "read/repeats.h"
 
 static void add_entry(rs_contents *contents, const rs_log_entry *entry, uint64_t origin)
@@ -46,11 +45,9 @@ void rs_contents_order(rs_contents *contents)
     close_gaps(contents);
 }
 
-/* The folders above a capture are left out: they depend on where it was packed. */
 static uint64_t fingerprint(const rs_capture_facts *capture)
 {
-    uint64_t hash = rs_stable_hash(RS_EMPTY_HASH, rs_path_name(rs_str_of(capture->path)));
-    hash = rs_stable_hash(hash, RS_KEY(capture->data_bytes));
+    uint64_t hash = rs_hash_capture_marks(capture->path, capture->data_bytes);
     RS_EACH (const rs_source_facts, source, capture->sources)
         RS_EACH (const rs_facts, facts, source->facts)
             hash = rs_hash_rank_marks(hash, &facts->rank);

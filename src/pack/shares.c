@@ -1,12 +1,10 @@
 #include "pack/shares.h"
 
+#include "base/file_part.h"
 #include "base/sort.h"
 #include "base/stable_hash.h"
 #include "read/capture.h"
 #include "read/pack/records.h"
-
-#include <limits.h>
-#include <sys/stat.h>
 
 /* What some processes all see. On a common file system there is just one. */
 typedef RS_VEC(int) view;
@@ -37,15 +35,9 @@ static uint64_t mix(uint64_t hash, uint64_t number)
 /* Of the file itself, or of the archive that holds it. */
 static uint64_t mix_identity(uint64_t hash, const char *file)
 {
-    char path[PATH_MAX];
     struct stat status;
-    snprintf(path, sizeof path, "%s", file);
-    while (stat(path, &status) != 0) {
-        char *slash = strrchr(path, '/');
-        if (!slash)
-            return hash;
-        *slash = '\0';
-    }
+    if (!rs_stat_outer(file, &status))
+        return hash;
     return mix(mix(mix(hash, status.st_ino), (uint64_t)status.st_mtim.tv_sec),
                (uint64_t)status.st_mtim.tv_nsec);
 }

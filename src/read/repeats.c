@@ -11,10 +11,14 @@ uint64_t rs_hash_rank_marks(uint64_t hash, const rs_rank *rank)
 }
 
 /* The folders above a capture are left out: they depend on where the command was typed. */
+uint64_t rs_hash_capture_marks(const char *path, int64_t data_bytes)
+{
+    return rs_stable_hash(rs_stable_hash(RS_EMPTY_HASH, rs_path_name(rs_str_of(path))), RS_KEY(data_bytes));
+}
+
 static uint64_t fingerprint(const rs_capture *capture, const rs_capture_result *result)
 {
-    uint64_t hash = rs_stable_hash(RS_EMPTY_HASH, rs_path_name(rs_str_of(capture->path)));
-    hash = rs_stable_hash(hash, RS_KEY(capture->data_bytes));
+    uint64_t hash = rs_hash_capture_marks(capture->path, capture->data_bytes);
     RS_EACH (const rs_rank, rank, result->ranks)
         hash = rs_hash_rank_marks(hash, rank);
     return hash;
