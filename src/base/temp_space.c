@@ -17,7 +17,7 @@ enum { SPARE_BYTES = 1 << 30, SPARE_SHARE = 20 };
 static pthread_mutex_t idle_lock = PTHREAD_MUTEX_INITIALIZER;
 static rs_temp_space *idle;
 
-static const char *temporary_folder(void)
+const char *rs_temp_folder(void)
 {
     const char *given = getenv("TMPDIR");
     return given && *given ? given : "/tmp";
@@ -25,7 +25,7 @@ static const char *temporary_folder(void)
 
 static bool cannot_write(rs_error *err)
 {
-    return rs_fail(err, RS_ERR_INPUT, "cannot unpack it into %s: %s. " REMEDY, temporary_folder(),
+    return rs_fail(err, RS_ERR_INPUT, "cannot unpack it into %s: %s. " REMEDY, rs_temp_folder(),
                    strerror(errno));
 }
 
@@ -33,7 +33,7 @@ static bool cannot_write(rs_error *err)
 static int open_and_unname(void)
 {
     rs_arena scratch = {0};
-    const char *folder = mkdtemp(rs_arena_format(&scratch, "%s/ringside-XXXXXX", temporary_folder()));
+    const char *folder = mkdtemp(rs_arena_format(&scratch, "%s/ringside-XXXXXX", rs_temp_folder()));
     const char *path = folder ? rs_arena_format(&scratch, "%s/members", folder) : NULL;
     int fd = path ? open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR) : -1, cause = errno;
     if (path) {
@@ -47,7 +47,7 @@ static int open_and_unname(void)
 
 static int open_unnamed(void)
 {
-    int fd = open(temporary_folder(), O_TMPFILE | O_RDWR | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    int fd = open(rs_temp_folder(), O_TMPFILE | O_RDWR | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
     return fd < 0 ? open_and_unname() : fd;
 }
 
@@ -107,7 +107,7 @@ bool rs_temp_space_check(const rs_temp_space *space, int64_t bytes, rs_error *er
         return true;
     rs_arena scratch = {0};
     rs_error_set(err, RS_ERR_INPUT, "its next member needs %s in %s, where %s can be spared. " REMEDY,
-                 rs_size_text(&scratch, bytes), temporary_folder(), rs_size_text(&scratch, room));
+                 rs_size_text(&scratch, bytes), rs_temp_folder(), rs_size_text(&scratch, room));
     rs_arena_free(&scratch);
     return false;
 }

@@ -22,5 +22,7 @@ bool rs_temp_space_append(rs_temp_space *space, rs_str bytes, rs_error *err);
 /* Frees all but the first `size` bytes. */
 void rs_temp_space_cut(rs_temp_space *space, int64_t size);
 
+/* $TMPDIR, or /tmp. */
+const char *rs_temp_folder(void);
 /* Like tmpfile, but in $TMPDIR, which that ignores. */
 FILE *rs_temp_file(void);

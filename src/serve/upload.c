@@ -37,8 +37,7 @@ static bool cannot_keep(const char *name, rs_error *err)
 /* Only this user can enter it. NULL on failure. */
 static const char *new_private_folder(rs_arena *arena)
 {
-    const char *given = getenv("TMPDIR");
-    char *parent = realpath(given && *given ? given : "/tmp", NULL);
+    char *parent = realpath(rs_temp_folder(), NULL);
     rs_defer_interrupts();
     char *folder = parent ? mkdtemp(rs_arena_format(arena, "%s/ringside-XXXXXX", parent)) : NULL;
     if (folder)
