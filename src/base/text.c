@@ -144,6 +144,12 @@ rs_str rs_text_prefix(rs_str text, size_t columns)
     return (rs_str){text.at, len};
 }
 
+const char *rs_text_shortened(rs_arena *arena, const char *text, size_t columns)
+{
+    rs_str start = rs_text_prefix(rs_str_of(text), columns);
+    return text[start.len] ? rs_arena_format(arena, "%.*s...", (int)start.len, start.at) : text;
+}
+
 const char *rs_size_text(rs_arena *arena, int64_t bytes)
 {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};

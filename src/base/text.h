@@ -31,5 +31,7 @@ size_t rs_text_unstyle(char *text, size_t len);
 size_t rs_text_width(rs_str text);
 /* The longest start of `text` that fits `columns`. */
 rs_str rs_text_prefix(rs_str text, size_t columns);
+/* `text`, or that start of it and "...". */
+const char *rs_text_shortened(rs_arena *arena, const char *text, size_t columns);
 /* "1.5 GiB": in powers of 1024, as the benchmarks' options count. "-" when it is negative or unknown. */
 const char *rs_size_text(rs_arena *arena, int64_t bytes);

@@ -112,9 +112,7 @@ size_t rs_causes_to_show(const rs_run_comparison *comparison)
 static const char *shortened(rs_arena *arena, const char *text)
 {
     enum { LONGEST = 80 };
-    rs_str whole = rs_str_of(rs_text_printable(arena, rs_str_of(text))),
-           start = rs_text_prefix(whole, LONGEST);
-    return start.len < whole.len ? rs_arena_format(arena, "%.*s...", (int)start.len, start.at) : whole.at;
+    return rs_text_shortened(arena, rs_text_printable(arena, rs_str_of(text)), LONGEST);
 }
 
 static const char *subject_of(const rs_question *q, const rs_cause *cause)

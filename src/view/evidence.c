@@ -6,11 +6,10 @@ enum { LONGEST_NAME = 72 };
 
 static const char *kernel_text(const rs_question *q, const rs_evidence *evidence)
 {
-    rs_str whole = rs_str_of(evidence->subject ? evidence->subject : "?"),
-           name = rs_text_prefix(whole, LONGEST_NAME);
-    const char *kernel = rs_arena_format(
-        q->arena, "%.*s%s%s%s%s", (int)name.len, name.at, name.len < whole.len ? "..." : "",
-        evidence->detail ? " [" : "", evidence->detail ? evidence->detail : "", evidence->detail ? "]" : "");
+    const char *kernel =
+        rs_text_shortened(q->arena, evidence->subject ? evidence->subject : "?", LONGEST_NAME);
+    if (evidence->detail)
+        kernel = rs_arena_format(q->arena, "%s [%s]", kernel, evidence->detail);
     if (!(evidence->reference > 0))
         return RS_PHRASE(q, "%s: %s, and the others do not run it", kernel,
                          rs_time_words(q, evidence->measured));
