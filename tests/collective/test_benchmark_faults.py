@@ -130,7 +130,8 @@ def test_a_stopped_rank_is_named_by_the_others(each_mpi, rank, wrapper):
 
 
 def test_a_killed_rank_ends_the_job_and_the_results_stay_whole(each_mpi, tmp_path):
-    job, processes = start_soaking(each_mpi, f"--json {tmp_path}/soak.json")
+    # With CMA, a peer that reads the dead rank's memory aborts, and the launcher may report another signal.
+    job, processes = start_soaking(each_mpi, f"--json {tmp_path}/soak.json", env={"UCX_TLS": "self,mm"})
     os.kill(processes[1], signal.SIGKILL)
     done = finish(job, code=None)
     assert done.code != 0
