@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from tests.support.programs import EXAMPLE
+from tests.support.programs import EXAMPLE, limited
 
 SMALL = "--strategy dp=4 --steps 2 --layers 1"
 WRITERS = [
@@ -41,16 +41,6 @@ def load(tmp_path_factory):
 def writer(request, job, load, tmp_path):
     paths = {"JOB": job, "LOAD": load, "OUT": tmp_path / "out"}
     return [paths.get(word, word) for word in request.param.split()]
-
-
-def limited(kind, soft, hard=None, ignored=None):
-    def prepare():
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        resource.setrlimit(kind, (soft, hard or soft))
-        if ignored:
-            signal.signal(ignored, signal.SIG_IGN)
-
-    return {"preexec_fn": prepare}
 
 
 def test_a_signal_in_the_middle_of_a_write_leaves_nothing(ringside, writer, tmp_path):

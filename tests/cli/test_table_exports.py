@@ -12,7 +12,7 @@ from contextlib import closing
 import pytest
 
 from tests.support.kineto import plain
-from tests.support.programs import EXAMPLE, ROOT, assert_golden
+from tests.support.programs import EXAMPLE, ROOT, assert_golden, limited
 
 MANUAL = (ROOT / "docs" / "exports.md").read_text()
 FORMATS = ["sqlite", "csv"]
@@ -251,16 +251,11 @@ def test_only_an_earlier_export_is_replaced_and_it_is_no_input(ringside, tmp_pat
 
 @pytest.mark.parametrize("form", FORMATS)
 def test_a_failure_leaves_what_was_there(ringside, tried, tmp_path, form):
-    def fill_the_disk():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
-
+    full_disk = limited(resource.RLIMIT_FSIZE, 50_000, ignored=signal.SIGXFSZ)
     ringside.run("export", EXAMPLE, "--to", form, "-o", tmp_path / "earlier")
     before = files_below(tmp_path)
     for name in "earlier", "new":
-        done = ringside.run(
-            "export", tried / "job", "--to", form, "-o", tmp_path / name, code=1, preexec_fn=fill_the_disk
-        )
+        done = ringside.run("export", tried / "job", "--to", form, "-o", tmp_path / name, code=1, **full_disk)
         assert f"cannot write {tmp_path / name}" in done.stderr
     assert (
         "absent/out"

@@ -11,13 +11,13 @@ from tests.support.installed import (
     VERSION,
     check_installed,
     files_in,
-    go_without,
     packaged,
     pip_install,
     run,
     tool,
     unpack,
 )
+from tests.support.mpi import lack
 from tests.support.programs import ROOT
 
 # Only installing is tested here, so the builds are the quickest that there are.
@@ -28,7 +28,7 @@ BENCHMARK = "lib/ringside/all_reduce_test"
 @pytest.fixture(scope="module")
 def tracked():
     if not (ROOT / ".git").exists():
-        go_without("this is not a git checkout")
+        lack("this is not a git checkout")
     return set(map(Path, run(tool("git"), "ls-files", "-z", cwd=ROOT).split("\0")[:-1]))
 
 

@@ -11,7 +11,7 @@ import pytest
 
 from tests.support.ascend import run_sql
 from tests.support.cluster_analysis import FOLDER, read_output, run_msprof_analyze
-from tests.support.programs import BUILDS, EXAMPLE, Ringside, notes_of, rows_of
+from tests.support.programs import BUILDS, EXAMPLE, Ringside, limited, notes_of, rows_of
 
 JOB = "--steps 2 --layers 1 --micro-batches 3 --ranks-per-host 4"
 PIPELINE = "--strategy tp=2,dp=2,pp=3 --plain-send --overlap"
@@ -261,17 +261,12 @@ def test_an_earlier_export_is_replaced_whole_and_other_files_stay(ringside, simu
 
 @pytest.mark.parametrize("form", ["text", "db"])
 def test_a_failed_write_leaves_the_earlier_export(ringside, simulated, form, tmp_path):
-    def limit_files():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
-
+    full_disk = limited(resource.RLIMIT_FSIZE, 20_000, ignored=signal.SIGXFSZ)
     export(ringside, EXAMPLE, tmp_path / "old")
     before = contents(tmp_path / "old" / FOLDER)
     for output in ("old", "new"):
         arguments = "--to", "cluster-analysis", "--form", form, "-o", tmp_path / output
-        done = ringside.run(
-            "export", simulated["pipeline-text"][0], *arguments, code=1, preexec_fn=limit_files
-        )
+        done = ringside.run("export", simulated["pipeline-text"][0], *arguments, code=1, **full_disk)
         assert "cannot write" in done.stderr
     assert contents(tmp_path / "old" / FOLDER) == before
     assert not (tmp_path / "new" / FOLDER).exists()

@@ -9,7 +9,7 @@ import pytest
 from tests.support import packs
 from tests.support.ascend import OUTPUT, Capture, Task, Work, group_hash
 from tests.support.kineto import plain
-from tests.support.programs import EXAMPLE, notes_of, warnings_of
+from tests.support.programs import EXAMPLE, limited, notes_of, warnings_of
 
 
 def test_the_frame_is_as_documented(ringside, job, tmp_path):
@@ -63,12 +63,8 @@ def test_a_failure_writes_nothing(ringside, tmp_path):
 
 
 def test_a_kill_in_the_middle_of_the_write_leaves_the_earlier_pack(ringside, job, pack, tmp_path):
-    def limit_files():
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, 10_000))
-
     earlier = pack(EXAMPLE).read_bytes()
-    packed = pack(job, code=-signal.SIGXFSZ, preexec_fn=limit_files)
+    packed = pack(job, code=-signal.SIGXFSZ, **limited(resource.RLIMIT_FSIZE, 10_000))
     assert (list(tmp_path.iterdir()), packed.read_bytes()) == ([packed], earlier)
 
 

@@ -19,7 +19,7 @@ import pytest
 from tests.serve.server import serve, start, state  # noqa: F401 (fixtures)
 from tests.support.archives import KINDS, entry, files_of, tar_bytes, write_archive, zstd
 from tests.support.kineto import Trace
-from tests.support.programs import EXAMPLE, notes_of, warnings_of
+from tests.support.programs import EXAMPLE, limited, notes_of, warnings_of
 
 PROFILE = files_of(EXAMPLE, "run/")
 STEP_TABLES = [name for name in PROFILE if name.endswith("step_trace_time.csv")]
@@ -340,15 +340,13 @@ def test_limits_refuse_and_can_be_raised(ringside, tmp_path):
 
 
 def test_only_wanted_members_need_room(ringside, tmp_path, monkeypatch):
-    def limit_files():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
-
+    small_files = limited(resource.RLIMIT_FSIZE, 1 << 20)
     large = b"step 1, loss 2.5\n" * 100_000
     unwanted = ["train.log", "vocabulary.txt", "operator_details.csv", "PROF_1/device_0/data/trace_view.json"]
     archive = write_archive(tmp_path / "a.tgz", {**dict.fromkeys(unwanted, large), **PROFILE})
-    assert ranks_of(ringside.json("summary", archive, preexec_fn=limit_files)) == [0, 1, 2, 3]
+    assert ranks_of(ringside.json("summary", archive, **small_files)) == [0, 1, 2, 3]
     wanted = write_archive(tmp_path / "b.tgz", {"trace_view.json": large})
-    assert "set TMPDIR" in ringside.run("summary", wanted, code=1, preexec_fn=limit_files).stderr
+    assert "set TMPDIR" in ringside.run("summary", wanted, code=1, **small_files).stderr
     monkeypatch.setenv("TMPDIR", str(tmp_path / "absent"))
     assert "absent: No such file" in ringside.run("summary", archive, code=1).stderr
     assert ranks_of(ringside.json("summary", write_archive(tmp_path / "a.tar", PROFILE))) == [0, 1, 2, 3]

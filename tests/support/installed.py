@@ -1,14 +1,11 @@
 """What `make dist` leaves, and what every way of installing ringside must give."""
 
 import json
-import os
 import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
-
-import pytest
 
 from tests.serve.server import Server
 from tests.support import mpi
@@ -34,22 +31,18 @@ def files_in(folder):
     return {path for path in folder.rglob("*") if not path.is_dir()}
 
 
-def go_without(what):
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(what)
-
-
 def tool(name):
-    return shutil.which(name) or go_without(f"{name} is not installed")
+    return shutil.which(name) or mpi.lack(f"{name} is not installed")
 
 
 def packaged(pattern):
     """The one file of build/dist that matches, unless the sources have changed since."""
     if not (found := list(DIST.glob(pattern))):
-        go_without("`make dist` has not built the packages")
+        mpi.lack("`make dist` has not built the packages")
     (path,) = found
     sources = [*ROOT.glob("src/**/*.[chS]"), *ROOT.glob("web/src/**/*.*"), *ROOT.glob("python/*/*.py")]
     if max(source.stat().st_mtime for source in sources) > path.stat().st_mtime:
-        go_without("the sources have changed since `make dist`")
+        mpi.lack("the sources have changed since `make dist`")
     return path
 
 

@@ -2,6 +2,8 @@
 
 import json
 import os
+import resource
+import signal
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -81,3 +83,15 @@ def pick(row, *figures):
 
 def blamed(analysis):
     return [(finding["kind"], finding["ranks"]) for finding in analysis["findings"]]
+
+
+def limited(kind, soft, hard=None, ignored=None):
+    """The options of `run` for a process with that limit, and perhaps a signal that it ignores."""
+
+    def prepare():
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        resource.setrlimit(kind, (soft, hard or soft))
+        if ignored:
+            signal.signal(ignored, signal.SIG_IGN)
+
+    return {"preexec_fn": prepare}
