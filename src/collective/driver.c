@@ -121,7 +121,7 @@ static bool sweep_sizes(rs_run *run, rs_results *results, tally *seen)
     rs_meter meter = rs_meter_make(run);
     bool ok = true, is_over = false, soaks = !sweep.step_bytes && sweep.factor == 0;
     if (soaks)
-        rs_catch_interrupts();
+        rs_interrupt_after_row();
     for (uint64_t size = sweep.first_bytes; ok && size && !is_over; size = rs_sweep_next(&sweep, size)) {
         rs_row row;
         if (!(ok = rs_meter_measure(&meter, size, &row)))
@@ -137,7 +137,7 @@ static bool sweep_sizes(rs_run *run, rs_results *results, tally *seen)
         ok = rs_run_agree(run, rs_results_add(results, &row, &run->err));
     }
     if (soaks)
-        rs_stop_catching_interrupts();
+        rs_heed_interrupt();
     rs_meter_free(&meter);
     return ok;
 }

@@ -1,8 +1,13 @@
-/* interrupt.h: lets Ctrl-C end a soak run at the end of its row, with its verdict. */
+/* interrupt.h: makes SIGINT and SIGTERM end the job with an exit code that its launcher keeps. */
 #pragma once
-#include <stdbool.h>
+#include "collective/world.h"
 
-/* After the first SIGINT or SIGTERM, the process has a few seconds to call rs_stop_catching_interrupts. */
-void rs_catch_interrupts(void);
-bool rs_is_interrupted(void);
-void rs_stop_catching_interrupts(void);
+/* From here on a signal ends the job at once, as a failure. */
+void rs_catch_interrupts(const rs_world *world);
+/* For a soak run: after a signal, the process has a few seconds to call rs_heed_interrupt. */
+void rs_interrupt_after_row(void);
+bool rs_is_row_interrupted(void);
+/* The run is ending by itself. The signal that ended it may reach some ranks only now, and does no harm. */
+void rs_heed_interrupt(void);
+/* Every rank calls it before it leaves. It may end the job with `code`. */
+void rs_finish_interrupts(rs_exit_code code);

@@ -172,8 +172,9 @@ bool rs_meter_measure(rs_meter *meter, uint64_t size_bytes, rs_row *row)
         (run->settings.check && !check_size(meter, size_bytes, &own.verdict)))
         return false;
     rs_watch_phase(RS_PHASE_REPORTING, size_bytes);
-    own.wants_end = rs_is_interrupted() || (run->settings.duration_s > 0 &&
-                                            rs_seconds_now() - meter->start_s >= run->settings.duration_s);
+    own.wants_end =
+        rs_is_row_interrupted() ||
+        (run->settings.duration_s > 0 && rs_seconds_now() - meter->start_s >= run->settings.duration_s);
     rs_world_all_gather(&run->world, &own, sizeof own, meter->ranks);
     row->at = rs_date_now();
     sum_up(meter, row);

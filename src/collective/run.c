@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "collective/backends/products.h"
+#include "collective/interrupt.h"
 #include "collective/message.h"
 #include "collective/options.h"
 #include "launch/launcher.h"
@@ -223,11 +224,13 @@ int rs_run_main(const rs_program *program, const char *name, const rs_collective
     rs_error join_err;
     if (rs_world_join(&run.world, name, run.settings.timeout_s != 0, &join_err)) {
         rs_watch_attach(&run.world);
+        rs_catch_interrupts(&run.world);
         rs_watch_phase(RS_PHASE_SET_UP, 0);
         code = rs_run_agree(&run, understood) && rs_run_agree(&run, check_shared_settings(&run)) &&
                        rs_run_agree(&run, rs_backend_choose(&run.backend, &run.err))
                    ? use_backend(program, &run)
                    : rs_exit_code_of(&run.err);
+        rs_finish_interrupts(code);
         rs_watch_phase(RS_PHASE_LEAVING, 0);
         rs_watch_attach(NULL);
         rs_world_leave(&run.world);

@@ -50,6 +50,11 @@ bool rs_launcher_started_several(void)
     return launched_count(getenv("PMI_ID") || getenv("PMIX_RANK") ? 2 : 1) > 1;
 }
 
+bool rs_launcher_may_lose_codes(void)
+{
+    return getenv("PMI_SIZE") || getenv("PMI_ID");
+}
+
 rs_mpi_mail rs_launcher_mail(void)
 {
     enum { MOST_RANKS = 128 }; /* every two have a box */

@@ -7,6 +7,9 @@
 int rs_launcher_rank(void);
 /* True also under a launcher that does not tell how many it started. */
 bool rs_launcher_started_several(void);
+/* Once it has passed on a signal, MPICH 4.0's launcher may return 0 however the ranks end. It keeps the code
+ * of an abort. */
+bool rs_launcher_may_lose_codes(void);
 /* By memory when the launcher tells that a small job is on one node. */
 rs_mpi_mail rs_launcher_mail(void);
 /* NULL on failure. The plug-in stays loaded. */

@@ -1,11 +1,13 @@
 /* Preloaded between the benchmark and MPI, it plants the fault that the environment describes.
  *
- * FAULT        swap, drop, stale, bit, nan, overrun, stall, kill, error or late_init
+ * FAULT        swap, drop, stale, bit, nan, overrun, stall, kill, error, late_init or late_signal
  * FAULT_RANKS  where, as in ",1,3,"
  * NODE_SIZE    cuts the job into nodes of so many ranks
- * CALL_S       seconds that rank 0's first collective seems to take; times the rank + 1, times the call's
- * number SLOW_PAIRS   as in ",0>2,": these messages seem to take ten times as long as the others; with
- * SLOW_SENDS, only each rank's first so many WRONG_PAIRS  likewise: these arrive changed
+ * LINGER_MS    how long each rank outlives its pipes to the launcher
+ * CALL_S       seconds that a collective seems to take, times the rank + 1, times the call's number
+ * SLOW_PAIRS   as in ",0>2,": these messages seem to take ten times as long as the others
+ * SLOW_SENDS   limits that to each rank's first so many
+ * WRONG_PAIRS  like SLOW_PAIRS: these arrive changed
  *
  * Time is added to the clock, and not spent, so that no test depends on the machine's speed. */
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): each library has names of its own
@@ -63,6 +65,21 @@ int MPI_Init_thread(int *argc, char ***argv, int required, int *provided)
     while (has_fault("late_init"))
         pause();
     return PMPI_Init_thread(argc, argv, required, provided);
+}
+
+static void linger(void)
+{
+    closefrom(0);
+    usleep(1000 * (useconds_t)number("LINGER_MS", 0));
+}
+
+int MPI_Finalize(void)
+{
+    if (has_fault("late_signal"))
+        raise(SIGINT);
+    if (getenv("LINGER_MS"))
+        atexit(linger);
+    return PMPI_Finalize();
 }
 
 int MPI_Comm_split_type(MPI_Comm comm, int split_type, int key, MPI_Info info, MPI_Comm *newcomm)

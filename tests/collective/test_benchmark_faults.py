@@ -101,10 +101,10 @@ def test_a_stalled_rank_is_named(each_mpi, faulty):
     assert_ended(processes)
 
 
-def start_soaking(benchmark, options, wrapper=(), env=None):
-    """Returns the job and its ranks' processes, once it is in its sweep."""
+def start_soaking(benchmark, options, wrapper=(), env=None, step=0, ranks=3):
+    """Returns the job and its ranks' processes, once it is in its sweep. With a `step` it does not soak."""
     job = benchmark.start(
-        "all_reduce", f"-b 64K -i 0 --timestamps --list-ranks -n 200 {options}", 3, env, wrapper
+        "all_reduce", f"-b 64K -i {step} --timestamps --list-ranks -n 200 {options}", ranks, env, wrapper
     )
     said = ""
     while " size 65536: " not in said:
@@ -140,13 +140,57 @@ def test_a_killed_rank_ends_the_job_and_the_results_stay_whole(each_mpi, tmp_pat
     assert json.loads((tmp_path / "soak.json").read_text())["outcome"] == "unfinished"
 
 
-@pytest.mark.parametrize(("fault", "code", "outcome"), [("none", 0, "passed"), ("bit", 1, "wrong_data")])
-def test_an_interrupted_soak_run_gives_its_verdict(benchmark, faulty, tmp_path, fault, code, outcome):
-    env = faulty(benchmark, FAULT=fault, FAULT_RANKS=[1])
-    job, _ = start_soaking(benchmark, f"--json {tmp_path}/soak.json", env=env)
-    job.send_signal(signal.SIGINT)
+@pytest.mark.parametrize(
+    ("sent", "fault", "options", "code", "outcome"),
+    [
+        (signal.SIGINT, "none", "", 0, "passed"),
+        (signal.SIGINT, "bit", "", 1, "wrong_data"),
+        (signal.SIGTERM, "none", "--min-bandwidth 1000000", 4, "too_slow"),
+    ],
+)
+def test_an_interrupted_soak_run_gives_its_verdict(
+    benchmark, faulty, tmp_path, sent, fault, options, code, outcome
+):
+    """After a signal, MPICH 4.0's launcher forgets the code of a rank that ends after its pipes close."""
+    env = faulty(benchmark, FAULT=fault, FAULT_RANKS=[1], LINGER_MS=300)
+    job, processes = start_soaking(benchmark, f"{options} --json {tmp_path}/soak.json", env=env)
+    job.send_signal(sent)
     finish(job, code)
     assert json.loads((tmp_path / "soak.json").read_text())["outcome"] == outcome
+    assert_ended(processes)
+
+
+@pytest.mark.parametrize(
+    ("sent", "rank"), [(signal.SIGINT, None), (signal.SIGTERM, None), (signal.SIGTERM, 1)]
+)
+def test_an_interrupted_sweep_does_not_pass(benchmark, tmp_path, sent, rank):
+    job, processes = start_soaking(benchmark, f"--timeout 0 --json {tmp_path}/sweep.json", step=64)
+    os.kill(job.pid if rank is None else processes[rank], sent)
+    done = finish(job, 128 + sent)
+    assert done.errors[0] == f"interrupted by signal {sent:d} before the end of the run"
+    assert json.loads((tmp_path / "sweep.json").read_text())["outcome"] == "unfinished"
+    assert_ended(processes)
+
+
+def test_without_a_launcher_a_signal_kills_a_sweep(benchmark):
+    job, _ = start_soaking(benchmark, "", step=64, ranks=None)
+    job.terminate()
+    finish(job, -signal.SIGTERM)
+
+
+@pytest.mark.full
+def test_an_interrupt_ends_a_row_that_never_does(benchmark):
+    job, processes = start_soaking(benchmark, "")
+    os.kill(processes[2], signal.SIGSTOP)
+    job.send_signal(signal.SIGINT)
+    finish(job, 128 + signal.SIGINT)
+    assert_ended(processes)
+
+
+def test_an_interrupt_that_reaches_a_rank_late_does_not_kill_it(benchmark, faulty):
+    job, processes = start_soaking(benchmark, "", env=faulty(benchmark, FAULT="late_signal", FAULT_RANKS=[2]))
+    os.kill(processes[0], signal.SIGINT)
+    assert finish(job, code=0).checks == {"success"}
 
 
 @pytest.mark.parametrize(
