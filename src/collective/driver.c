@@ -1,9 +1,9 @@
 /* The eleven programs: a sweep over sizes, and HCCL Test's table. */
 #include "base/log.h"
-#include "collective/interrupt.h"
 #include "collective/message.h"
 #include "collective/results.h"
 #include "collective/sweep.h"
+#include "launch/interrupt.h"
 
 #include <inttypes.h>
 
@@ -121,7 +121,7 @@ static bool sweep_sizes(rs_run *run, rs_results *results, tally *seen)
     rs_meter meter = rs_meter_make(run);
     bool ok = true, is_over = false, soaks = !sweep.step_bytes && sweep.factor == 0;
     if (soaks)
-        rs_interrupt_after_row();
+        rs_postpone_interrupts();
     for (uint64_t size = sweep.first_bytes; ok && size && !is_over; size = rs_sweep_next(&sweep, size)) {
         rs_row row;
         if (!(ok = rs_meter_measure(&meter, size, &row)))
@@ -137,7 +137,7 @@ static bool sweep_sizes(rs_run *run, rs_results *results, tally *seen)
         ok = rs_run_agree(run, rs_results_add(results, &row, &run->err));
     }
     if (soaks)
-        rs_heed_interrupt();
+        rs_stop_heeding_interrupts();
     rs_meter_free(&meter);
     return ok;
 }

@@ -1,7 +1,7 @@
 #include "collective/measure.h"
 
 #include "base/sort.h"
-#include "collective/interrupt.h"
+#include "launch/interrupt.h"
 
 #include <string.h>
 
@@ -173,7 +173,7 @@ bool rs_meter_measure(rs_meter *meter, uint64_t size_bytes, rs_row *row)
         return false;
     rs_watch_phase(RS_PHASE_REPORTING, size_bytes);
     own.wants_end =
-        rs_is_row_interrupted() ||
+        rs_has_postponed_interrupt() ||
         (run->settings.duration_s > 0 && rs_seconds_now() - meter->start_s >= run->settings.duration_s);
     rs_world_all_gather(&run->world, &own, sizeof own, meter->ranks);
     row->at = rs_date_now();

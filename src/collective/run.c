@@ -3,9 +3,9 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "collective/backends/products.h"
-#include "collective/interrupt.h"
 #include "collective/message.h"
 #include "collective/options.h"
+#include "launch/interrupt.h"
 #include "launch/launcher.h"
 
 #include <errno.h>
@@ -197,6 +197,15 @@ static rs_exit_code use_backend(const rs_program *program, rs_run *run)
     return rs_run_agree(run, closed) || code != RS_EXIT_PASSED ? code : RS_EXIT_BACKEND;
 }
 
+static void keep_code_after_interrupt(const rs_world *world, rs_exit_code code)
+{
+    double any_interrupted = rs_was_interrupted();
+    rs_world_maximum(world, &any_interrupted, 1);
+    rs_stop_heeding_interrupts();
+    if (any_interrupted > 0 && code != RS_EXIT_PASSED && world->rank == 0 && rs_launcher_may_lose_codes())
+        rs_world_abort(world, code);
+}
+
 /* Without MPI the ranks cannot agree, and a launcher ends them all as soon as one fails. */
 static rs_exit_code fail_alone(const rs_error *err)
 {
@@ -224,13 +233,13 @@ int rs_run_main(const rs_program *program, const char *name, const rs_collective
     rs_error join_err;
     if (rs_world_join(&run.world, name, run.settings.timeout_s != 0, &join_err)) {
         rs_watch_attach(&run.world);
-        rs_catch_interrupts(&run.world);
+        rs_catch_interrupts(run.world.mpi, run.world.rank, "Error: ");
         rs_watch_phase(RS_PHASE_SET_UP, 0);
         code = rs_run_agree(&run, understood) && rs_run_agree(&run, check_shared_settings(&run)) &&
                        rs_run_agree(&run, rs_backend_choose(&run.backend, &run.err))
                    ? use_backend(program, &run)
                    : rs_exit_code_of(&run.err);
-        rs_finish_interrupts(code);
+        keep_code_after_interrupt(&run.world, code);
         rs_watch_phase(RS_PHASE_LEAVING, 0);
         rs_watch_attach(NULL);
         rs_world_leave(&run.world);

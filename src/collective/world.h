@@ -43,12 +43,6 @@ _Noreturn void rs_world_abort(const rs_world *world, rs_exit_code code);
 /* Puts an error code of the plug-in into words. */
 bool rs_world_mpi_passed(const rs_world *world, int error, rs_error *err);
 
-/* How long a rank holds back, so that of many with the same news only one or two speak. */
-static inline double rs_turn_s(int rank)
-{
-    return rank > 0 ? 0.5 * (32 - __builtin_clz((unsigned)rank)) : 0;
-}
-
 /* Every rank calls these, in the same order. */
 
 /* A barrier that tells whether all ranks are `ok`. If not, one of those that failed prints its error, and

@@ -20,3 +20,9 @@ bool rs_launcher_check(const rs_mpi_facts *facts, rs_error *err);
 void rs_launcher_finalize(const rs_mpi *mpi, bool spans_nodes);
 /* Ends the whole job, or this process alone when `mpi` is NULL. */
 _Noreturn void rs_launcher_abort(const rs_mpi *mpi, int exit_code);
+
+/* How long a rank holds back, so that of many with the same news only one or two speak. */
+static inline double rs_turn_s(int rank)
+{
+    return rank > 0 ? 0.5 * (32 - __builtin_clz((unsigned)rank)) : 0;
+}

@@ -1,6 +1,7 @@
 #include "pack/team.h"
 
 #include "base/clock.h"
+#include "launch/interrupt.h"
 #include "launch/launcher.h"
 #include "store/pack_encode.h"
 
@@ -62,6 +63,7 @@ bool rs_team_join(rs_team *team, bool stays_alone, rs_error *err)
         return false;
     }
     team->mpi = mpi;
+    rs_catch_interrupts(mpi, team->self.rank, "ringside: ");
     return true;
 }
 
@@ -83,6 +85,7 @@ void rs_team_leave(rs_team *team, const rs_error *err)
                        .count = 1};
     if (team->mpi->begin(RS_MPI_DATA, &any) == 0)
         await(team, sizeof elsewhere);
+    rs_stop_heeding_interrupts();
     rs_launcher_finalize(team->mpi, elsewhere);
 }
 

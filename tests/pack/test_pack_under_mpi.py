@@ -2,13 +2,16 @@
 
 import json
 import shutil
+import signal
+import time
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
 from tests.support.ascend import OUTPUT
-from tests.support.kineto import plain
+from tests.support.kineto import plain, write_endless_trace
 from tests.support.mpi import FAMILIES, Benchmark, finish, start
 from tests.support.network import NODES
 from tests.support.programs import BUILDS, EXAMPLE, Ringside, warnings_of
@@ -116,6 +119,26 @@ def test_a_killed_process_leaves_the_earlier_pack(mpi, job, alone, tmp_path):
     assert mpirun(mpi, *command, ":", "-n", 1, *doomed, processes=1, code=None).code != 0
     assert "killed by SIGKILL" in (tmp_path / "log").read_text()
     assert (list(packed.parent.iterdir()), packed.read_bytes()) == ([packed], earlier)
+
+
+def is_reading(process, folder):
+    with suppress(FileNotFoundError):
+        return any(file.readlink().parent == folder for file in Path(f"/proc/{process}/fd").iterdir())
+
+
+def test_an_interrupted_job_fails_and_leaves_no_pack(ringside, tmp_path):
+    folder = tmp_path / "job"
+    folder.mkdir()
+    for rank in (0, 1):
+        write_endless_trace(folder / f"{rank}.json.gz", rank)
+    command = ["sh", "-c", 'echo $$; exec "$@"', "sh", ringside.path, "pack", folder, "-o", tmp_path / "a"]
+    job = start([Benchmark(ringside.path.parent).tool("mpirun"), "-n", 2, *command])
+    for process in [int(job.stdout.readline()) for _ in range(2)]:
+        while job.poll() is None and not is_reading(process, folder):
+            time.sleep(0.01)
+    job.send_signal(signal.SIGINT)
+    assert "ringside: interrupted by signal 2" in finish(job, 128 + signal.SIGINT).stderr
+    assert list(tmp_path.iterdir()) == [folder]
 
 
 def test_an_output_that_cannot_be_written_is_said_once(tmp_path):

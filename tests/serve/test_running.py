@@ -1,6 +1,5 @@
 """Starting, stopping, and many questions at once."""
 
-import gzip
 import os
 import resource
 import select
@@ -10,18 +9,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support.kineto import plain
+from tests.support.kineto import plain, write_endless_trace
 from tests.support.programs import EXAMPLE, ROOT
 
 THREAD_SANITIZED = ROOT / "build" / "thread-sanitized" / "ringside"
-
-
-def write_endless_trace(path, rank):
-    """20 GB of events in 40 MB of gzip members, which no test waits for."""
-    filler = gzip.compress(b'{"ph":"M"},' * 2_000_000)
-    head = plain(rank, 2).text()[: -len("]}")] + ","
-    path.write_bytes(gzip.compress(head.encode()) + filler * 900)
-    return path
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])

@@ -1,5 +1,6 @@
 """Made-up PyTorch traces. Times are microseconds."""
 
+import gzip
 import itertools
 import json
 
@@ -60,3 +61,11 @@ def plain(rank=0, world=1, step=1, computing=300, **options):
     start = step * 1000
     trace = Trace(rank, world, **options).step(step, start).kernel("gemm", start + 100, computing)
     return trace.kernel("ncclDevKernel_AllReduce", start + 100 + computing, 200)
+
+
+def write_endless_trace(path, rank):
+    """20 GB of events in 40 MB of gzip members, which no test waits for."""
+    filler = gzip.compress(b'{"ph":"M"},' * 2_000_000)
+    head = plain(rank, 2).text()[: -len("]}")] + ","
+    path.write_bytes(gzip.compress(head.encode()) + filler * 900)
+    return path

@@ -1,20 +1,22 @@
-#include "collective/interrupt.h"
+#include "launch/interrupt.h"
 
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/unfinished.h"
-#include "collective/message.h"
 #include "launch/launcher.h"
 
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdio.h>
 
-typedef enum { END_AT_ONCE, END_AFTER_ROW, ENDING } reaction;
+typedef enum { END_AT_ONCE, END_AFTER_GRACE, ENDING } reaction;
 
 static struct {
-    const rs_world *world;
+    const rs_mpi *mpi;
+    int rank;
+    const char *error_prefix;
     sem_t arrival;
     pthread_mutex_t lock; /* keeps the job from ending in two ways */
     reaction reaction;    /* only the main thread changes it */
@@ -42,8 +44,9 @@ static void end_job(void)
     enum { SIGNAL_BASE = 128 }; /* as shells report a signal */
     rs_unfinished_remove_all();
     if (rs_launcher_may_lose_codes()) {
-        rs_say("Error: interrupted by signal %d before the end of the run", guard.signal_number);
-        rs_launcher_abort(guard.world->mpi, SIGNAL_BASE + guard.signal_number);
+        fprintf(stderr, "%sinterrupted by signal %d before the end of the run\n", guard.error_prefix,
+                guard.signal_number);
+        rs_launcher_abort(guard.mpi, SIGNAL_BASE + guard.signal_number);
     }
     handle_with(SIG_DFL);
     raise(guard.signal_number);
@@ -52,13 +55,13 @@ static void end_job(void)
 /* A thread of its own, since a handler cannot call MPI, and the main thread may be stuck in it. */
 static void *await_signal(void *unused)
 {
-    const double row_grace_s = 10;
+    const double grace_s = 10;
     while (sem_wait(&guard.arrival) != 0)
         continue;
     pthread_mutex_lock(&guard.lock);
-    double wait_s = guard.reaction == END_AFTER_ROW ? row_grace_s : 0;
+    double wait_s = guard.reaction == END_AFTER_GRACE ? grace_s : 0;
     if (guard.reaction != ENDING && rs_launcher_may_lose_codes())
-        wait_s += rs_turn_s(guard.world->rank);
+        wait_s += rs_turn_s(guard.rank);
     pthread_mutex_unlock(&guard.lock);
     rs_sleep(wait_s);
     pthread_mutex_lock(&guard.lock);
@@ -77,10 +80,12 @@ static void react_by(reaction chosen)
     pthread_mutex_unlock(&guard.lock);
 }
 
-void rs_catch_interrupts(const rs_world *world)
+void rs_catch_interrupts(const rs_mpi *mpi, int rank, const char *error_prefix)
 {
     pthread_t thread;
-    guard.world = world;
+    guard.mpi = mpi;
+    guard.rank = rank;
+    guard.error_prefix = error_prefix;
     sem_init(&guard.arrival, 0, 0);
     /* Without a thread, a signal kills the process as usual. */
     if (pthread_create(&thread, NULL, await_signal, NULL))
@@ -89,26 +94,22 @@ void rs_catch_interrupts(const rs_world *world)
     handle_with(note);
 }
 
-void rs_interrupt_after_row(void)
+void rs_postpone_interrupts(void)
 {
-    react_by(END_AFTER_ROW);
+    react_by(END_AFTER_GRACE);
 }
 
-bool rs_is_row_interrupted(void)
+bool rs_has_postponed_interrupt(void)
 {
-    return guard.reaction == END_AFTER_ROW && guard.signal_number;
+    return guard.reaction == END_AFTER_GRACE && guard.signal_number;
 }
 
-void rs_heed_interrupt(void)
+void rs_stop_heeding_interrupts(void)
 {
     react_by(ENDING);
 }
 
-void rs_finish_interrupts(rs_exit_code code)
+bool rs_was_interrupted(void)
 {
-    double any_signal = guard.signal_number;
-    rs_world_maximum(guard.world, &any_signal, 1);
-    react_by(ENDING);
-    if (any_signal > 0 && code != RS_EXIT_PASSED && guard.world->rank == 0 && rs_launcher_may_lose_codes())
-        rs_world_abort(guard.world, code);
+    return guard.signal_number != 0;
 }
