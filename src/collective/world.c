@@ -276,7 +276,7 @@ bool rs_world_join(rs_world *world, const char *program, bool needs_mail, rs_err
 
 void rs_world_leave(rs_world *world)
 {
-    rs_launcher_finalize(world->mpi, world->node_count > 1);
+    rs_launcher_finalize(world->mpi, &world->facts, world->node_count > 1);
     free(world->members);
     world->members = NULL;
 }

@@ -39,11 +39,11 @@ static void handle_with(void (*handler)(int))
             sigaction(signals[i], &action, NULL);
 }
 
-static void end_job(void)
+static void end_job(bool may_call_mpi)
 {
     enum { SIGNAL_BASE = 128 }; /* as shells report a signal */
     rs_unfinished_remove_all();
-    if (rs_launcher_may_lose_codes()) {
+    if (may_call_mpi && rs_launcher_may_lose_codes()) {
         fprintf(stderr, "%sinterrupted by signal %d before the end of the run\n", guard.error_prefix,
                 guard.signal_number);
         rs_launcher_abort(guard.mpi, SIGNAL_BASE + guard.signal_number);
@@ -59,15 +59,14 @@ static void *await_signal(void *unused)
     while (sem_wait(&guard.arrival) != 0)
         continue;
     pthread_mutex_lock(&guard.lock);
-    double wait_s = guard.reaction == END_AFTER_GRACE ? grace_s : 0;
-    if (guard.reaction != ENDING && rs_launcher_may_lose_codes())
-        wait_s += rs_turn_s(guard.rank);
+    reaction at_arrival = guard.reaction;
     pthread_mutex_unlock(&guard.lock);
-    rs_sleep(wait_s);
+    rs_sleep((at_arrival == END_AT_ONCE ? 0 : grace_s) +
+             (rs_launcher_may_lose_codes() ? rs_turn_s(guard.rank) : 0));
     pthread_mutex_lock(&guard.lock);
-    if (guard.reaction != ENDING)
-        end_job();
-    /* A further signal is meant. */
+    /* A job that heeded the signal may take its time to close, until a further one. */
+    if (guard.reaction == at_arrival)
+        end_job(at_arrival != ENDING);
     handle_with(SIG_DFL);
     pthread_mutex_unlock(&guard.lock);
     return unused;

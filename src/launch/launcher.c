@@ -6,6 +6,7 @@
 
 #include <dlfcn.h>
 #include <limits.h>
+#include <sched.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -145,12 +146,28 @@ bool rs_launcher_check(const rs_mpi_facts *facts, rs_error *err)
                facts->library, (int)rs_max(started, rs_launcher_rank() + 1), facts->size);
 }
 
-void rs_launcher_finalize(const rs_mpi *mpi, bool spans_nodes)
+static void greet_every_peer(const rs_mpi *mpi, const rs_mpi_facts *facts)
 {
-    /* MPICH 4.0 over UCX's TCP hangs when one rank shuts down while another still polls for its last message.
-     */
-    if (spans_nodes)
+    enum { MOST_RANKS = 256 }; /* each pair costs a connection */
+    static char told, heard[MOST_RANKS];
+    int error = 0;
+    for (int peer = 0; !error && peer < facts->size && facts->size <= MOST_RANKS; peer++)
+        if (peer != facts->rank &&
+            !(error = mpi->begin_transfer(RS_MPI_CONTROL, &heard[peer], 1, peer, false)))
+            error = mpi->begin_transfer(RS_MPI_CONTROL, &told, 1, peer, true);
+    for (bool is_done = false; !error && !is_done; sched_yield())
+        error = mpi->test(RS_MPI_CONTROL, &is_done);
+}
+
+/* Over UCX's TCP, MPICH 4.0 shuts down by asking each peer that it sent to for a receipt, and stops answering
+ * once it has its own. A late rank then waits for ever, unless all its peers need its receipt too, and it has
+ * not given that early, while it still polled for a message. */
+void rs_launcher_finalize(const rs_mpi *mpi, const rs_mpi_facts *facts, bool spans_nodes)
+{
+    if (spans_nodes && facts->is_mpich_over_ucx) {
+        greet_every_peer(mpi, facts);
         rs_sleep(0.5);
+    }
     mpi->finalize();
 }
 

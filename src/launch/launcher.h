@@ -17,7 +17,7 @@ const rs_mpi *rs_launcher_load_mpi(rs_error *err);
 /* Under another MPI's launcher, each process takes itself for a whole job. This refuses that. */
 bool rs_launcher_check(const rs_mpi_facts *facts, rs_error *err);
 /* All processes call it together. */
-void rs_launcher_finalize(const rs_mpi *mpi, bool spans_nodes);
+void rs_launcher_finalize(const rs_mpi *mpi, const rs_mpi_facts *facts, bool spans_nodes);
 /* Ends the whole job, or this process alone when `mpi` is NULL. */
 _Noreturn void rs_launcher_abort(const rs_mpi *mpi, int exit_code);
 

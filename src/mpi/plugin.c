@@ -41,6 +41,7 @@ static int describe(rs_mpi_facts *facts)
         (error = MPI_Comm_split_type(all, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node)))
         return error;
     snprintf(facts->library, sizeof facts->library, "%.*s", (int)strcspn(library, ",\n"), library);
+    facts->is_mpich_over_ucx = strstr(library, "ch4:ucx") != NULL;
     snprintf(facts->host, sizeof facts->host, "%.*s", (int)sizeof facts->host - 1, host);
     error = MPI_Allreduce(&facts->rank, &facts->node_leader, 1, MPI_INT, MPI_MIN, node);
     MPI_Comm_free(&node);

@@ -17,6 +17,7 @@ typedef struct {
     int rank, size;
     int node_leader; /* the first rank of this rank's node */
     bool has_mail;
+    bool is_mpich_over_ucx;
     char host[256];
     char library[128];
 } rs_mpi_facts;

@@ -86,7 +86,7 @@ void rs_team_leave(rs_team *team, const rs_error *err)
     if (team->mpi->begin(RS_MPI_DATA, &any) == 0)
         await(team, sizeof elsewhere);
     rs_stop_heeding_interrupts();
-    rs_launcher_finalize(team->mpi, elsewhere);
+    rs_launcher_finalize(team->mpi, &team->self, elsewhere);
 }
 
 static bool transfer(rs_team *team, int peer, char *bytes, size_t size, bool sends, rs_error *err)

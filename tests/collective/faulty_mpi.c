@@ -1,6 +1,7 @@
 /* Preloaded between the benchmark and MPI, it plants the fault that the environment describes.
  *
- * FAULT        swap, drop, stale, bit, nan, overrun, stall, kill, error, late_init or late_signal
+ * FAULT        swap, drop, stale, bit, nan, overrun, stall, kill or error;
+ *              late_init, late_signal, late_finalize or stuck_finalize
  * FAULT_RANKS  where, as in ",1,3,"
  * NODE_SIZE    cuts the job into nodes of so many ranks
  * LINGER_MS    how long each rank outlives its pipes to the launcher
@@ -75,8 +76,12 @@ static void linger(void)
 
 int MPI_Finalize(void)
 {
-    if (has_fault("late_signal"))
+    if (has_fault("late_signal") || has_fault("stuck_finalize"))
         raise(SIGINT);
+    while (has_fault("stuck_finalize"))
+        pause();
+    if (has_fault("late_finalize"))
+        usleep(300000);
     if (getenv("LINGER_MS"))
         atexit(linger);
     return PMPI_Finalize();

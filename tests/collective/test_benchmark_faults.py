@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.mpi import QUICKLY, finish, start
+from tests.support.programs import EXAMPLE
 
 PAGE = f"-b 4K -e 4K {QUICKLY}"
 
@@ -222,3 +223,27 @@ def test_a_hang_in_start_up_ends_the_job(each_mpi, faulty):
     )
     assert done.code != 0
     assert 'is in phase "MPI start-up"' in done.errors[0]
+
+
+@pytest.mark.parametrize(
+    ("command", "ranks", "late"),
+    [(["broadcast_test", *PAGE.split()], 4, 1), (["ringside", "pack", EXAMPLE, "-o", "run.rspack"], 6, 2)],
+)
+def test_a_rank_that_shuts_down_late_does_not_hang_over_tcp(
+    benchmark, faulty, tmp_path, command, ranks, late
+):
+    """In jobs of these sizes, the late rank has sent to one that had no reason to send to it."""
+    env = faulty(benchmark, FAULT="late_finalize", FAULT_RANKS=[late], NODE_SIZE=2)
+    env |= {"UCX_TLS": "self,tcp", "UCX_NET_DEVICES": "lo", "MPIR_CVAR_NOLOCAL": 1}
+    program, *options = command
+    finish(
+        start(
+            [benchmark.tool("mpirun"), "-n", ranks, benchmark.folder / program, *options], env, cwd=tmp_path
+        )
+    )
+
+
+@pytest.mark.full
+def test_a_signal_ends_a_hang_in_shut_down(benchmark, faulty):
+    env = faulty(benchmark, FAULT="stuck_finalize", FAULT_RANKS=[1])
+    assert benchmark.run("all_reduce", PAGE, env=env, code=None).code != 0

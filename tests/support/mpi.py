@@ -95,8 +95,8 @@ def finish(process, code=0, timeout=120):
     try:
         stdout, stderr = process.communicate(timeout=timeout)
     except subprocess.TimeoutExpired:
-        process.terminate()
-        pytest.fail(f"{process.args} hangs: {process.communicate()}")
+        process.kill()
+        pytest.fail(f"{process.args} hangs: {process.communicate(timeout=timeout)}")
     allowed = code if isinstance(code, tuple) else (code,)
     assert code is None or process.returncode in allowed, (process.args, process.returncode, stdout, stderr)
     return Done(process.returncode, stdout, stderr)
