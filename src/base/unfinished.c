@@ -61,7 +61,7 @@ void rs_unfinished_remove_all(void)
 }
 
 /* The process still dies of the signal, which is how a shell knows to stop its loop. */
-static void end_by(int number)
+void rs_end_by_signal(int number)
 {
     rs_unfinished_remove_all();
     signal(number, SIG_DFL);
@@ -70,7 +70,7 @@ static void end_by(int number)
 
 static void handle_endings(void)
 {
-    struct sigaction usual, ours = {.sa_handler = end_by, .sa_mask = set_of_endings()};
+    struct sigaction usual, ours = {.sa_handler = rs_end_by_signal, .sa_mask = set_of_endings()};
     for (size_t i = 0; i < RS_COUNT(endings); i++)
         if (sigaction(endings[i], NULL, &usual) == 0 && usual.sa_handler == SIG_DFL)
             sigaction(endings[i], &ours, NULL);

@@ -19,3 +19,5 @@ bool rs_unfinished_mkdir(const char *path, mode_t mode);
 void rs_unfinished_forget(const char *path);
 /* For a process that is about to end: no other thread gets past rs_defer_interrupts afterwards. */
 void rs_unfinished_remove_all(void);
+/* That, and then the process dies of the signal. */
+void rs_end_by_signal(int number);

@@ -39,17 +39,13 @@ static void handle_with(void (*handler)(int))
             sigaction(signals[i], &action, NULL);
 }
 
-static void end_job(bool may_call_mpi)
+static _Noreturn void abort_job(void)
 {
     enum { SIGNAL_BASE = 128 }; /* as shells report a signal */
     rs_unfinished_remove_all();
-    if (may_call_mpi && rs_launcher_may_lose_codes()) {
-        fprintf(stderr, "%sinterrupted by signal %d before the end of the run\n", guard.error_prefix,
-                guard.signal_number);
-        rs_launcher_abort(guard.mpi, SIGNAL_BASE + guard.signal_number);
-    }
-    handle_with(SIG_DFL);
-    raise(guard.signal_number);
+    fprintf(stderr, "%sinterrupted by signal %d before the end of the run\n", guard.error_prefix,
+            guard.signal_number);
+    rs_launcher_abort(guard.mpi, SIGNAL_BASE + guard.signal_number);
 }
 
 /* A thread of its own, since a handler cannot call MPI, and the main thread may be stuck in it. */
@@ -65,8 +61,11 @@ static void *await_signal(void *unused)
              (rs_launcher_may_lose_codes() ? rs_turn_s(guard.rank) : 0));
     pthread_mutex_lock(&guard.lock);
     /* A job that heeded the signal may take its time to close, until a further one. */
-    if (guard.reaction == at_arrival)
-        end_job(at_arrival != ENDING);
+    if (guard.reaction == at_arrival) {
+        if (at_arrival != ENDING && rs_launcher_may_lose_codes())
+            abort_job();
+        rs_end_by_signal(guard.signal_number);
+    }
     handle_with(SIG_DFL);
     pthread_mutex_unlock(&guard.lock);
     return unused;

@@ -15,10 +15,12 @@ typedef struct {
     const char *signs[3]; /* variables that its launcher sets */
 } mpi_family;
 
+enum { OPEN_MPI, MPICH };
+
 /* Intel MPI and MVAPICH count as MPICH. */
 static const mpi_family families[] = {
-    {"openmpi", "Open MPI", {"OMPI_COMM_WORLD_SIZE", "PMIX_RANK"}},
-    {"mpich", "MPICH", {"PMI_SIZE", "PMI_ID"}},
+    [OPEN_MPI] = {"openmpi", "Open MPI", {"OMPI_COMM_WORLD_SIZE", "PMIX_RANK"}},
+    [MPICH] = {"mpich", "MPICH", {"PMI_SIZE", "PMI_ID"}},
 };
 
 /* The first of these variables that holds a number, else `otherwise`. */
@@ -53,7 +55,7 @@ bool rs_launcher_started_several(void)
 
 bool rs_launcher_may_lose_codes(void)
 {
-    return getenv("PMI_SIZE") || getenv("PMI_ID");
+    return getenv(families[MPICH].signs[0]) || getenv(families[MPICH].signs[1]);
 }
 
 rs_mpi_mail rs_launcher_mail(void)
@@ -150,8 +152,10 @@ static void greet_every_peer(const rs_mpi *mpi, const rs_mpi_facts *facts)
 {
     enum { MOST_RANKS = 256 }; /* each pair costs a connection */
     static char told, heard[MOST_RANKS];
+    if (facts->size > MOST_RANKS)
+        return;
     int error = 0;
-    for (int peer = 0; !error && peer < facts->size && facts->size <= MOST_RANKS; peer++)
+    for (int peer = 0; !error && peer < facts->size; peer++)
         if (peer != facts->rank &&
             !(error = mpi->begin_transfer(RS_MPI_CONTROL, &heard[peer], 1, peer, false)))
             error = mpi->begin_transfer(RS_MPI_CONTROL, &told, 1, peer, true);
